@@ -1,6 +1,7 @@
 """The value of an expression, for whole axes at once or one step of an axis at a time."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from xlnet.calc.expressions import Call, Const, Expr, Pick, Reduce, Ref
 from xlnet.calc.functions import ELEMENTWISE, REDUCTIONS, Array
 
 Values = Mapping[int, Array]
-_Program = Callable[[int], Any]
 
 
 def view(ref: Ref, axes: Sequence[Axis], values: Values) -> Array:
@@ -44,26 +44,29 @@ def evaluate(expr: Expr, axes: Sequence[Axis], values: Values) -> Array:
 
 def stepwise(
     expr: Expr, axes: tuple[Axis, ...], values: Values, changing: Collection[int]
-) -> _Program:
-    """A function from a position of the first axis to the value there.
+) -> Iterator[Any]:
+    """The value at each position of the first axis in turn, with the shape of the other axes.
 
-    It reads the `changing` quantities when it is called. All else is worked out beforehand.
+    It reads the `changing` quantities only when asked for a step. All else is worked out
+    beforehand. Nested `map`s run a step without a line of Python.
     """
-    if isinstance(expr, Ref | Const) or not any(ref.quantity in changing for ref in expr.refs()):
+    is_changing = any(ref.quantity in changing for ref in expr.refs())
+    if isinstance(expr, Ref | Const) or not is_changing:
         array = evaluate(expr, axes, values)
         if not expr.axes:
-            single = array.reshape(())  # NumPy's quickest operand
-            return lambda _: single
-        return np.broadcast_to(array, (axes[0].size, *array.shape[1:])).__getitem__
+            return repeat(array.reshape(()))
+        array = np.broadcast_to(array, [axis.size for axis in axes])
+        if axes[0] not in expr.axes and not is_changing:
+            return repeat(array[0].copy())
+        # On a few numbers, NumPy needs longer to broadcast than to copy and then calculate.
+        is_plain = array.ndim < 3 or array[0].flags.c_contiguous
+        return iter(array) if is_plain else map(np.ndarray.copy, array)
     function, operands = _operation(expr, axes)
-    programs = [stepwise(each, scope, values, changing) for each, scope in operands]
-    # These run for every iteration of a training, so the common cases spare the list.
-    match programs:
-        case [only]:
-            return lambda step: function(only(step))
-        case [left, right]:
-            return lambda step: function(left(step), right(step))
-    return lambda step: function(*[program(step) for program in programs])
+    steps = [stepwise(each, scope, values, changing) for each, scope in operands]
+    match expr:
+        case Reduce("SUM", _, (axis,)) if len(steps) == 1:
+            return map(np.ndarray.dot, steps[0], repeat(np.ones(axis.size)))  # 3 times as quick
+    return map(function, *steps)
 
 
 def _operation(

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import repeat, zip_longest
+from operator import setitem
 
 import numpy as np
 
@@ -81,17 +83,13 @@ def _allocate(quantity: Quantity, along: str) -> Array:
 
 def _step_through(rules: list[Rule], along: str, values: Values) -> None:
     changing = {rule.target.quantity for rule in rules}
-    programs = []
+    stores = []
     for rule in rules:
-        axes = _loop_order(rule.target.axes, along)
-        program = stepwise(rule.expr, axes, values, changing)
-        programs.append((view(rule.target, axes, values), program))
-    done = 0
+        lone = {axis: 0 for axis in rule.target.axes if axis.size == 1 and axis.name != along}
+        axes = _loop_order(set(rule.target.axes) - set(lone), along)
+        target = view(rule.target.substitute(lone), axes, values)
+        steps = stepwise(rule.expr.substitute(lone), axes, values, changing)
+        stores.append(map(setitem, repeat(target), range(len(target)), steps))
     with np.errstate(all="ignore"):
-        # The rule that advances stops one step before the others.
-        for end in sorted({len(target) for target, _ in programs}):
-            running = [(target, program) for target, program in programs if len(target) >= end]
-            for step in range(done, end):
-                for target, program in running:
-                    target[step] = program(step)
-            done = end
+        for _ in zip_longest(*stores):  # the rule that advances stops one step before the others
+            pass
