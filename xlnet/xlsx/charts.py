@@ -27,7 +27,7 @@ from openpyxl.drawing.text import (
 from xlnet.calc import Ref, Values, view
 from xlnet.sheet import Area, Book, Chart, ChartAxis, Series
 from xlnet.xlsx.escaping import writable, xml_text
-from xlnet.xlsx.rows import number_texts
+from xlnet.xlsx.stencil import number_texts
 
 _EMU_PER_POINT = 12_700
 
