@@ -1,11 +1,11 @@
 """From what the user asked for to a complete spec and its data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from xlnet.data import Dataset, Split, load, split
@@ -24,8 +24,7 @@ _SECTIONS = {"data": Data, "network": Network, "training": Training, "workbook":
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"}
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Struct, frozen=True):
     name: str
     spec: Spec  # with every default filled in
     dataset: Dataset

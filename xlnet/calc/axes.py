@@ -55,11 +55,11 @@ class Index(_IndexArithmetic, frozen=True):
 
     @property
     def lowest(self) -> int:
-        return self.offset + sum(min(step, 0) * (axis.size - 1) for axis, step in self.steps)
+        return self.offset + sum([step * (axis.size - 1) for axis, step in self.steps if step < 0])
 
     @property
     def highest(self) -> int:
-        return self.offset + sum(max(step, 0) * (axis.size - 1) for axis, step in self.steps)
+        return self.offset + sum([step * (axis.size - 1) for axis, step in self.steps if step > 0])
 
     def step(self, along: Axis | None) -> int:
         for axis, step in self.steps:
@@ -68,7 +68,10 @@ class Index(_IndexArithmetic, frozen=True):
         return 0
 
     def substitute(self, positions: Mapping[Axis, IndexLike]) -> Index:
-        offset, steps = self.offset, dict[Axis, int]()
+        if not self.steps:
+            return self
+        offset = self.offset
+        steps: dict[Axis, int] = {}
         for axis, step in self.steps:
             position = positions.get(axis, axis)
             if isinstance(position, int):

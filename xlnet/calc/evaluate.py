@@ -17,16 +17,15 @@ Values = Mapping[int, Array]
 def view(ref: Ref, axes: Sequence[Axis], values: Values) -> Array:
     """The numbers behind `ref`, not copied: a dimension for each axis, of 1 where it is unused."""
     array = values[ref.quantity]
-    used = ref.axes
-    assert set(used) <= set(axes), "an axis of the reference is missing"
-    for index, size in zip(ref.indices, array.shape, strict=True):
+    strides: dict[Axis, int] = {}
+    for index, size, gap in zip(ref.indices, array.shape, array.strides, strict=True):
         assert index.lowest >= 0 and index.highest < size, "an index leaves its quantity"
-    onwards: tuple[Any, ...] = (*(slice(index.offset, None) for index in ref.indices), ...)
-    strides = [
-        sum(index.step(axis) * gap for index, gap in zip(ref.indices, array.strides, strict=True))
-        for axis in axes
-    ]
-    return as_strided(array[onwards], [axis.size if axis in used else 1 for axis in axes], strides)
+        for axis, step in index.steps:
+            strides[axis] = strides.get(axis, 0) + step * gap
+    assert strides.keys() <= set(axes), "an axis of the reference is missing"
+    onwards: tuple[Any, ...] = (*[slice(index.offset, None) for index in ref.indices], ...)
+    shape = [axis.size if axis in strides else 1 for axis in axes]
+    return as_strided(array[onwards], shape, [strides.get(axis, 0) for axis in axes])
 
 
 def evaluate(expr: Expr, axes: Sequence[Axis], values: Values) -> Array:

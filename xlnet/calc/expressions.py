@@ -19,7 +19,7 @@ class _Node(Struct, frozen=True, array_like=True, tag=True):
     @property
     def axes(self) -> tuple[Axis, ...]:
         """The axes along which the value varies."""
-        return merged(operand.axes for operand in self.operands)
+        return merged([operand.axes for operand in self.operands])
 
     def substitute(self, positions: Mapping[Axis, IndexLike]) -> Self:
         return self
@@ -87,7 +87,7 @@ class Ref(_Node, frozen=True):
 
     @property
     def axes(self) -> tuple[Axis, ...]:
-        return merged(index.axes for index in self.indices)
+        return tuple({axis: None for index in self.indices for axis, _ in index.steps})
 
     def substitute(self, positions: Mapping[Axis, IndexLike]) -> Self:
         return replace(self, indices=tuple(index.substitute(positions) for index in self.indices))

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import repeat, zip_longest
-from operator import setitem
+from itertools import zip_longest
 
 import numpy as np
 
@@ -89,7 +88,7 @@ def _step_through(rules: list[Rule], along: str, values: Values) -> None:
         axes = _loop_order(set(rule.target.axes) - set(lone), along)
         target = view(rule.target.substitute(lone), axes, values)
         steps = stepwise(rule.expr.substitute(lone), axes, values, changing)
-        stores.append(map(setitem, repeat(target), range(len(target)), steps))
+        stores.append(map(target.__setitem__, range(len(target)), steps))
     with np.errstate(all="ignore"):
         for _ in zip_longest(*stores):  # the rule that advances stops one step before the others
             pass

@@ -97,7 +97,10 @@ def _excess(found: Array, expected: Array) -> Array:
     if found.dtype == object:
         return np.asarray(np.frompyfunc(_texts_differ, 2, 1)(found, expected), float)
     expected = np.asarray(expected, float)
-    return np.asarray(np.abs(found - expected) - TOLERANCE * np.maximum(1, np.abs(expected)))
+    gap = np.abs(found - expected)
+    if not (gap > TOLERANCE).any():  # as nearly always, which spares the rest
+        return np.zeros(())
+    return np.asarray(gap - TOLERANCE * np.maximum(1, np.abs(expected)))
 
 
 def _texts_differ(found: object, expected: object) -> bool:

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from math import isnan, nan
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from xlnet.data.dataset import Column
@@ -23,8 +24,7 @@ YES = one_of("yes|y|true|1|ja|wahr|oui|vrai|sí|si|sì|sim|verdadero|tak|да")
 NO = one_of("no|n|false|0|nein|falsch|non|faux|não|falso|nee|nej|nie|нет")
 
 
-@dataclass(frozen=True)
-class Values:
+class Values(Struct, frozen=True, dict=True):
     """A number for each row: the value, or the place of its label. NaN where it is missing."""
 
     name: str

@@ -1,16 +1,15 @@
 """Observations as numbers, with the words that explain them."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 Task = Literal["regression", "binary", "multiclass"]
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(Struct, frozen=True):
     """One of the user's columns. Numbers have no categories."""
 
     name: str
@@ -27,8 +26,7 @@ class Column:
         return tuple(f"{self.name}: {each}" for each in self.encoded_categories) or (self.name,)
 
 
-@dataclass(frozen=True)
-class Dataset:
+class Dataset(Struct, frozen=True):
     inputs: NDArray[np.float64]  # observation, input; in the user's order and units
     targets: NDArray[np.float64]  # observation, output
     input_columns: tuple[Column, ...]
@@ -54,8 +52,7 @@ class Dataset:
         return list(self.target_columns[0].categories or ("0", "1"))
 
 
-@dataclass(frozen=True)
-class Split:
+class Split(Struct, frozen=True):
     """Row numbers of the data, from 0. Batches take `training` in this order."""
 
     training: NDArray[np.intp]

@@ -7,9 +7,10 @@ import re
 import sys
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from xlnet.data.spellings import is_number
 from xlnet.data.words import Cell, listed, quoted
@@ -30,8 +31,7 @@ _SEPARATORS = "\t;,| "
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(Struct, frozen=True):
     source: str  # for messages: the file, and the sheet if it has several
     rows: list[list[Cell]]  # none is empty
     lines: list[int]

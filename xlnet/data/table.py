@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import pairwise
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from xlnet.data.grid import MARGIN, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Grid, read_grids, too_large
 from xlnet.data.spellings import is_number
@@ -19,8 +21,7 @@ _REMARK = re.compile(r"[#*`(]|(source|note|quelle)s?\b")
 _RULE = re.compile(r"[-:=+ ]*")
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     source: str  # for messages: the file, and the sheet if it has several
     header: tuple[str, ...]  # "" where a column has no name
     rows: list[list[Cell]]  # each as long as the header

@@ -1,7 +1,8 @@
 """What a neuron does to its net input z, and the slope of that."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from xlnet.calc import Const, Expr
 from xlnet.calc.functions import exp, larger, tanh, where
@@ -9,8 +10,7 @@ from xlnet.calc.functions import exp, larger, tanh, where
 LEAK = 0.01
 
 
-@dataclass(frozen=True)
-class Activation:
+class Activation(Struct, frozen=True):
     title: str
     value: Callable[[Expr], Expr]
     # From z and from the activation a. Prefer a: it always has a cell of its own.

@@ -1,8 +1,9 @@
 """How wrong the outputs are for one observation, and how that changes with each output."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from xlnet.calc import Axis, Call, Expr
 from xlnet.calc.functions import absolute, exp, larger, ln, sign, total
@@ -19,8 +20,7 @@ class Outcome(NamedTuple):
     log_of_sum: Expr | None  # ln Σ exp(z), where the output is a softmax
 
 
-@dataclass(frozen=True)
-class Loss:
+class Loss(Struct, frozen=True):
     title: str
     value: Callable[[Outcome], Expr]
     # By each output. None where it cancels the output's own slope, and the delta is the error.

@@ -1,8 +1,9 @@
 """From a gradient to the direction of an update, by PyTorch's rules and defaults."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Protocol
+
+from msgspec import Struct
 
 from xlnet.calc import Expr
 from xlnet.calc.functions import sqrt
@@ -20,8 +21,7 @@ class Memory(Protocol):
         """`base` to the number of updates, as a running product: 0.9^6724 is an error."""
 
 
-@dataclass(frozen=True)
-class Optimizer:
+class Optimizer(Struct, frozen=True):
     title: str
     direction: Callable[[Expr, Memory], Expr]
 

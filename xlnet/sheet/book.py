@@ -1,7 +1,8 @@
 """A workbook in the making: where the model's quantities stand, and the words around them."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from xlnet.calc import IndexLike, Model, Ref, as_index
 from xlnet.calc.printing import positions
@@ -22,8 +23,7 @@ class Label(NamedTuple):
     style: Style
 
 
-@dataclass
-class Sheet:
+class Sheet(Struct):
     book: "Book"
     name: str
     tab_colour: str = ""
@@ -33,16 +33,16 @@ class Sheet:
     one_page: bool = False
     printed_rows: int = MAX_ROWS  # of one page
     used: Span = (1, 1)  # the rows and columns that hold something
-    labels: list[Label] = field(default_factory=list)
-    widths: dict[int, float] = field(default_factory=dict)  # pixels
-    heights: dict[int, float] = field(default_factory=dict)  # pixels
-    folded: set[int] = field(default_factory=set)  # columns in an outline group
-    dividers: set[tuple[int, int]] = field(default_factory=set)  # left edges: quantity, column
-    merges: list[Area] = field(default_factory=list)
-    charts: list[tuple[Chart, Area]] = field(default_factory=list)
-    validations: list[tuple[Area, Accepts]] = field(default_factory=list)
-    formats: list[tuple[Place, ColourScale | Highlight]] = field(default_factory=list)
-    own_names: dict[str, str] = field(default_factory=dict)  # hidden, and local to the sheet
+    labels: list[Label] = []
+    widths: dict[int, float] = {}  # pixels
+    heights: dict[int, float] = {}  # pixels
+    folded: set[int] = set()  # columns in an outline group
+    dividers: set[tuple[int, int]] = set()  # left edges: quantity, column
+    merges: list[Area] = []
+    charts: list[tuple[Chart, Area]] = []
+    validations: list[tuple[Area, Accepts]] = []
+    formats: list[tuple[Place, ColourScale | Highlight]] = []
+    own_names: dict[str, str] = {}  # hidden, and local to the sheet
 
     def write(
         self,
@@ -102,15 +102,14 @@ class Sheet:
                     self.write(row, column, None, style)
 
 
-@dataclass
-class Book:
+class Book(Struct):
     model: Model = field(default_factory=Model)
     title: str = ""
-    sheets: list[Sheet] = field(default_factory=list)
-    places: dict[int, Place] = field(default_factory=dict)
-    styles: dict[int, Style] = field(default_factory=dict)
-    editable: dict[int, Accepts] = field(default_factory=dict)
-    names: dict[str, Ref] = field(default_factory=dict)
+    sheets: list[Sheet] = []
+    places: dict[int, Place] = {}
+    styles: dict[int, Style] = {}
+    editable: dict[int, Accepts] = {}
+    names: dict[str, Ref] = {}
 
     def add_sheet(self, name: str, tab_colour: str = "") -> Sheet:
         self.sheets.append(Sheet(self, name, tab_colour))

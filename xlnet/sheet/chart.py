@@ -1,7 +1,8 @@
 """Native charts as plain values. All are XY charts: lines, markers or both."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from xlnet.calc import Ref
 
@@ -10,8 +11,7 @@ Dash = Literal["solid", "dash", "sysDash", "sysDot", "dashDot", "lgDash"]
 LabelSide = Literal["", "ctr", "t", "b", "l", "r"]
 
 
-@dataclass(frozen=True)
-class Series:
+class Series(Struct, frozen=True):
     name: str | Ref
     x: Ref
     y: Ref
@@ -27,8 +27,7 @@ class Series:
     in_legend: bool = True
 
 
-@dataclass(frozen=True)
-class ChartAxis:
+class ChartAxis(Struct, frozen=True):
     title: str = ""  # an axis without one is not drawn
     low: float | None = None
     high: float | None = None
@@ -36,8 +35,7 @@ class ChartAxis:
     number: str = "General"
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(Struct, frozen=True):
     title: str
     x: ChartAxis
     y: ChartAxis

@@ -1,6 +1,6 @@
 """The charts that more than one sheet shows."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from xlnet.calc import Ref
 from xlnet.sheet import Chart, ChartAxis, Series

@@ -1,6 +1,6 @@
 """The Code sheet: every observation as a point, where a layer of two neurons puts it."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from xlnet.calc import Axis, Pick, Ref
 from xlnet.calc.functions import or_text, place_of_largest, where

@@ -1,9 +1,9 @@
 """The data as quantities: as the user typed it, split in two, and scaled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from xlnet.calc import Axis, Expr, Pick, Ref
@@ -15,8 +15,7 @@ from xlnet.views.look import DATA, PLAIN
 from xlnet.views.setup import Setup
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     """The training rows, or the held-out ones."""
 
     title: str

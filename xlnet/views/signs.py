@@ -1,6 +1,6 @@
 """The Signs sheet: four sets of coefficients, with slopes of either sign, and one curve."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from xlnet.calc import Axis, Ref
 from xlnet.calc.functions import total, where

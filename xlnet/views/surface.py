@@ -1,8 +1,9 @@
 """The Surface sheet: a straight line's loss for every slope and intercept, and the way down."""
 
-from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from xlnet.calc import Axis, Expr, Ref
 from xlnet.calc.functions import (

@@ -1,7 +1,7 @@
 """Charts through XlsxWriter, with their values stored and no setting left to a default."""
 
 import re
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from xlnet.calc import Ref, Values, view
 from xlnet.sheet import Book, Chart, ChartAxis, Series
 from xlnet.xlsx.escaping import writable, xml_text
-from xlnet.xlsx.stencil import Stencil
+from xlnet.xlsx.stencil import number_texts
 
 _Options = dict[str, Any]
 
@@ -69,16 +69,21 @@ class ChartWriter:
         made.set_legend({"position": side, "delete_series": unlisted, "font": _font(9)})
         return made
 
-    def finished(self, parts: dict[str, bytes], values: Values) -> dict[str, bytes]:
-        """The values are spliced in as text: XlsxWriter would write them point by point."""
-        stored = cache(lambda address: _stored(self.sources[address], values))
+    def finished(self, parts: dict[str, bytes], values: Values) -> dict[str, list[bytes]]:
+        """The charts among the parts, each in pieces.
 
-        def amended(xml: bytes) -> bytes:
+        The values are spliced in as text: XlsxWriter would write them point by point.
+        """
+        stored = {address: _stored(ref, values) for address, ref in self.sources.items()}
+
+        def amended(xml: bytes) -> list[bytes]:
             for old, new in _AMENDMENTS.items():
                 xml = xml.replace(old.encode(), new.encode())
-            return _REFERENCE.sub(lambda found: found[1] + stored(found[2]), xml)
+            pieces = _REFERENCE.split(xml)
+            pieces[2::3] = [stored[address] for address in pieces[2::3]]
+            return pieces
 
-        return {name: amended(xml) if "charts/" in name else xml for name, xml in parts.items()}
+        return {name: amended(xml) for name, xml in parts.items() if "charts/" in name}
 
     def _source(self, ref: Ref) -> str:
         address = self.book.locate(ref).area.absolute
@@ -115,11 +120,15 @@ class ChartWriter:
 
 def _stored(ref: Ref, values: Values) -> bytes:
     cells = np.ravel(view(ref, ref.axes, values))
-    stencil = Stencil(len(cells))
-    stencil.pieces += [f'<c:pt idx="{stencil.row(0, 1)}"><c:v>{stencil.value(cells)}</c:v></c:pt>']
-    kind = b"str" if cells.dtype == object else b"num"
-    points = b"".join(xml for xml, _ in stencil.filled())
-    return b'<c:%bCache><c:ptCount val="%d"/>%b</c:%bCache>' % (kind, len(cells), points, kind)
+    if cells.dtype == object:
+        return _cache_form(b"str", len(cells)) % tuple(xml_text(cell).encode() for cell in cells)
+    return _cache_form(b"num", len(cells)) % tuple(number_texts(cells))
+
+
+@lru_cache(16)
+def _cache_form(kind: bytes, count: int) -> bytes:
+    points = b"".join([b'<c:pt idx="%d"><c:v>%%b</c:v></c:pt>' % k for k in range(count)])
+    return b'<c:%bCache><c:ptCount val="%d"/>%b</c:%bCache>' % (kind, count, points, kind)
 
 
 def _axis(axis: ChartAxis) -> _Options:

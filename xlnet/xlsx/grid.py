@@ -1,8 +1,7 @@
 """One sheet's values, whether stored in a file or worked out by an engine."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 Position = tuple[int, int]
@@ -12,8 +11,7 @@ Extents = dict[str, tuple[int, int]]
 """For each sheet, by name, a number of rows and of columns, counted from A1."""
 
 
-@dataclass(eq=False)
-class Grid:
+class Grid(Struct, eq=False):
     """`numbers[0, 0]` is A1, with NaN wherever a cell is not a number.
 
     `texts` has the text, the booleans ("TRUE", "FALSE") and the errors ("#NUM!"), and `errors`
@@ -21,8 +19,8 @@ class Grid:
     """
 
     numbers: NDArray[np.float64]
-    texts: dict[Position, str] = field(default_factory=dict)
-    errors: set[Position] = field(default_factory=set)
+    texts: dict[Position, str] = {}
+    errors: set[Position] = set()
 
     def resized(self, rows: int, columns: int) -> "Grid":
         """The same sheet, cut or padded with empty cells to exactly this size."""

@@ -1,10 +1,10 @@
 """XML with holes for row numbers and values, filled for many stripes of rows at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 import numpy as np
 import orjson
+from msgspec import Struct
 
 from xlnet.calc import Array
 from xlnet.xlsx.escaping import cell_text
@@ -21,15 +21,14 @@ def number_texts(numbers: Array) -> list[bytes]:
     return orjson.dumps(flat, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",")
 
 
-@dataclass
-class Stencil:
+class Stencil(Struct):
     """One stripe's XML, which stands for `stripes` of them. A literal % in it is doubled."""
 
     stripes: int
-    pieces: list[str] = field(default_factory=list)
-    _rows: dict[tuple[int, int], int] = field(default_factory=dict)
-    _row_of_hole: list[int] = field(default_factory=list)
-    _values: list[Array] = field(default_factory=list)
+    pieces: list[str] = []
+    _rows: dict[tuple[int, int], int] = {}
+    _row_of_hole: list[int] = []
+    _values: list[Array] = []
 
     def row(self, number: int, step: int) -> str:
         """The text for a row number that grows by `step`. Ask in the order of the XML."""

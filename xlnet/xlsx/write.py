@@ -41,6 +41,7 @@ class Writer:
         if len(styles) > len(self.shell.style_ids):
             self.shell = shell(self.book, styles, self.charts)
         parts = self.shell.parts
+        charts = self.charts.finished(parts, values)
         cells, written = sum(run.length for run in every_run), 0
 
         def counted(chunks: Iterable[tuple[bytes, int]]) -> Iterable[bytes]:
@@ -52,8 +53,8 @@ class Writer:
                 yield chunk
 
         with ZipFile(file, "w") as package, ThreadPoolExecutor(THREADS) as threads:
-            for name, xml in self.charts.finished(parts, values).items():
-                chunks: Iterable[bytes] = [xml]
+            for name, xml in parts.items():
+                chunks: Iterable[bytes] = charts.get(name, [xml])
                 if name in sheets:
                     sheet, own = sheets[name]
                     head, tail = self._frame(sheet, xml)

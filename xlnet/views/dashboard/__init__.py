@@ -1,7 +1,8 @@
 """The sheet that a workbook opens on. `show_iteration` rewinds all of it, without retraining."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from xlnet.calc import Expr, Ref
 from xlnet.calc.functions import absolute

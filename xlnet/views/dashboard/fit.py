@@ -1,6 +1,6 @@
 """The dashboard's picture of the fit, for any number of inputs but two."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from xlnet.calc import Axis, Ref, as_index
 from xlnet.calc.functions import absolute, larger, largest, smallest, total, where

@@ -1,6 +1,6 @@
 """The dashboard is a grid of small squares, on which panels stand in stacks."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from xlnet.calc import Axis, Expr, Ref
 from xlnet.calc.functions import or_text
@@ -18,8 +18,7 @@ def spread_over(rows: Axis) -> tuple[Axis, int]:
     return rows.shortened(min(rows.size, _MOST_LISTED)), max(1, rows.size // _MOST_LISTED)
 
 
-@dataclass
-class Stack:
+class Stack(Struct):
     sheet: Sheet
     left: int
     width: int
@@ -57,8 +56,7 @@ class Stack:
         return self.sheet.book.model.define(meaning, or_text(value, "–"), is_text=is_text)
 
 
-@dataclass
-class Pair:
+class Pair(Struct):
     """Stacks that fill evenly, so that the panels added first are on the first screen."""
 
     stacks: list[Stack]

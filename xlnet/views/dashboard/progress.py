@@ -1,6 +1,6 @@
 """The dashboard's charts of how training goes."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from xlnet.sheet import Chart, ChartAxis, Series
 from xlnet.views.charts import MARKERS, by_iteration, line
