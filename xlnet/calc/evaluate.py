@@ -101,4 +101,5 @@ def _take(table: Array, position: Array) -> Array:
     valid = (position >= 0) & (position < table.shape[-1])
     whole = np.where(valid, position, 0).astype(np.intp)
     whole = whole.reshape((1,) * (table.ndim - 1 - whole.ndim) + whole.shape + (1,))
-    return np.where(valid, np.take_along_axis(table, whole, -1)[..., 0], np.nan)
+    taken = np.take_along_axis(table, whole, -1)[..., 0]
+    return taken if valid.all() else np.where(valid, taken, np.nan)

@@ -55,8 +55,8 @@ def main() -> None:
     # A command is short and makes many small objects, few of them in cycles.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)  # spares a last search for cycles
-    # The compressing thread needs the interpreter for a moment, many times in each chunk.
-    sys.setswitchinterval(5e-5)
+    # Once glibc has freed a block this large, it reuses memory where it would map it anew.
+    bytes(30_000_000)
     # Like Ctrl-C, so that half-written files and engines are cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in sys.stdout, sys.stderr:  # a Windows console may lack σ or a user's script

@@ -120,7 +120,7 @@ def _fit(lines: list[str], separator: str) -> float:
     # A wrong separator leaves the right one in its cells, and the marks of quoted cells too.
     signs = set(_SEPARATORS + '"') - {separator, " "}
     plausible = sum(
-        1 if "\n" in cell or is_number(cell) or signs.isdisjoint(cell) else 0.1 for cell in cells
+        1 if signs.isdisjoint(cell) or "\n" in cell or is_number(cell) else 0.1 for cell in cells
     )
     lines_per_row = 1 + sum(cell.count("\n") for cell in cells) / count
     return round(plausible * lines_per_row / min(width, 20), 6) * (0.5 if separator == " " else 1)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from xlnet.calc import IndexLike, Model, Ref, as_index
+from xlnet.calc import Axis, IndexLike, Model, Ref, as_index
 from xlnet.calc.printing import positions
 from xlnet.sheet.area import MAX_ROWS, Area, Place, locate
 from xlnet.sheet.chart import Chart
@@ -97,9 +97,9 @@ class Sheet(Struct):
             area = self.area(corner.top, corner.left, span)
             self.merges.append(area)
             if style.edges:  # Excel draws a merged cell's edges from the cells beneath it.
-                rows, columns = range(area.top, area.bottom + 1), range(area.left, area.right + 1)
-                for row, column in [(r, c) for r in rows for c in columns][1:]:
-                    self.write(row, column, None, style)
+                self.write(area.top, area.left + 1 + Axis("column", span[1] - 1), None, style)
+                for row in range(area.top + 1, area.bottom + 1):
+                    self.write(row, area.left + Axis("column", span[1]), None, style)
 
 
 class Book(Struct):

@@ -194,10 +194,10 @@ def _label_spots(lines: list[tuple[_Point, _Point]]) -> list[_Point]:
         gaps = np.abs(path[:, None] - others.reshape(-1, 2)) / _LABEL_SIZE
         return np.asarray(gaps.max(axis=-1).min(axis=-1, initial=1.2))
 
+    from_lines = [clearance(path, np.delete(paths, k, axis=0)) for k, path in enumerate(paths)]
     for _ in range(4):  # each choice changes the others' room
         for k, path in enumerate(paths):
             from_labels = clearance(path, np.delete(chosen, k, axis=0))
-            from_lines = clearance(path, np.delete(paths, k, axis=0))
-            score = 4 * from_labels + from_lines - 0.1 * np.abs(shares[:, 0] - 0.5)
+            score = 4 * from_labels + from_lines[k] - 0.1 * np.abs(shares[:, 0] - 0.5)
             chosen[k] = path[score.argmax()]
     return [_Point(*map(float, spot.round())) for spot in chosen]

@@ -9,9 +9,10 @@ MAX_TEXT = 32_767
 
 
 def writable(text: str) -> str:
-    # Excel counts in UTF-16, where an emoji is two characters.
-    units = _UNWRITABLE.sub("\ufffd", text).encode("utf-16-le")
-    return units[: 2 * MAX_TEXT].decode("utf-16-le", "ignore")
+    text = _UNWRITABLE.sub("\ufffd", text)
+    if 2 * len(text) <= MAX_TEXT:  # Excel counts in UTF-16, where an emoji is two characters
+        return text
+    return text.encode("utf-16-le")[: 2 * MAX_TEXT].decode("utf-16-le", "ignore")
 
 
 def xml_text(text: str) -> str:

@@ -47,35 +47,43 @@ class Stencil(Struct):
         xml = "".join(self.pieces).encode()
         texts = {k: column for k, column in enumerate(self._values) if column.dtype == object}
         batch = _BYTES_AT_A_TIME // len(xml) + 1
-        for top in range(0, self.stripes, _STRIPES_GATHERED):
-            table = self._numbers(top, min(top + _STRIPES_GATHERED, self.stripes))
-            for skipped in range(0, len(table), batch):
-                numbers = table[skipped : skipped + batch]
-                first, end = top + skipped, top + skipped + len(numbers)
+        # Each column costs a line of Python, so wide stripes are gathered for several batches.
+        gathered = max(batch, _STRIPES_GATHERED)
+        for top in range(0, self.stripes, gathered):
+            stripes = range(top, min(top + gathered, self.stripes))
+            table = self._numbers(stripes)
+            for first, numbered in zip(
+                stripes[::batch], self._numbered(xml, stripes, batch), strict=True
+            ):
+                numbers = table[first - top : first - top + batch]
                 values = number_texts(numbers) if self._values else []
                 for k, column in texts.items():
-                    own = [cell_text(text).encode() for text in column[first:end]]
-                    values[k :: len(self._values)] = own
-                yield self._numbered(xml, first, end) % tuple(values), len(numbers)
+                    own = column[first : first + len(numbers)]
+                    values[k :: len(self._values)] = [cell_text(text).encode() for text in own]
+                yield numbered % tuple(values), len(numbers)
 
-    def _numbers(self, first: int, end: int) -> Array:
-        table = np.zeros((len(self._values), end - first))
+    def _numbers(self, stripes: range) -> Array:
+        table, taken = np.zeros((len(self._values), len(stripes))), slice(stripes[0], stripes.stop)
         for k, column in enumerate(self._values):
             if column.dtype != object:
-                table[k] = column[first:end]
+                table[k] = column[taken]
         return table.T
 
-    def _numbered(self, xml: bytes, first: int, end: int) -> bytes:
-        """Those stripes with their row numbers, which NumPy writes over the holes all at once."""
+    def _numbered(self, xml: bytes, stripes: range, batch: int) -> Iterator[bytes]:
+        """Each batch with its row numbers, which NumPy writes over the holes all at once."""
         if not self._rows:
-            return xml
+            yield xml
+            return
         starts, steps = np.array(list(self._rows)).T
-        rows = starts + steps * np.arange(first, end)[:, None]
+        rows = starts + steps * np.array(stripes)[:, None]
         digits = np.array(number_texts(rows)).reshape(rows.shape)  # short ones end in NUL
         width, hole = digits.itemsize, ROW_HOLE.encode()
         stripe = np.frombuffer(xml.replace(hole, hole * width), np.uint8)
-        block = np.tile(stripe, (len(rows), 1))
-        shape = len(rows), len(stripe) - width + 1
+        holes, row_of_hole = np.flatnonzero(stripe == 0)[::width], np.array(self._row_of_hole)
+        block = np.tile(stripe, (min(batch, len(rows)), 1))
+        shape = len(block), len(stripe) - width + 1
         from_each_byte = np.ndarray(shape, digits.dtype, block, strides=block.strides)
-        from_each_byte[:, np.flatnonzero(stripe == 0)[::width]] = digits[:, self._row_of_hole]
-        return block.tobytes().replace(hole, b"")
+        for first in range(0, len(rows), batch):
+            own = digits[first : first + batch]
+            from_each_byte[: len(own), holes] = own[:, row_of_hole]
+            yield block[: len(own)].tobytes().replace(hole, b"")

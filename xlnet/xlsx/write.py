@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor, ThreadPoolExecutor
 from itertools import chain
 from typing import IO
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZipFile
 
 from xlnet.calc import Values
 from xlnet.sheet import Book, Sheet, cell_name
 from xlnet.sheet.runs import runs
 from xlnet.xlsx.charts import ChartWriter
-from xlnet.xlsx.deflate import THREADS, Deflater
+from xlnet.xlsx.packing import pack
 from xlnet.xlsx.rows import rows_xml
 from xlnet.xlsx.seal import SEALED_PART, sealed
-from xlnet.xlsx.shell import FIXED_DATE, Shell, shell
+from xlnet.xlsx.shell import Shell, shell
 
 Progress = Callable[[float], None]  # hears the share of the cells that is written
 
@@ -52,17 +51,16 @@ class Writer:
                     progress(written / cells)
                 yield chunk
 
-        with ZipFile(file, "w") as package, ThreadPoolExecutor(THREADS) as threads:
-            for name, xml in parts.items():
-                chunks: Iterable[bytes] = charts.get(name, [xml])
-                if name in sheets:
-                    sheet, own = sheets[name]
-                    head, tail = self._frame(sheet, xml)
-                    body = counted(rows_xml(sheet, own, self.shell.style_ids))
-                    chunks = chain([head], body, [tail])
-                if name != SEALED_PART:
-                    _add(package, name, chunks, threads)
-            _add(package, SEALED_PART, [sealed(parts[SEALED_PART], package)], threads)
+        def pieces(name: str) -> Iterable[bytes]:
+            if name not in sheets:
+                return charts.get(name, [parts[name]])
+            sheet, own = sheets[name]
+            head, tail = self._frame(sheet, parts[name])
+            return chain([head], counted(rows_xml(sheet, own, self.shell.style_ids)), [tail])
+
+        with ZipFile(file, "w") as package:
+            pack(package, file, ((name, pieces(name)) for name in parts if name != SEALED_PART))
+            pack(package, file, [(SEALED_PART, [sealed(parts[SEALED_PART], package)])])
 
     def _frame(self, sheet: Sheet, xml: bytes) -> tuple[bytes, bytes]:
         """What comes before a sheet's rows, and what after."""
@@ -71,13 +69,3 @@ class Writer:
         xml = re.sub(rb'<dimension ref="[^"]*"', used, xml, count=1)
         head, tail = re.split(rb"<sheetData/>|<sheetData>.*</sheetData>", xml)
         return head + b"<sheetData>", b"</sheetData>" + tail
-
-
-def _add(package: ZipFile, name: str, chunks: Iterable[bytes], threads: Executor) -> None:
-    entry = ZipInfo(name, FIXED_DATE.timetuple()[:6])
-    entry.compress_type, entry.create_system = ZIP_DEFLATED, 0
-    with package.open(entry, "w") as member:
-        # zipfile has no public way to take another compressor.
-        member._compressor = Deflater(threads)  # type: ignore[attr-defined]
-        for chunk in chunks:
-            member.write(chunk)

@@ -1,0 +1,63 @@
+"""Parts into a zip file, deflated on other threads while the next XML is being made."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import groupby
+from typing import IO, NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from isal import isal_zlib
+
+_BLOCK_BYTES = 1_000_000
+_BLOCKS_AHEAD = 6
+_THREADS = 2
+_WINDOW_BITS = 12  # cells repeat their neighbours, so a short memory is quicker and no worse
+
+Part = tuple[str, Iterable[bytes]]  # a name, and the content in pieces
+
+
+class _Block(NamedTuple):
+    part: str
+    size: int
+    crc: int
+    deflated: bytes
+
+
+def pack(package: ZipFile, file: IO[bytes], parts: Iterable[Part]) -> None:
+    """Adds the parts to `package`, which writes to `file`."""
+    for name, blocks in groupby(_blocks(parts), lambda block: block.part):
+        entry, size, crc = ZipInfo(name), 0, 0
+        entry.create_system = 0
+        with package.open(entry, "w") as member:
+            for block in blocks:
+                member.write(block.deflated)
+                size, crc = size + block.size, isal_zlib.crc32_combine(crc, block.crc, block.size)
+        # zipfile takes nothing that is deflated already, so it stored the bytes as they are.
+        entry.compress_type, entry.file_size, entry.CRC = ZIP_DEFLATED, size, crc
+        file.seek(entry.header_offset)
+        file.write(entry.FileHeader())
+
+
+def _blocks(parts: Iterable[Part]) -> Iterator[_Block]:
+    ahead: deque[Future[_Block]] = deque()
+    with ThreadPoolExecutor(_THREADS) as threads:
+        for name, pieces in parts:
+            gathered, size = [], 0
+            for piece in pieces:
+                gathered.append(piece)
+                size += len(piece)
+                if size >= _BLOCK_BYTES:
+                    ahead.append(threads.submit(_deflate, name, gathered, isal_zlib.Z_SYNC_FLUSH))
+                    gathered, size = [], 0
+                while len(ahead) > _BLOCKS_AHEAD:
+                    yield ahead.popleft().result()
+            ahead.append(threads.submit(_deflate, name, gathered, isal_zlib.Z_FINISH))
+        yield from (block.result() for block in ahead)
+
+
+def _deflate(part: str, pieces: list[bytes], ending: int) -> _Block:
+    """Blocks that end on a whole byte can follow each other in one stream."""
+    content, compressor = b"".join(pieces), isal_zlib.compressobj(1, wbits=-_WINDOW_BITS)
+    deflated = compressor.compress(content) + compressor.flush(ending)
+    return _Block(part, len(content), isal_zlib.crc32(content), deflated)
