@@ -2,12 +2,12 @@
 
 import json
 import random
-from dataclasses import replace
 from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
 import pytest
+from msgspec.structs import replace
 from openpyxl.comments import Comment
 
 import xlnet

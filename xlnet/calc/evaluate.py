@@ -1,7 +1,6 @@
-"""The value of an expression, for whole axes at once or one step of an axis at a time."""
+"""The value of an expression, for whole axes at once."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from itertools import repeat
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,40 +34,13 @@ def evaluate(expr: Expr, axes: Sequence[Axis], values: Values) -> Array:
         return np.full([1] * len(axes), expr.value, kind)
     if isinstance(expr, Ref):
         return view(expr, axes, values)
-    function, operands = _operation(expr, tuple(axes))
+    function, operands = operation(expr, tuple(axes))
     with np.errstate(all="ignore"):
         result = function(*(evaluate(each, scope, values) for each, scope in operands))
     return np.asarray(result, object if isinstance(result, str) else None)
 
 
-def stepwise(
-    expr: Expr, axes: tuple[Axis, ...], values: Values, changing: Collection[int]
-) -> Iterator[Any]:
-    """The value at each position of the first axis in turn, with the shape of the other axes.
-
-    It reads the `changing` quantities only when asked for a step. All else is worked out
-    beforehand. Nested `map`s run a step without a line of Python.
-    """
-    is_changing = any(ref.quantity in changing for ref in expr.refs())
-    if isinstance(expr, Ref | Const) or not is_changing:
-        array = evaluate(expr, axes, values)
-        if not expr.axes:
-            return repeat(array.reshape(()))
-        array = np.broadcast_to(array, [axis.size for axis in axes])
-        if axes[0] not in expr.axes and not is_changing:
-            return repeat(array[0].copy())
-        # On a few numbers, NumPy needs longer to broadcast than to copy and then calculate.
-        is_plain = array.ndim < 3 or array[0].flags.c_contiguous
-        return iter(array) if is_plain else map(np.ndarray.copy, array)
-    function, operands = _operation(expr, axes)
-    steps = [stepwise(each, scope, values, changing) for each, scope in operands]
-    match expr:
-        case Reduce("SUM", _, (axis,)) if len(steps) == 1:
-            return map(np.ndarray.dot, steps[0], repeat(np.ones(axis.size)))  # 3 times as quick
-    return map(function, *steps)
-
-
-def _operation(
+def operation(
     expr: Call | Reduce | Pick, axes: tuple[Axis, ...]
 ) -> tuple[Callable[..., Any], list[tuple[Expr, tuple[Axis, ...]]]]:
     """The NumPy function for a node, and its operands with the axes that each is needed on."""

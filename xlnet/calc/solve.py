@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import zip_longest
 
 import numpy as np
 
-from xlnet.calc.axes import Axis
-from xlnet.calc.evaluate import Values, evaluate, stepwise, view
+from xlnet.calc.evaluate import Values, evaluate, view
 from xlnet.calc.functions import Array
 from xlnet.calc.model import Equations, Quantity, Rule
+from xlnet.calc.recurrence import in_loop_order, recurrence
 
 
 def solve(
@@ -18,15 +17,14 @@ def solve(
     """All values, or only the `wanted` quantities and what they need."""
     values = dict(givens)
     for rules in in_order(equations, wanted):
-        along = next((rule.advances for rule in rules if rule.advances), "")
-        for quantity in {rule.target.quantity for rule in rules}:
-            values[quantity] = _allocate(equations.quantities[quantity], along)
-        stepped = [rule for rule in rules if any(axis.name == along for axis in rule.target.axes)]
-        for rule in rules:
-            if rule not in stepped:
+        if along := next((rule.advances for rule in rules if rule.advances), ""):
+            values |= recurrence(equations, rules, along, values)
+        elif rules:
+            quantity = rules[0].target.quantity
+            values[quantity] = _allocate(equations.quantities[quantity])
+            for rule in rules:
                 axes = rule.target.axes
                 view(rule.target, axes, values)[...] = evaluate(rule.expr, axes, values)
-        _step_through(stepped, along, values)
     return values
 
 
@@ -69,26 +67,7 @@ def _reachable(start: int, links: dict[int, set[int]]) -> set[int]:
     return found
 
 
-def _loop_order(axes: Iterable[Axis], along: str) -> tuple[Axis, ...]:
-    """The stepped axis outermost and the longest innermost, which NumPy runs fastest."""
-    return tuple(sorted(axes, key=lambda axis: (axis.name != along, axis.size, axis.name)))
-
-
-def _allocate(quantity: Quantity, along: str) -> Array:
-    order = _loop_order(quantity.axes, along)
+def _allocate(quantity: Quantity) -> Array:
+    order = in_loop_order(quantity.axes)
     array = np.full([axis.size for axis in order], np.nan, object if quantity.is_text else float)
     return array.transpose([order.index(axis) for axis in quantity.axes])
-
-
-def _step_through(rules: list[Rule], along: str, values: Values) -> None:
-    changing = {rule.target.quantity for rule in rules}
-    stores = []
-    for rule in rules:
-        lone = {axis: 0 for axis in rule.target.axes if axis.size == 1 and axis.name != along}
-        axes = _loop_order(set(rule.target.axes) - set(lone), along)
-        target = view(rule.target.substitute(lone), axes, values)
-        steps = stepwise(rule.expr.substitute(lone), axes, values, changing)
-        stores.append(map(target.__setitem__, range(len(target)), steps))
-    with np.errstate(all="ignore"):
-        for _ in zip_longest(*stores):  # the rule that advances stops one step before the others
-            pass
