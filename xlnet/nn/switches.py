@@ -19,9 +19,9 @@ class Switches(Struct, frozen=True):
     in_use: Ref  # 0 or 1, by parameter
 
     def by_activation(self, value: Callable[[Activation], Expr]) -> Call:
-        *cases, (_, last) = [
-            (self.activation.equals(each.title), value(each)) for each in ACTIVATIONS.values()
-        ]
+        # Each comparison of texts slows a retraining, so the usual choices are asked for first.
+        in_order = (ACTIVATIONS[name] for name in dict.fromkeys(["tanh", "relu", *ACTIVATIONS]))
+        *cases, (_, last) = [(self.activation.equals(each.title), value(each)) for each in in_order]
         chosen = first_of(*cases, otherwise=last)
         assert isinstance(chosen, Call)
         return chosen

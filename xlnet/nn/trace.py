@@ -36,15 +36,8 @@ KINDS: dict[str, tuple[Phase, str]] = {
     "batch_delta": ("backward", "delta, over the batch"),
 }
 # Written in, these would make formulas grow with every layer or output.
-_ALWAYS_KEPT = {
-    "activation",
-    "loss",
-    "delta",
-    "peak",
-    "exponential",
-    "exponential_sum",
-    "mean_blame",
-}
+_ALWAYS_KEPT = {"activation", "loss", "delta", "peak", "exponential_sum", "mean_blame"}
+FEW_TERMS = 4  # up to here a sum reads well with its terms written in
 
 
 class Step(NamedTuple):
@@ -180,6 +173,8 @@ class Trace:
         return self._step("activation", layer, activation, symbol, title)
 
     def _softmax(self, layer: Layer, z: Expr) -> Expr:
+        if layer.neurons.size > FEW_TERMS:
+            self.kept.add("exponential")
         # Taking off the largest changes no share, and keeps EXP from overflowing.
         peak = self._step("peak", layer, largest(z, layer.neurons), Symbol("M"))
         power = self._step("exponential", layer, exp(z - peak), numbered("E", layer.neurons))

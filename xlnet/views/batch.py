@@ -27,9 +27,8 @@ def add(study: Study, name: str, iteration: Expr, parameters: Ref) -> Moment:
         table.add("Training row", DATA, rows, style=WHOLE)
         tables = [Pick(each, part.rows, rows) for each in (part.inputs, part.targets)]
     (inputs,), (targets,) = add_copies(table, study, tables[:1], tables[1:])
-    trace = study.trace(
-        parameters, inputs, observations, {"net_input", "error", "weight_derivative"}
-    )
+    kept = {"net_input", "exponential", "error", "weight_derivative"}
+    trace = study.trace(parameters, inputs, observations, kept)
     trace.compare(targets)
     trace.backward()
     table.add_traces(trace)

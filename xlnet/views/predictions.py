@@ -47,7 +47,7 @@ def add(study: Study) -> Predictions:
     kept = {"error"}
     if data.rows.size * (study.network.inputs.size + outputs.size) <= _SMALL:
         inputs, targets = add_copies(table, study, inputs, targets)
-        kept.add("net_input")
+        kept |= {"net_input", "exponential"}
     traces = []
     for part, x, y in zip(data.parts, inputs, targets, strict=True):
         traces.append(study.trace(study.shown, x, part.rows, kept))

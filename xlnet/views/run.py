@@ -8,13 +8,12 @@ from xlnet.nn.claims import Batches, Claims, Learning
 from xlnet.nn.descent import Descent
 from xlnet.nn.network import Network
 from xlnet.nn.switches import Switches
-from xlnet.nn.trace import Trace
+from xlnet.nn.trace import FEW_TERMS, Trace
 from xlnet.spec import Spec
 from xlnet.views.observations import Observations
 
 # `auto` gives each derivative its columns while there are no more of them than this.
 _READABLE_DERIVATIVES = {"rows": 400, "blocks": 60}
-_FEW_INPUTS = 4  # up to here a weighted sum reads best term by term
 _MOST_TERMS = 8  # in a mini-batch, whose other form looks up a whole row, which Gnumeric can't
 
 
@@ -137,7 +136,7 @@ class Run:
         return Batch(observations, size, row_numbers, inputs, targets)
 
     def _input_rows(self, data: Observations) -> Expr | None:
-        if self.is_in_blocks or self.network.inputs.size <= _FEW_INPUTS:
+        if self.is_in_blocks or self.network.inputs.size <= FEW_TERMS:
             return None
         part, row_numbers = data.training, self.batch.row_numbers
         if not row_numbers:
@@ -150,7 +149,7 @@ class Run:
         has_net_inputs = self.shows_each_derivative if wanted is None else wanted
         kept = {"error", "net_input"} if has_net_inputs else {"error"}
         if self.shows_each_derivative:
-            kept.add("weight_derivative")
+            kept |= {"exponential", "weight_derivative"}
             if self.is_in_blocks:
                 kept |= {"batch_weight_derivative", "batch_delta"}
         return kept
