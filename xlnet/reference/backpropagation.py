@@ -89,6 +89,8 @@ def gradient(
         table = np.concatenate([by_weight, by_bias], axis=-1)
         sums.append(table.reshape(*table.shape[:-2], table.shape[-2] * table.shape[-1]))
     of_cost = np.concatenate(sums, axis=-1) / _divisor(net, inputs.shape[-2])
+    if not net.training.l1 and not net.training.l2:
+        return np.asarray(of_cost)
     of_penalty = net.training.l1 * np.sign(parameters) + net.training.l2 * parameters
     return np.asarray(of_cost + np.where(net.is_weight, of_penalty, 0))
 

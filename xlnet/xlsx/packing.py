@@ -12,7 +12,7 @@ from isal import isal_zlib
 _BLOCK_BYTES = 1_000_000
 _BLOCKS_AHEAD = 6
 _THREADS = 2
-_WINDOW_BITS = 12  # cells repeat their neighbours, so a short memory is quicker and no worse
+_WINDOW_BITS = 9  # a cell repeats its neighbours, and looking further back takes a third longer
 
 Part = tuple[str, Iterable[bytes]]  # a name, and the content in pieces
 
