@@ -38,9 +38,7 @@ def _rows(book: Book, sheet: Sheet, values: Values) -> Iterator[Row]:
             value = run.values.item(done) if isinstance(run.values, np.ndarray) else run.values
             contents[run.column] = value
             if run.formula:
-                parts = (
-                    p if isinstance(p, str) else str(p.number + done * p.step) for p in run.formula
-                )
+                parts = (p if isinstance(p, str) else str(p.after(done)) for p in run.formula)
                 contents[run.column], stored[run.column] = "=" + "".join(parts), value
             if done + 1 < run.length:
                 starting.setdefault(row + sheet.period, []).append(run)

@@ -19,7 +19,7 @@ class _Node(Struct, frozen=True, array_like=True, tag=True):
     @property
     def axes(self) -> tuple[Axis, ...]:
         """The axes along which the value varies."""
-        return merged([operand.axes for operand in self.operands])
+        return tuple({axis: None for operand in self.operands for axis in operand.axes})
 
     def substitute(self, positions: Mapping[Axis, IndexLike]) -> Self:
         return self

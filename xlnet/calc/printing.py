@@ -3,7 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from itertools import product
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
+
+from msgspec import Struct
 
 from xlnet.calc.axes import Axis
 from xlnet.calc.expressions import Call, Const, Expr, Pick, Reduce, Ref
@@ -14,7 +16,7 @@ _BINDING = {"&": JOIN, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT}
 _BINDING |= dict.fromkeys([">", ">=", "<", "<=", "="], COMPARISON)
 
 
-class Text(NamedTuple):
+class Text(Struct, frozen=True):
     text: str
     binding: int = ATOM
 

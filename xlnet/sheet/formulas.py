@@ -2,7 +2,9 @@
 
 import re
 from math import prod
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
+
+from msgspec import Struct
 
 from xlnet.calc import Axis, Call, Const, Expr, Index, Pick, Reduce, Ref
 from xlnet.calc.printing import ATOM, NEGATION, PRODUCT, SUM, Printer, Text, terms
@@ -16,7 +18,7 @@ _SLOT = "\0"  # stands for an address while the text is put together
 _ON_RANGES = {"+", "-", "*", "/", "negate", ">", ">=", "<", "<=", "="}
 
 
-class Slot(NamedTuple):
+class Slot(Struct, frozen=True):
     """One address in a template, with the `$` that lets the formula be copied along its block."""
 
     row: Index
@@ -25,7 +27,7 @@ class Slot(NamedTuple):
     column_anchor: str
 
 
-class Template(NamedTuple):
+class Template(Struct, frozen=True):
     """The text of a formula is pieces[0], slots[0], pieces[1] and so on."""
 
     pieces: list[str]

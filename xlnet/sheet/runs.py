@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator
 from math import prod
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from xlnet.calc import Array, Axis, Const, Equations, Expr, Index, Ref, Values, view
 from xlnet.sheet.area import Place, column_letters
@@ -13,17 +13,20 @@ from xlnet.sheet.formulas import Template, template
 from xlnet.sheet.style import FITTING, SCIENTIFIC, Style, decimals
 
 
-class MovingRow(NamedTuple):
+class MovingRow(Struct, frozen=True):
     """A row number in a formula, as the first cell of the run has it, and its growth."""
 
     number: int
     step: int
 
+    def after(self, cells: int) -> int:
+        return self.number + cells * self.step
+
 
 Formula = tuple[str | MovingRow, ...]
 
 
-class Run(NamedTuple):
+class Run(Struct, frozen=True):
     """`length` cells, one in each of the sheet's stripes from `row` on."""
 
     row: int

@@ -112,9 +112,9 @@ def _nudged_costs(study: Study, nudge: Ref) -> Ref:
     trace.compare(moment.targets)
     costs = trace.cost(run.batch.size)
 
-    table = Table(
-        sheet, [BODY + 1 + moved * 2 + _SIDES], across=observations, summed=[observations]
-    )
+    sheet.period = _SIDES.size
+    rows = BODY + 1 + moved * sheet.period + _SIDES
+    table = Table(sheet, [rows], across=observations, summed=[observations])
     table.add("Nudged", DATA, which, note="its number", style=WHOLE)
     table.add("By", DATA, by, style=DATA.cell.but(number=SCIENTIFIC))
     columns = table.add(

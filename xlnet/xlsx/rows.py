@@ -88,7 +88,7 @@ def _formula(run: Run, done: int, share_id: int, stencil: Stencil) -> str:
     if share_id != _NOT_SHARED and done:
         return f'<f t="shared" si="{share_id}"/>'
     parts = [
-        _escaped(part) if isinstance(part, str) else stencil.row(part[0] + done * part[1], part[1])
+        _escaped(part) if isinstance(part, str) else stencil.row(part.after(done), part.step)
         for part in run.formula
     ]
     if share_id == _NOT_SHARED:
