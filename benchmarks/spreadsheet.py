@@ -1,16 +1,19 @@
 """The wait in LibreOffice: opening, retraining after an edit, and rewinding."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 import xlnet
 from benchmarks.timing import Figure
-from tests.office import Office
+from tests.office import Book, Office
 from tests.specs import write_spec
 from xlnet.lessons import lessons
+
+_EDITS = 9
 
 
 class Waits(NamedTuple):
@@ -30,11 +33,9 @@ def retraining(folder: Path) -> Iterator[Figure]:
         network={"hidden": [6], "activation": "tanh"},
         training={"iterations": 200},
     )
-    with Office() as office:
-        each, summed = (
-            _waits(office, xlnet.build(spec, folder / f"{form}.xlsx", derivatives=form).path)
-            for form in ("each", "summed")
-        )
+    each, summed = _waits(
+        *(xlnet.build(spec, folder / f"{f}.xlsx", derivatives=f).path for f in ("each", "summed"))
+    )
     yield Figure(
         "retraining: `summed` as fast as `each`", each.retraining / summed.retraining, at_least=2
     )
@@ -45,27 +46,37 @@ def retraining(folder: Path) -> Iterator[Figure]:
 
 def opening(folder: Path) -> Iterator[Figure]:
     """Every lesson."""
-    with Office() as office:
-        for name, _ in lessons():
-            built = xlnet.build(name, folder / f"{name}.xlsx")
-            waits = _waits(office, built.path)
-            yield Figure(f"{name} ({built.formulas:,} formulas): open", waits.opening, "s")
-            yield Figure(f"{name}: retrain", waits.retraining, "s")
-            yield Figure(f"{name}: rewind", waits.rewinding, "s")
+    for name, _ in lessons():
+        built = xlnet.build(name, folder / f"{name}.xlsx")
+        (waits,) = _waits(built.path)
+        yield Figure(f"{name} ({built.formulas:,} formulas): open", waits.opening, "s")
+        yield Figure(f"{name}: retrain", waits.retraining, "s")
+        yield Figure(f"{name}: rewind", waits.rewinding, "s")
 
 
-def _waits(office: Office, path: Path) -> Waits:
-    start = time.perf_counter()
-    with office.open(path) as book:
-        opening = time.perf_counter() - start
-        ((rate,),), ((last,),) = book.get("learning_rate"), book.get("show_iteration")
+def _waits(*paths: Path) -> list[Waits]:
+    """The quickest of several edits, made in turns so that a busy moment hits all alike.
 
-        def edit(name: str, value: float) -> float:
-            start = time.perf_counter()
-            book.set(name, value)
-            book.get("Dashboard!A1:BZ70")  # LibreOffice works out what is looked at
-            return time.perf_counter() - start
+    Each workbook has a LibreOffice of its own, since a later one in a process is a fifth slower.
+    """
+    with ExitStack() as stack:
+        books, openings = [], []
+        for path in paths:
+            office, start = stack.enter_context(Office()), time.perf_counter()
+            books.append(stack.enter_context(office.open(path)))
+            openings.append(time.perf_counter() - start)
 
-        retraining = min(edit("learning_rate", rate * share) for share in (0.9, 0.8, 0.7, 0.6))
-        rewinding = min(edit("show_iteration", last - back) for back in (1, 2, 3, 4))
-    return Waits(opening, retraining, rewinding)
+        def quickest(name: str, change: Callable[[float], float]) -> Iterator[float]:
+            rounds = [[_edit(book, name, change) for book in books] for _ in range(_EDITS)]
+            return map(min, zip(*rounds, strict=True))
+
+        retrainings = quickest("learning_rate", lambda rate: rate * 0.95)
+        rewindings = quickest("show_iteration", lambda shown: shown - 1)
+    return [Waits(*each) for each in zip(openings, retrainings, rewindings, strict=True)]
+
+
+def _edit(book: Book, name: str, change: Callable[[float], float]) -> float:
+    ((value,),), start = book.get(name), time.perf_counter()
+    book.set(name, change(value))
+    book.get("Dashboard!A1:BZ70")  # LibreOffice works out what is looked at
+    return time.perf_counter() - start

@@ -57,6 +57,8 @@ def main() -> None:
     atexit.register(gc.freeze)  # spares a last search for cycles
     # Once glibc has freed a block this large, it reuses memory where it would map it anew.
     bytes(30_000_000)
+    # The compressing threads need the interpreter for a moment, several times in each block.
+    sys.setswitchinterval(1e-5)
     # Like Ctrl-C, so that half-written files and engines are cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in sys.stdout, sys.stderr:  # a Windows console may lack σ or a user's script

@@ -9,7 +9,7 @@ import numpy as np
 from xlnet.calc import Ref, Values, view
 from xlnet.sheet import Book, Chart, ChartAxis, Series
 from xlnet.xlsx.escaping import writable, xml_text
-from xlnet.xlsx.stencil import number_texts
+from xlnet.xlsx.stencil import number_texts, storable
 
 _Options = dict[str, Any]
 
@@ -122,7 +122,7 @@ def _stored(ref: Ref, values: Values) -> bytes:
     cells = np.ravel(view(ref, ref.axes, values))
     if cells.dtype == object:
         return _cache_form(b"str", len(cells)) % tuple(xml_text(cell).encode() for cell in cells)
-    return _cache_form(b"num", len(cells)) % tuple(number_texts(cells))
+    return _cache_form(b"num", len(cells)) % tuple(number_texts(storable(cells)))
 
 
 @lru_cache(16)

@@ -9,6 +9,9 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from isal import isal_zlib
 
+from xlnet.errors import InputError
+
+MAX_PART_BYTES = 2_000_000_000  # a larger one needs ZIP64, and with it a longer header
 _BLOCK_BYTES = 1_000_000
 _BLOCKS_AHEAD = 6
 _THREADS = 2
@@ -27,14 +30,20 @@ class _Block(NamedTuple):
 def pack(package: ZipFile, file: IO[bytes], parts: Iterable[Part]) -> None:
     """Adds the parts to `package`, which writes to `file`."""
     for name, blocks in groupby(_blocks(parts), lambda block: block.part):
-        entry, size, crc = ZipInfo(name), 0, 0
+        entry, size, packed, crc = ZipInfo(name), 0, 0, 0
         entry.create_system = 0
-        with package.open(entry, "w") as member:
+        # zipfile takes nothing that is deflated already: it only keeps the place and the list.
+        with package.open(entry, "w"):
             for block in blocks:
-                member.write(block.deflated)
-                size, crc = size + block.size, isal_zlib.crc32_combine(crc, block.crc, block.size)
-        # zipfile takes nothing that is deflated already, so it stored the bytes as they are.
-        entry.compress_type, entry.file_size, entry.CRC = ZIP_DEFLATED, size, crc
+                size, packed = size + block.size, packed + file.write(block.deflated)
+                crc = isal_zlib.crc32_combine(crc, block.crc, block.size)
+                if size > MAX_PART_BYTES:
+                    raise InputError(
+                        f"A sheet would take more than {MAX_PART_BYTES / 1e9:g} GB in the file, "
+                        "which is the limit. Lower --iterations, --batch-size or --hidden."
+                    )
+        entry.compress_type, entry.CRC = ZIP_DEFLATED, crc
+        entry.file_size, entry.compress_size = size, packed
         file.seek(entry.header_offset)
         file.write(entry.FileHeader())
 

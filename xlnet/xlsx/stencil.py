@@ -11,14 +11,17 @@ from xlnet.xlsx.escaping import cell_text
 
 ROW_HOLE, VALUE_HOLE = "\0", "%b"
 _BYTES_AT_A_TIME = 300_000  # so that the work stays in the processor's cache
-_STRIPES_GATHERED = 512
+_STRIPES_GATHERED = 500
 _SMALLEST_NUMBER = 2.3e-308  # spreadsheets have no subnormal numbers
+
+
+def storable(numbers: Array) -> Array:
+    return np.where(np.abs(numbers) < _SMALLEST_NUMBER, 0, numbers)
 
 
 def number_texts(numbers: Array) -> list[bytes]:
     """The shortest text that gives each number back exactly."""
-    flat = np.where(np.abs(numbers) < _SMALLEST_NUMBER, 0, numbers).ravel()
-    return orjson.dumps(flat, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",")
+    return orjson.dumps(numbers.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",")
 
 
 class Stencil(Struct):
@@ -67,7 +70,7 @@ class Stencil(Struct):
         for k, column in enumerate(self._values):
             if column.dtype != object:
                 table[k] = column[taken]
-        return table.T
+        return storable(table).T
 
     def _numbered(self, xml: bytes, stripes: range, batch: int) -> Iterator[bytes]:
         """Each batch with its row numbers, which NumPy writes over the holes all at once."""
