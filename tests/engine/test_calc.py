@@ -7,8 +7,8 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 
-from xlnet.calc import Axis, Model, Pick, solve
-from xlnet.calc.functions import fixed, largest, place_of_largest, rounded, total
+from xlnet.calc import Axis, Model, Pick, solve, view
+from xlnet.calc.functions import fixed, larger, largest, place_of_largest, rounded, total, where
 from xlnet.errors import InputError
 from xlnet.sheet import Book, Style, column_letters
 from xlnet.sheet.runs import formula_at_corner
@@ -44,6 +44,25 @@ def test_a_recurrence_steps_through_all_that_depends_on_it():
     square = model.define("square", x * x)
     model.recur(x, COLUMN, 1, square + 1)
     assert value_of(model, square + 0) == [1, 4, 25, 676]
+
+
+def test_a_recurrence_gives_what_a_loop_gives():
+    model, t = Model(), Axis("step", 6, first=0)
+    drive, table = model.given("d", np.arange(6) - 2.5, t), model.given("t", TABLE / 9, ROW, COLUMN)
+    x, speed = model.declare("x", t, COLUMN), model.declare("speed", t, COLUMN)
+    y = model.define("y", total(table * x, COLUMN) + drive)
+    back = total(where(y > 1, y, larger(y, -1)) * table, ROW) / (largest(x, COLUMN) + 9)
+    model.recur(speed, t, 0, 0.5 * speed + back)
+    model.recur(x, t, table.at(ROW, 1), x - speed.at(t, t + 1))  # the speed of the next step
+    found = solve(model.equations, model.givens)
+
+    now, velocity = TABLE[1] / 9, 0
+    for step in range(t.size):
+        out = TABLE / 9 @ now + step - 2.5
+        np.testing.assert_allclose(view(x, (t, COLUMN), found)[step], now, 1e-12)
+        np.testing.assert_allclose(view(y, (t, ROW), found)[step], out, 1e-12)
+        velocity = 0.5 * velocity + np.maximum(out, -1) @ TABLE / 9 / (now.max() + 9)
+        now = now - velocity
 
 
 def test_halves_round_away_from_zero_as_in_a_spreadsheet():

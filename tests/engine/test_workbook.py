@@ -13,7 +13,7 @@ import pytest
 
 import xlnet
 from tests.specs import XOR, every_sheet, write_spec
-from tests.workbooks import build_spec, cells_of, stored
+from tests.workbooks import assert_verifies, build_spec, cells_of, stored
 from xlnet.xlsx.read import WorkbookFile
 
 # For every_sheet: a 1-2-1 network, 9 training rows and 3 held out, 6 iterations.
@@ -85,6 +85,37 @@ def test_chart_caches_hold_the_values_of_their_cells(book):
         }
         numbers = {k: c.value for k, c in enumerate(cells) if isinstance(c.value, int | float)}
         assert cached == pytest.approx(numbers), area
+
+
+@pytest.mark.parametrize("layout", ["rows", "blocks"])
+def test_a_long_training_charts_its_parameters_at_odd_intervals(tmp_path, layout):
+    path = build_spec(tmp_path, {"data": XOR}, iterations=1500, hidden=[], layout=layout)
+    with ZipFile(path) as package:
+        charts = [package.read(part) for part in package.namelist() if "charts/chart" in part]
+    thinned = [xml for xml in charts if b"Parameters, every 3 iterations" in xml]
+    assert len(thinned) == 2
+    series = ElementTree.fromstring(thinned[0]).findall(".//{*}ser")
+    x, y = (
+        [[float(v.text) for v in each.iterfind(f"{{*}}{part}//{{*}}v")] for each in series]
+        for part in ("xVal", "yVal")
+    )
+    assert x == [list(range(0, 1501, 3))] * 3
+    assert y == stored(path)("parameter_history")[::3].T.tolist()
+    assert_verifies(path)
+
+
+@pytest.mark.parametrize(
+    ("classes", "derivatives", "has_columns"),
+    [(4, "summed", False), (5, "summed", True), (4, "each", True)],
+)
+def test_only_a_small_summed_softmax_writes_its_exponentials_in(
+    tmp_path, classes, derivatives, has_columns
+):
+    data = {"inputs": [[k] for k in range(classes)], "targets": np.eye(classes).tolist()}
+    path = build_spec(tmp_path, {"data": data}, iterations=2, derivatives=derivatives)
+    titles = [cell.value or "" for cell in openpyxl.load_workbook(path)["Training"][3]]
+    assert any(title.endswith(": exponential") for title in titles) == has_columns
+    assert_verifies(path)
 
 
 def test_the_same_input_gives_the_same_bytes_in_any_process_and_folder(tmp_path):

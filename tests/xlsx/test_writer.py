@@ -1,16 +1,31 @@
 """What Excel needs of the written XML, where LibreOffice's picture would hide an omission."""
 
 import re
+from io import BytesIO
+from xml.etree import ElementTree
 from zipfile import ZipFile
 
+import numpy as np
+import openpyxl
 import pytest
 
+from xlnet.calc import Axis, solve
+from xlnet.calc.functions import joined
 from xlnet.lessons import lessons
+from xlnet.sheet import Book, Chart, ChartAxis, Series, Style
+from xlnet.xlsx import stencil
+from xlnet.xlsx.write import write
 
 
 def parts(path, pattern):
     with ZipFile(path) as package:
         return [package.read(name).decode() for name in package.namelist() if pattern in name]
+
+
+def written(book):
+    file = BytesIO()
+    write(book, solve(book.model.equations, book.model.givens), file)
+    return file
 
 
 @pytest.mark.parametrize("name", [each.name for each in lessons()])
@@ -23,7 +38,7 @@ def test_every_number_format_is_one_that_excel_knows(built_lesson, name):
 
 def test_a_chart_has_its_title_or_says_that_it_has_none(built_lesson):
     beginnings = [
-        re.search("<chart><(\\w+)", xml)[1] for xml in parts(built_lesson("xor"), "charts/")
+        re.search("<c:chart><c:(\\w+)", xml)[1] for xml in parts(built_lesson("xor"), "charts/")
     ]
     assert set(beginnings) == {"title", "autoTitleDeleted"}
 
@@ -31,3 +46,54 @@ def test_a_chart_has_its_title_or_says_that_it_has_none(built_lesson):
 def test_a_sheet_with_folding_columns_declares_its_outline(built_lesson):
     folding = [xml for xml in parts(built_lesson("xor"), "sheets/sheet") if "outlineLevel=" in xml]
     assert folding and all('outlineLevelCol="1"' in xml for xml in folding)
+
+
+def test_a_label_shows_its_name_alone_and_an_axis_keeps_its_format(built_lesson):
+    xml = "".join(parts(built_lesson("xor"), "charts/"))
+    shown = set(re.findall('<c:show(\\w+) val="(.)"', xml))
+    others = ("LegendKey", "Val", "CatName", "Percent", "BubbleSize")
+    assert shown == {("SerName", "1"), *((name, "0") for name in others)}
+    assert set(re.findall('sourceLinked="(.)"', xml)) == {"0"}
+
+
+@pytest.mark.parametrize("text", ["Yes!A1", "=Page!$A$1", "!", "<c:v>!</c:chart> & 5%"])
+def test_words_on_a_chart_stay_words(text):
+    book, rows = Book(), Axis("row", 2)
+    sheet, numbers = book.add_sheet("Page"), book.model.given("n", [1, 2], rows)
+    sheet.place(numbers, rows, 0, Style())
+    series = Series(text, numbers, numbers, "000000")
+    sheet.draw(Chart(text, ChartAxis(text), ChartAxis(text), (series,)), 3, 0, (10, 5))
+    chart = ElementTree.fromstring(*parts(written(book), "charts/"))
+    assert [each.text for each in chart.iterfind(".//{*}t")] == [text] * 3
+    assert chart.findtext(".//{*}ser/{*}tx/{*}v") == text
+    assert {each.text for each in chart.iterfind(".//{*}f")} == {"Page!$A$1:$A$2"}
+
+
+@pytest.mark.parametrize("period", [1, 3])
+@pytest.mark.parametrize("batch_bytes", [1, 2_000, 1_000_000])
+def test_each_cell_keeps_its_row_as_the_row_numbers_grow_longer(monkeypatch, period, batch_bytes):
+    monkeypatch.setattr(stencil, "_BYTES_AT_A_TIME", batch_bytes)
+    monkeypatch.setattr(stencil, "_STRIPES_GATHERED", 37)
+    book, stripes, half = Book(), Axis("stripe", 1_020), Axis("stripe", 500)
+    sheet, model = book.add_sheet("Page"), book.model
+    sheet.period = period
+    numbers = model.given("n", np.arange(stripes.size) / 8, stripes)
+    texts = model.define("t", joined(numbers.at(stripes, half * 2), "%b"), is_text=True)
+    sheet.place(numbers, stripes * period, 0, Style())
+    sheet.place(texts, half * period, 1, Style())
+    sheet.write(stripes * period, 2, "5%", Style())
+    file = written(book)
+    formulas, values = (
+        list(openpyxl.load_workbook(file, data_only=each).active.values)[::period]
+        for each in (False, True)
+    )
+    assert values == [(k / 8, f"{k / 4:g}%b" if k < 500 else None, "5%") for k in range(1_020)]
+    assert [row[1] for row in formulas[:500]] == [
+        f'=A{2 * k * period + 1}&"%b"' for k in range(500)
+    ]
+
+
+def test_a_subnormal_number_is_stored_as_zero():
+    book = Book()
+    book.add_sheet("Page").place(book.model.given("n", 1e-320), 0, 0, Style())
+    assert "<v>0.0</v>" in parts(written(book), "sheet1.xml")[0]
