@@ -65,6 +65,14 @@ def test_a_recurrence_gives_what_a_loop_gives():
         now = now - velocity
 
 
+def test_a_recurrence_cannot_read_a_fixed_step_of_itself():
+    model = Model()
+    x = model.declare("x", COLUMN)
+    model.recur(x, COLUMN, 1, x + x.at(COLUMN, 0))
+    with pytest.raises(AssertionError, match="fixed step"):
+        solve(model.equations, model.givens)
+
+
 def test_halves_round_away_from_zero_as_in_a_spreadsheet():
     model = Model()
     numbers = model.given("n", [0.125, -0.125, 1.005, 1234.5], COLUMN)

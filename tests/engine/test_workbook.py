@@ -87,23 +87,6 @@ def test_chart_caches_hold_the_values_of_their_cells(book):
         assert cached == pytest.approx(numbers), area
 
 
-@pytest.mark.parametrize("layout", ["rows", "blocks"])
-def test_a_long_training_charts_its_parameters_at_odd_intervals(tmp_path, layout):
-    path = build_spec(tmp_path, {"data": XOR}, iterations=1500, hidden=[], layout=layout)
-    with ZipFile(path) as package:
-        charts = [package.read(part) for part in package.namelist() if "charts/chart" in part]
-    thinned = [xml for xml in charts if b"Parameters, every 3 iterations" in xml]
-    assert len(thinned) == 2
-    series = ElementTree.fromstring(thinned[0]).findall(".//{*}ser")
-    x, y = (
-        [[float(v.text) for v in each.iterfind(f"{{*}}{part}//{{*}}v")] for each in series]
-        for part in ("xVal", "yVal")
-    )
-    assert x == [list(range(0, 1501, 3))] * 3
-    assert y == stored(path)("parameter_history")[::3].T.tolist()
-    assert_verifies(path)
-
-
 @pytest.mark.parametrize(
     ("classes", "derivatives", "has_columns"),
     [(4, "summed", False), (5, "summed", True), (4, "each", True)],

@@ -36,6 +36,12 @@ def test_every_number_format_is_one_that_excel_knows(built_lesson, name):
     assert codes and not [code for code in codes if not known.fullmatch(code)]
 
 
+def test_no_font_of_ours_follows_the_theme(built_lesson):
+    (styles,) = parts(built_lesson("xor"), "styles.xml")
+    default, *ours = re.findall("<font>.*?</font>", styles)
+    assert "<scheme" in default and ours and not any("<scheme" in font for font in ours)
+
+
 def test_a_chart_has_its_title_or_says_that_it_has_none(built_lesson):
     beginnings = [
         re.search("<c:chart><c:(\\w+)", xml)[1] for xml in parts(built_lesson("xor"), "charts/")
@@ -56,7 +62,9 @@ def test_a_label_shows_its_name_alone_and_an_axis_keeps_its_format(built_lesson)
     assert set(re.findall('sourceLinked="(.)"', xml)) == {"0"}
 
 
-@pytest.mark.parametrize("text", ["Yes!A1", "=Page!$A$1", "!", "<c:v>!</c:chart> & 5%"])
+@pytest.mark.parametrize(
+    "text", ["Yes!A1", "=Page!$A$1", "!", "<c:v>!</c:chart> & 5%", 'sourceLinked="1"/>']
+)
 def test_words_on_a_chart_stay_words(text):
     book, rows = Book(), Axis("row", 2)
     sheet, numbers = book.add_sheet("Page"), book.model.given("n", [1, 2], rows)

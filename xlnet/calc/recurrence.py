@@ -106,6 +106,8 @@ class _Record:
         return into
 
     def _cells(self, ref: Ref, axes: tuple[Axis, ...]) -> Array:
+        # `view` in turn asserts that it is this step or the next.
+        assert any(i.step(axes[0]) == 1 for i in ref.indices), "a recurrence reads a fixed step"
         return view(ref.at(axes[0], 0), axes[1:], self.window)
 
     def _copy(self, each_step: Iterable[Any], into: Array) -> Array:

@@ -33,15 +33,13 @@ def cost_chart(run: Run) -> Chart:
 
 def parameter_chart(run: Run) -> Chart:
     axis, names = run.network.parameters, run.network.parameter_names
-    numbers, history, gap = run.plotted
     lines = [
-        line(k, name, numbers, history.at(axis, k)) for k, name in enumerate(names[:_MOST_LINES])
+        line(k, name, run.numbers, run.history.at(axis, k))
+        for k, name in enumerate(names[:_MOST_LINES])
     ]
     if len(lines) > _MOST_IN_LEGEND:
         lines = [replace(each, in_legend=False, dash="solid", width=1) for each in lines]
     title = "Parameters" if len(lines) == len(names) else f"The first {len(lines)} parameters"
-    if gap > 1:
-        title += f", every {gap} iterations"
     return by_iteration(run, title, ChartAxis("Value"), lines)
 
 

@@ -55,8 +55,8 @@ _PURPOSES = {
     "Prepared": "the data after splitting and scaling.",
 }
 _WORKINGS = [
-    *("Path", "Classes", "Batch", "Progress", "Plotted", "Random", "Curves", "Picture"),
-    *("Own row", "First batch", "Shown batch", "Nudged", "Drawing", "Status", "Spec"),
+    *("Path", "Classes", "Batch", "Progress", "Random", "Curves", "Picture", "Own row"),
+    *("First batch", "Shown batch", "Nudged", "Drawing", "Status", "Spec"),
 ]
 
 

@@ -44,10 +44,10 @@ def add(study: Study) -> Predictions:
         rows = [model.given("row of the data", data.row_labels(p), p.rows) for p in data.parts]
         table.add("Row on Data", DATA, *rows, style=PLAIN)
     inputs, targets = [part.inputs for part in data.parts], [part.targets for part in data.parts]
-    kept = {"error"}
+    kept = {"exponential", "error"}
     if data.rows.size * (study.network.inputs.size + outputs.size) <= _SMALL:
         inputs, targets = add_copies(table, study, inputs, targets)
-        kept |= {"net_input", "exponential"}
+        kept.add("net_input")
     traces = []
     for part, x, y in zip(data.parts, inputs, targets, strict=True):
         traces.append(study.trace(study.shown, x, part.rows, kept))

@@ -1,6 +1,5 @@
 """One training as quantities: its settings, its batches, and its passes through the network."""
 
-from math import ceil
 from typing import NamedTuple
 
 from xlnet.calc import Axis, Expr, Model, Pick, Ref
@@ -16,15 +15,6 @@ from xlnet.views.observations import Observations
 # `auto` gives each derivative its columns while there are no more of them than this.
 _READABLE_DERIVATIVES = {"rows": 400, "blocks": 60}
 _MOST_TERMS = 8  # in a mini-batch, whose other form looks up a whole row, which Gnumeric can't
-_MOST_PLOTTED = 1001  # iterations; longer lines show no more, and are slow to write and to open
-
-
-class Plotted(NamedTuple):
-    """The parameters as a chart shows them, at one iteration in `gap`."""
-
-    numbers: Ref
-    history: Ref
-    gap: int
 
 
 class Batch(NamedTuple):
@@ -88,7 +78,6 @@ class Run:
             self.numbers = model.define("iteration number", self.counter)
             self.history = model.define("parameter", self.descent.parameters)
             self.losses = model.define("cost", self.cost)
-        self.plotted = self._plotted()
         self.ready = model.define(
             "0, once every iteration is calculated", 0 * count_numbers(self.losses, t)
         )
@@ -113,16 +102,6 @@ class Run:
     def own(self, name: str, gap: str = "_") -> str:
         """A defined name or a sheet's name for this run. The first run has the plain one."""
         return name if self.number == 1 else f"{name}{gap}{self.number}"
-
-    def _plotted(self) -> Plotted:
-        t = self.iterations
-        gap = ceil(t.size / _MOST_PLOTTED) | 1  # an even one would hide a zigzag
-        if gap == 1:
-            return Plotted(self.numbers, self.history, gap)
-        taken = Axis("plotted iteration", ceil(t.size / gap)) * gap
-        numbers = self.model.define("iteration number", self.numbers.at(t, taken))
-        history = self.model.define("parameter", self.history.at(t, taken))
-        return Plotted(numbers, self.model.known_as(history, self.network.parameter_symbol()), gap)
 
     def _setting(self, meaning: str, symbol: str, value: float) -> Ref:
         return self.model.known_as(self.model.given(meaning, value), symbol)

@@ -29,8 +29,6 @@ def add(study: Study) -> None:
     for run in study.runs:
         sheet = study.book.add_sheet(run.own("Training", " "), PARAMETERS.dark)
         (_in_blocks if run.is_in_blocks else _in_rows)(sheet, run)
-        if run.plotted.gap > 1:
-            _add_plotted(sheet, run)
     study.book.names |= {"parameter_history": study.run.history, "loss_history": study.run.losses}
 
 
@@ -152,16 +150,6 @@ def _add_history(training: Sheet, run: Run) -> None:
     table.add("Iteration", DATA, run.numbers, style=WHOLE)
     table.add("Parameters", PARAMETERS, run.history)
     table.add("Cost", ERROR, run.losses)
-    sheet.frozen = (BODY, 1)
-
-
-def _add_plotted(training: Sheet, run: Run) -> None:
-    numbers, history, gap = run.plotted
-    sheet = training.book.add_sheet(run.own("Plotted", " "), PARAMETERS.dark)
-    add_title(sheet, "Plotted", f"One iteration in {gap} of {training.name}, for the charts.")
-    table = Table(sheet, [BODY + numbers.axes[0]])
-    table.add("Iteration", DATA, numbers, style=WHOLE)
-    table.add("Parameters", PARAMETERS, history)
     sheet.frozen = (BODY, 1)
 
 

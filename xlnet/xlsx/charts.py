@@ -1,4 +1,4 @@
-"""Charts through XlsxWriter, with their values stored and no setting left to a default."""
+"""Charts through XlsxWriter, with their values stored and the doubtful defaults spelt out."""
 
 import re
 from functools import lru_cache
@@ -27,9 +27,9 @@ _TEXT_MARK = "!"
 _AMENDMENTS = {
     f"<a:t>{_TEXT_MARK}": "<a:t>",
     f"<c:v>{_TEXT_MARK}": "<c:v>",
-    # XlsxWriter leaves these out, as Excel 2007 did. The standard then has them on.
+    # XlsxWriter leaves these out, as Excel 2007 did. The standard has other defaults.
     "<c:chart>": '<c:roundedCorners val="0"/><c:chart>',
-    "</c:chart>": '<c:plotVisOnly val="0"/></c:chart>',
+    "</c:chart>": '<c:plotVisOnly val="0"/><c:dispBlanksAs val="gap"/></c:chart>',
     "</c:title>": '<c:overlay val="0"/></c:title>',
     "<c:layout/><c:txPr>": '<c:layout/><c:overlay val="0"/><c:txPr>',
     'val="lineMarker"/>': 'val="lineMarker"/><c:varyColors val="0"/>',
@@ -40,7 +40,7 @@ _AMENDMENTS = {
         '<c:showSerName val="1"/><c:showPercent val="0"/><c:showBubbleSize val="0"/>'
     ),
     # Or an axis in the General format would show as many decimals as its cells.
-    'sourceLinked="1"': 'sourceLinked="0"',
+    'sourceLinked="1"/>': 'sourceLinked="0"/>',
 }
 _REFERENCE = re.compile(rb"(<c:f>([^<]*)</c:f>).*?(?=</c:(?:num|str)Ref>)")
 

@@ -108,6 +108,7 @@ def _size(sheet: Sheet, area: Area) -> dict[str, float]:
 def _format(style: Style) -> _Options:
     options: _Options = {
         "font_size": style.size,
+        "font_scheme": "none",  # or Excel takes another font, of other widths, in East Asia
         "bold": style.bold,
         "italic": style.italic,
         "font_color": f"#{style.colour}",
