@@ -58,7 +58,7 @@ def _against_rivals(folder: Path, shape: str, times: int) -> Iterator[Figure]:
     slow, *fast = (
         [sys.executable, rivals.__file__, name, "cells", "rival.xlsx"] for name in rivals.WRITERS
     )
-    ours, *wolfxl = best_of(5 if times == 1 else 2, folder, _build(folder, shape, times), *fast)
+    ours, *wolfxl = best_of(9 if times == 1 else 2, folder, _build(folder, shape, times), *fast)
     (xlsxwriter,) = best_of(2 if times == 1 else 1, folder, slow)
     name = shape if times == 1 else f"{shape} × {times}"
     yield Figure(f"{name}: build", ours.seconds, "s")

@@ -1,7 +1,9 @@
-"""All the other commands, on small and large inputs."""
+"""All the other commands, on small and large inputs, and the same through the Python API."""
 
 import csv
+import timeit
 from collections.abc import Iterator
+from contextlib import chdir
 from pathlib import Path
 from random import Random
 
@@ -22,6 +24,19 @@ _COMMANDS = [
     "pdf output/regressor.xlsx -o handout.pdf",
     "pdf long.xlsx -o handout.pdf",
 ]
+_CALLS = [
+    'build("regressor")',
+    'build("regressor", "long.xlsx", iterations=6300)',
+    'build(data="rows.csv", target="y")',
+    'verify("output/regressor.xlsx")',
+    'verify("long.xlsx")',
+    'animate("classifier", "film.gif")',
+    'animate("long.xlsx", "film.gif")',
+    'export("output/regressor.xlsx", "weights.json")',
+    'export("long.xlsx", "weights.json")',
+    'pdf("output/regressor.xlsx", "handout.pdf")',
+    'pdf("long.xlsx", "handout.pdf")',
+]
 
 
 def commands(folder: Path) -> Iterator[Figure]:
@@ -32,7 +47,10 @@ def commands(folder: Path) -> Iterator[Figure]:
         csv.writer(file).writerows([[*"abcdefgh", "y"], *([*r, r[0] * r[1] + r[2]] for r in rows)])
     best_of(1, folder, *([*XLNET, *line.split()] for line in _PREPARATION))
     imports, *costs = best_of(3, folder, IMPORTS, *([*XLNET, *line.split()] for line in _COMMANDS))
-    for line, cost in zip(_COMMANDS, costs, strict=True):
-        yield Figure(
-            f"`{line}` ({cost.seconds:.2f} s), against the imports", cost.seconds / imports.seconds
-        )
+    seconds = {line: cost.seconds for line, cost in zip(_COMMANDS, costs, strict=True)}
+    with chdir(folder):
+        for call in (f"xlnet.{each}" for each in _CALLS):
+            times = timeit.repeat(call, "import gc, xlnet; gc.enable()", number=1, repeat=3)
+            seconds[call] = min(times)
+    for what, took in seconds.items():
+        yield Figure(f"`{what}` ({took:.2f} s), against the imports", took / imports.seconds)
