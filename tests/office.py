@@ -47,9 +47,8 @@ class Office:
         with ExitStack() as stack:
             self.folder = stack.enter_context(scratch_folder())
             pipe = f"xlnet-{uuid.uuid4().hex[:12]}"
-            stack.enter_context(
-                libreoffice.started(self.folder, ["--nodefault", f"--accept=pipe,name={pipe};urp;"])
-            )
+            options = ["--nodefault", f"--accept=pipe,name={pipe};urp;"]
+            stack.enter_context(libreoffice.started(self.folder, options, draws=True))
             command = [uno_python(), "-E", Path(__file__).with_name("office_uno.py"), pipe]
             self._bridge = stack.enter_context(
                 subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)

@@ -23,6 +23,7 @@ def test_a_page_for_each_reading_sheet_with_the_edited_values(small, tmp_path):
     assert handout.sheets == ("Dashboard", "Start")
     assert len(pages) == 2
     assert "0.0125" in pages[0]
+    assert "is the shown iteration" in pages[0]  # a chart's title
     assert "Check Data" not in pages[0]  # the empty cells under the data stay empty
     assert f"{recalculated(path)('training_score').item():.3f}" in pages[0]
     assert f"{stored(small)('training_score').item():.3f}" not in pages[0]

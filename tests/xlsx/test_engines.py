@@ -132,6 +132,22 @@ def test_convert_keeps_order_and_replaces_nothing(tmp_path):
 
 
 @pytest.mark.libreoffice
+@pytest.mark.parametrize(("to", "is_disabled"), [("xlsx", "true"), ("pdf", "false")])
+def test_active_content_is_off_unless_charts_must_be_drawn(path, monkeypatch, to, is_disabled):
+    profiles, running = [], libreoffice.running
+
+    def watched(command, log, environment):
+        profiles.append(next(log.parent.rglob("*.xcu")).read_text())
+        return running(command, log, environment)
+
+    monkeypatch.setattr(libreoffice, "running", watched)
+    libreoffice.convert([from_cells(path, {"A1": 1})], to, path.parent / "out")
+    (profile,) = profiles
+    assert f'"DisableActiveContent" oor:op="fuse"><value>{is_disabled}<' in profile
+    assert '"DisableMacrosExecution" oor:op="fuse"><value>true<' in profile
+
+
+@pytest.mark.libreoffice
 def test_convert_names_the_file_that_it_cannot_read(path, tmp_path):
     broken = tmp_path / "broken.ods"
     broken.write_bytes(from_cells(path, {"A1": WRONG}).read_bytes()[:700])

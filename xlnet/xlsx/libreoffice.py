@@ -16,12 +16,12 @@ from xlnet.xlsx.read import WorkbookFile
 TIME_LIMIT = 1800.0
 """Seconds."""
 
+_SCRIPTING = "Common/Security/Scripting"
 _SETTINGS = {
-    "Common/Security/Scripting": {
+    _SCRIPTING: {
         "DisableMacrosExecution": "true",
         "MacroSecurityLevel": "3",
         "BlockUntrustedRefererLinks": "true",
-        "DisableActiveContent": "true",
     },
     "Common/Misc": {"UseLocking": "false"},
     "Calc/Content/Update": {"Link": "1"},  # never
@@ -63,13 +63,18 @@ def _usual_places() -> Iterator[str]:
 
 @contextmanager
 def started(
-    folder: Path, arguments: Sequence[str | Path], recalculate_on_load: bool = False
+    folder: Path,
+    arguments: Sequence[str | Path],
+    recalculate_on_load: bool = False,
+    draws: bool = False,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """LibreOffice, headless, with its profile, temporary files and `log` in `folder`.
 
     The private profile keeps it apart from a LibreOffice that the user has open.
     """
     settings = _SETTINGS | (_RECALCULATE_ON_LOAD if recalculate_on_load else {})
+    # Recent versions count charts as active content, and leave them out.
+    settings[_SCRIPTING] = settings[_SCRIPTING] | {"DisableActiveContent": str(not draws).lower()}
     items = "".join(
         f'<item oor:path="/org.openoffice.Office.{group}">'
         f'<prop oor:name="{name}" oor:op="fuse"><value>{value}</value></prop></item>'
@@ -149,7 +154,7 @@ def _convert(
             ) from error
 
     arguments = ["--convert-to", to, "--outdir", str(folder / "out"), *map(str, copies)]
-    with started(folder, arguments, recalculate_on_load) as office:
+    with started(folder, arguments, recalculate_on_load, draws=to.startswith("pdf")) as office:
         try:
             status = office.wait(time_limit)
         except subprocess.TimeoutExpired:
