@@ -19,7 +19,7 @@ class _Node(Struct, frozen=True, array_like=True, tag=True):
     @property
     def axes(self) -> tuple[Axis, ...]:
         """The axes along which the value varies."""
-        return tuple({axis: None for operand in self.operands for axis in operand.axes})
+        return merged([operand.axes for operand in self.operands])
 
     def substitute(self, positions: Mapping[Axis, IndexLike]) -> Self:
         return self
@@ -87,6 +87,7 @@ class Ref(_Node, frozen=True):
 
     @property
     def axes(self) -> tuple[Axis, ...]:
+        # As `merged` would, without a tuple for each index: a build asks for this very often.
         return tuple({axis: None for index in self.indices for axis, _ in index.steps})
 
     def substitute(self, positions: Mapping[Axis, IndexLike]) -> Self:

@@ -17,7 +17,7 @@ from xlnet.xlsx.charts import ChartWriter
 from xlnet.xlsx.escaping import writable
 from xlnet.xlsx.rows import POINTS_PER_PIXEL
 
-FIXED_DATE = datetime(2000, 1, 1)  # so that the same input gives the same bytes
+_FIXED_DATE = datetime(2000, 1, 1)  # so that the same input gives the same bytes
 _DEFAULT_COLUMN_PIXELS = 64
 _SCIENTIFIC_ID = 11  # of the built-in number formats
 _EDGES = {"l": "left", "r": "right", "t": "top", "b": "bottom"}
@@ -35,7 +35,7 @@ def shell(book: Book, styles: Iterable[Style], charts: ChartWriter) -> Shell:
     buffer = BytesIO()
     with Workbook(buffer, {"in_memory": True}) as workbook:
         title = writable(book.title)[:255]
-        workbook.set_properties({"author": "xlnet", "title": title, "created": FIXED_DATE})
+        workbook.set_properties({"author": "xlnet", "title": title, "created": _FIXED_DATE})
         workbook.set_size(1920, 1080)  # XlsxWriter's own window would cut the Dashboard off
         for sheet in book.sheets:
             _add_sheet(workbook, sheet, charts)

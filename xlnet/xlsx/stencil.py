@@ -9,7 +9,7 @@ from msgspec import Struct
 from xlnet.calc import Array
 from xlnet.xlsx.escaping import cell_text
 
-ROW_HOLE, VALUE_HOLE = "\0", "%b"
+_ROW_HOLE, _VALUE_HOLE = "\0", "%b"
 _BYTES_AT_A_TIME = 300_000  # so that the work stays in the processor's cache
 _STRIPES_GATHERED = 500
 _SMALLEST_NUMBER = 2.3e-308  # spreadsheets have no subnormal numbers
@@ -38,12 +38,12 @@ class Stencil(Struct):
         if self.stripes == 1:
             return str(number)
         self._row_of_hole.append(self._rows.setdefault((number, step), len(self._rows)))
-        return ROW_HOLE
+        return _ROW_HOLE
 
     def value(self, values: Array) -> str:
         """The text for a value that each stripe has its own of. Ask in the order of the XML."""
         self._values.append(values)
-        return VALUE_HOLE
+        return _VALUE_HOLE
 
     def filled(self) -> Iterator[tuple[bytes, int]]:
         """Pieces of the XML, each with the number of its stripes."""
@@ -80,7 +80,7 @@ class Stencil(Struct):
         starts, steps = np.array(list(self._rows)).T
         rows = starts + steps * np.array(stripes)[:, None]
         digits = np.array(number_texts(rows)).reshape(rows.shape)  # short ones end in NUL
-        width, hole = digits.itemsize, ROW_HOLE.encode()
+        width, hole = digits.itemsize, _ROW_HOLE.encode()
         stripe = np.frombuffer(xml.replace(hole, hole * width), np.uint8)
         holes, row_of_hole = np.flatnonzero(stripe == 0)[::width], np.array(self._row_of_hole)
         block = np.tile(stripe, (min(batch, len(rows)), 1))
