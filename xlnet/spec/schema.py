@@ -6,10 +6,10 @@ from msgspec import Meta
 from msgspec.structs import asdict, replace
 
 from xlnet.spec.exercise import Exercise
+from xlnet.spec.layers import Activation
 from xlnet.spec.playground import Playground
 from xlnet.spec.section import Amount, Count, Matrix, Section, Seed
 
-Activation = Literal["sigmoid", "tanh", "relu", "leaky_relu", "linear"]
 Output = Literal["linear", "sigmoid", "softmax"]
 Loss = Literal["squared_error", "half_squared_error", "cross_entropy"]
 Optimizer = Literal["sgd", "momentum", "rmsprop", "adam"]

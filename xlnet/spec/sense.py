@@ -5,8 +5,9 @@ from itertools import pairwise
 from typing import get_args
 
 from xlnet.errors import InputError
+from xlnet.spec.layers import Activation
 from xlnet.spec.playground import Playground, Recipe
-from xlnet.spec.schema import Activation, Network, Spec
+from xlnet.spec.schema import Network, Spec
 
 
 def check_sense(spec: Spec, inputs: int, outputs: int) -> None:

@@ -1,0 +1,91 @@
+"""The entries of `network.layers`. Each kind computes as PyTorch's layer of that name does."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from xlnet.spec.section import Count, Section
+
+Activation = Literal["sigmoid", "tanh", "relu", "leaky_relu", "linear"]
+Window = Annotated[int, Meta(ge=1, le=8)]  # a formula nests at most 64 IFs
+
+
+class _Layer(Section, frozen=True, tag_field="kind"):
+    @property
+    def kind(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Dense(_Layer, frozen=True, tag="dense"):
+    size: Count
+    activation: Activation = "linear"
+    bias: bool = True
+
+
+class Conv(_Layer, frozen=True, tag="conv"):
+    filters: Count
+    size: Count
+    stride: Count = 1
+    padding: Annotated[int, Meta(ge=0, le=1000)] = 0
+    activation: Activation = "linear"
+    bias: bool = True
+
+
+class MaxPool(_Layer, frozen=True, tag="max_pool"):
+    size: Window
+    stride: Count | None = None  # by default the size
+
+
+class MeanPool(_Layer, frozen=True, tag="mean_pool"):
+    size: Count
+    stride: Count | None = None
+
+
+class Dropout(_Layer, frozen=True, tag="dropout"):
+    rate: Annotated[float, Meta(ge=0, lt=1)]
+
+
+class Embedding(_Layer, frozen=True, tag="embedding"):
+    size: Count
+    positions: bool = False
+
+
+class LayerNorm(_Layer, frozen=True, tag="layer_norm"):
+    pass
+
+
+class RmsNorm(_Layer, frozen=True, tag="rms_norm"):
+    pass
+
+
+class Attention(_Layer, frozen=True, tag="attention"):
+    heads: Count = 1
+    causal: bool | None = None  # by default true for text
+
+
+class Rnn(_Layer, frozen=True, tag="rnn"):
+    size: Count
+
+
+class Lstm(_Layer, frozen=True, tag="lstm"):
+    size: Count
+
+
+class Residual(_Layer, frozen=True, tag="residual"):
+    layers: "Annotated[tuple[Layer, ...], Meta(min_length=1)]"
+
+
+Layer = (
+    Dense
+    | Conv
+    | MaxPool
+    | MeanPool
+    | Dropout
+    | Embedding
+    | LayerNorm
+    | RmsNorm
+    | Attention
+    | Rnn
+    | Lstm
+    | Residual
+)
