@@ -18,7 +18,7 @@ from xlnet.files import check_destination, whole_file
 from xlnet.problem import resolve
 from xlnet.sheet.runs import formula_count
 from xlnet.views.compose import compose
-from xlnet.views.study import Study
+from xlnet.views.draft import Draft
 from xlnet.xlsx.seal import is_untouched
 from xlnet.xlsx.write import write
 
@@ -88,7 +88,7 @@ def build(
     )
 
 
-def trained(study: Study) -> Values:
+def trained(study: Draft) -> Values:
     """The value of every cell, once the reference has agreed."""
     equations = study.model.equations
     values = solve(equations, study.model.givens)
@@ -103,7 +103,7 @@ def trained(study: Study) -> Values:
     return values
 
 
-def _overflows(study: Study, values: Values) -> Iterator[str]:
+def _overflows(study: Draft, values: Values) -> Iterator[str]:
     scale = 'set scale = "standard"' if study.spec.data.scale == "none" else "use smaller numbers"
     for run in study.runs:
         losses = view(run.losses, run.losses.axes, values)

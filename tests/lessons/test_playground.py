@@ -21,8 +21,8 @@ from xlnet.problem import resolve
 from xlnet.sheet.runs import formula_count
 from xlnet.spec import Training
 from xlnet.spec.playground import Feature, Shape
+from xlnet.study.menu import DATA_SETS, FEATURES
 from xlnet.views.compose import compose
-from xlnet.views.playground.menu import DATA_SETS, FEATURES
 from xlnet.xlsx.lint import lint
 
 SWITCHES = [each.name for each in FEATURES.values()]

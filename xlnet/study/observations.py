@@ -10,9 +10,7 @@ from xlnet.calc import Axis, Expr, Pick, Ref
 from xlnet.nn.claims import Claims, Scaled
 from xlnet.nn.network import numbered
 from xlnet.nn.scaling import Scaling, fit_scaling
-from xlnet.sheet import Style
-from xlnet.views.look import DATA, PLAIN
-from xlnet.views.setup import Setup
+from xlnet.study.setup import Setup
 
 
 class Part(Struct, frozen=True):
@@ -71,13 +69,6 @@ class Observations:
     def feature_names(self) -> list[str]:
         """Of the network's inputs."""
         return list(self.model.equations.labels[self.feature_axis.name])
-
-    @property
-    def styles(self) -> list[Style]:
-        """Of the network's inputs and targets: as they were typed, unless they are worked out."""
-        part = self.training
-        pairs = (part.inputs, part.raw_inputs), (part.targets, part.raw_targets)
-        return [PLAIN.but(shrink=False) if used == raw else DATA.cell for used, raw in pairs]
 
     @property
     def training(self) -> Part:

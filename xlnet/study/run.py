@@ -10,7 +10,7 @@ from xlnet.nn.network import Network
 from xlnet.nn.switches import Switches
 from xlnet.nn.trace import FEW_TERMS, Trace
 from xlnet.spec import Spec
-from xlnet.views.observations import Observations
+from xlnet.study.observations import Observations
 
 # `auto` gives each derivative its columns while there are no more of them than this.
 _READABLE_DERIVATIVES = {"rows": 400, "blocks": 60}
@@ -54,7 +54,6 @@ class Run:
         self.learning = Learning(network, training, settings, switches=switches)
         claims.learnings.append(self.learning)
 
-        self.data_styles = data.styles
         self.batch = batch = self._batch(data, claims)
         self.descent = Descent(model, self.learning, t, constants)
         self.trace = Trace(

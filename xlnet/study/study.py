@@ -3,19 +3,18 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from xlnet.calc import Axis, Expr, Ref
+from xlnet.calc import Axis, Expr, Model, Ref
 from xlnet.nn.claims import Claims
 from xlnet.nn.network import Network, make_network
 from xlnet.nn.start import Draws, draw, drawn_start
 from xlnet.nn.switches import Switches
 from xlnet.nn.trace import Trace
 from xlnet.problem import Problem
-from xlnet.sheet import Book, Chart
 from xlnet.spec import Network as NetworkSpec
-from xlnet.views.observations import Observations
-from xlnet.views.playground.setup import Switchboard
-from xlnet.views.run import Run
-from xlnet.views.setup import Setup
+from xlnet.study.observations import Observations
+from xlnet.study.run import Run
+from xlnet.study.setup import Setup
+from xlnet.study.switchboard import Switchboard
 
 
 class Start(NamedTuple):
@@ -26,39 +25,17 @@ class Start(NamedTuple):
     drawn: Ref | None
 
 
-class Moment(NamedTuple):
-    """The training as it stands at one iteration, with that iteration's batch."""
-
-    sheet: str
-    iteration: Expr
-    parameters: Ref
-    inputs: Ref
-    targets: Ref
-    trace: Trace  # of the whole batch
-
-
-class DoesNotFit(Exception):
-    """A view can't show this network. It says so before it adds anything."""
-
-
 class Study:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.spec, self.dataset = problem, problem.spec, problem.dataset
-        self.book = Book(title=self.spec.title)
-        self.model = model = self.book.model
+        self.model = model = Model()
         self.claims = Claims()
-        self.notes = list(problem.notes)
         opening = self.spec.playground
         self.setup = Switchboard(model, problem, opening) if opening else Setup(model, problem)
         self.data = data = Observations(self.setup, self.claims)
-        self.demands: list[tuple[Expr, str]] = []  # what the inputs must meet, or the status says
-        # For the dashboard's first screen, from views that have the point of a lesson.
-        self.leads: list[str] = []
-        self.featured: list[Chart] = []
         self.constants: dict[str, Ref] = {}
         self.seeds: dict[int, tuple[Ref, Draws]] = {}
         self.starts: dict[NetworkSpec, Start] = {}
-        self.shown_moment: Moment | None = None
         self.runs: list[Run] = []
         for number, (name, spec) in enumerate(self.spec.variants.items(), 1):
             hidden, activations = spec.network.hidden, spec.network.activations

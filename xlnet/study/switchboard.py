@@ -7,8 +7,8 @@ from xlnet.nn.network import Network
 from xlnet.nn.switches import Switches, make_switches
 from xlnet.problem import Problem
 from xlnet.spec.playground import Playground
-from xlnet.views.playground.menu import DATA_SETS, FEATURES, OFF, ON
-from xlnet.views.setup import Setup
+from xlnet.study.menu import DATA_SETS, FEATURES, OFF, ON
+from xlnet.study.setup import Setup
 
 
 class Switchboard(Setup):

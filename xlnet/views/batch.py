@@ -2,19 +2,19 @@
 
 from xlnet.calc import Expr, Pick, Ref
 from xlnet.views.data import add_copies
+from xlnet.views.draft import Draft, Moment
 from xlnet.views.look import DATA, WHOLE, add_title
-from xlnet.views.study import Moment, Study
 from xlnet.views.table import BODY, Table
 
 
-def shown_moment(study: Study) -> Moment:
+def shown_moment(study: Draft) -> Moment:
     """Made when a view first asks for it."""
     if study.shown_moment is None:
         study.shown_moment = add(study, "Shown batch", study.show, study.shown)
     return study.shown_moment
 
 
-def add(study: Study, name: str, iteration: Expr, parameters: Ref) -> Moment:
+def add(study: Draft, name: str, iteration: Expr, parameters: Ref) -> Moment:
     model, run, part = study.model, study.run, study.data.training
     observations = run.batch.observations
     sheet = study.book.add_sheet(name, DATA.dark)

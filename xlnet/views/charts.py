@@ -5,9 +5,9 @@ from msgspec.structs import replace
 from xlnet.calc import Ref
 from xlnet.sheet import Chart, ChartAxis, Series
 from xlnet.sheet.chart import Dash, Marker
+from xlnet.study.run import Run
+from xlnet.views.draft import Draft
 from xlnet.views.look import ERROR, INK, LINE_COLOURS, RED
-from xlnet.views.run import Run
-from xlnet.views.study import Study
 
 MARKERS: tuple[Marker, ...] = ("circle", "diamond", "triangle", "square")
 _DASHES: tuple[Dash, ...] = ("solid", "dash", "sysDot", "dashDot", "lgDash")
@@ -49,7 +49,7 @@ def points(number: int, name: str, x: Ref, y: Ref, size: int = 5) -> Series:
     return Series(name, x, y, colour, 0, marker=marker, marker_size=size)
 
 
-def data_points(study: Study) -> list[Series]:
+def data_points(study: Draft) -> list[Series]:
     """The first target against the first input."""
     data, series = study.data, []
     size = 7 if data.rows.size <= 60 else 4

@@ -7,9 +7,9 @@ from xlnet.calc.functions import or_text, place_of_largest, where
 from xlnet.sheet import Chart, ChartAxis, ColourScale, Series, decimals
 from xlnet.views.charts import points
 from xlnet.views.data import stacked_parts
+from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import DATA, DIVERGING, FORWARD, INK, WHOLE, add_title
 from xlnet.views.predictions import Predictions, class_axis
-from xlnet.views.study import DoesNotFit, Study
 from xlnet.views.table import BODY, TOP, Table
 
 _MOST_NAMED = 40  # with more points, their names would hide each other
@@ -18,7 +18,7 @@ _CHART_ROWS, _CHART_COLUMNS = 27, 10
 _CELL = FORWARD.cell.but(number=decimals(2))
 
 
-def add(study: Study, predictions: Predictions) -> None:
+def add(study: Draft, predictions: Predictions) -> None:
     layer = next((each for each in study.network.layers[:-1] if each.neurons.size == 2), None)
     if layer is None:
         raise DoesNotFit("a hidden layer of two neurons")
@@ -61,14 +61,14 @@ def add(study: Study, predictions: Predictions) -> None:
     sheet.one_page, sheet.printed_rows = True, BODY + _MOST_NAMED
 
 
-def _add_labels(table: Table, study: Study) -> None:
+def _add_labels(table: Table, study: Draft) -> None:
     data = study.data
     refs = [study.model.given("row", data.row_labels(part), part.rows) for part in data.parts]
     style = DATA.cell.but(number="General", align="left", bold=True, indent=1)
     table.add("Name" if data.row_names else "Row on Data", DATA, *refs, style=style, width=84)
 
 
-def _add_outputs(table: Table, study: Study, predictions: Predictions) -> None:
+def _add_outputs(table: Table, study: Draft, predictions: Predictions) -> None:
     if study.network.outputs.size > _MOST_COLUMNS:
         return
     outputs = [
@@ -82,7 +82,7 @@ def _add_outputs(table: Table, study: Study, predictions: Predictions) -> None:
             table.sheet.format(ref, ColourScale(((0, "FFFFFF"), (1, DIVERGING[2]))))
 
 
-def _dots(study: Study, predictions: Predictions, codes: list[Ref], neurons: Axis) -> list[Series]:
+def _dots(study: Draft, predictions: Predictions, codes: list[Ref], neurons: Axis) -> list[Series]:
     """A series for each part, or for each class of each part."""
     has_classes = 0 < len(study.dataset.classes) <= _MOST_COLUMNS
     groups = _by_class(study, predictions, codes) if has_classes else {"Observations": codes}
@@ -95,7 +95,7 @@ def _dots(study: Study, predictions: Predictions, codes: list[Ref], neurons: Axi
     return series
 
 
-def _by_class(study: Study, predictions: Predictions, codes: list[Ref]) -> dict[str, list[Ref]]:
+def _by_class(study: Draft, predictions: Predictions, codes: list[Ref]) -> dict[str, list[Ref]]:
     model, sheet, groups = study.model, study.book.add_sheet("Classes", DATA.dark), {}
     add_title(
         sheet,

@@ -19,8 +19,8 @@ from xlnet.views import (
     surface,
     training,
 )
+from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import DATA, ORANGE
-from xlnet.views.study import DoesNotFit, Study
 
 _VIEWS = {
     "network": diagram.add,
@@ -60,8 +60,8 @@ _WORKINGS = [
 ]
 
 
-def compose(problem: Problem) -> Study:
-    study = Study(problem)
+def compose(problem: Problem) -> Draft:
+    study = Draft(problem)
     book = study.book
     training.add(study)
     below_data = data.add(study)

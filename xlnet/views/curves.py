@@ -7,12 +7,12 @@ from xlnet.calc.functions import larger, smaller, sqrt, total
 from xlnet.nn.network import Layer
 from xlnet.nn.trace import Trace
 from xlnet.sheet import SCIENTIFIC
+from xlnet.study.observations import Part
+from xlnet.study.run import Run
+from xlnet.views.draft import Draft
 from xlnet.views.look import BACKWARD, DATA, ERROR, PARAMETERS, WHOLE, add_title
-from xlnet.views.observations import Part
 from xlnet.views.predictions import batch_loss
-from xlnet.views.run import Run
 from xlnet.views.standing import Standing
-from xlnet.views.study import Study
 from xlnet.views.table import BODY, Table
 
 _INTERVALS = 20
@@ -30,7 +30,7 @@ class Curves(NamedTuple):
     best_held_out: Ref | None
 
 
-def add(study: Study, standing: Standing) -> Curves:
+def add(study: Draft, standing: Standing) -> Curves:
     run = standing.run
     model, last = study.model, run.spec.training.iterations
     sheet = study.book.add_sheet(run.own("Curves", " "), DATA.dark)
@@ -84,7 +84,7 @@ def _add_shown_sizes(table: Table, standing: Standing) -> tuple[Ref, Ref]:
 
 
 def _add_held_out(
-    table: Table, study: Study, run: Run, part: Part, iterations: Ref
+    table: Table, study: Draft, run: Run, part: Part, iterations: Ref
 ) -> tuple[Ref, Ref]:
     model, (points,) = study.model, iterations.axes
     rows, gap = part.rows.thinned("measured held-out row", _MOST_HELD_OUT)

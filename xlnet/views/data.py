@@ -6,9 +6,10 @@ import numpy as np
 
 from xlnet.calc import Expr, Ref
 from xlnet.nn.scaling import Scaling
-from xlnet.sheet import Accepts, Sheet
+from xlnet.sheet import Accepts, Sheet, Style
+from xlnet.study.observations import Observations
+from xlnet.views.draft import Draft
 from xlnet.views.look import ANY_NUMBER, DATA, EDITABLE, PLAIN, WHOLE, YELLOW, add_title
-from xlnet.views.study import Study
 from xlnet.views.table import BODY, Table
 
 _SCALES = {
@@ -17,7 +18,7 @@ _SCALES = {
 }
 
 
-def add(study: Study) -> Ref:
+def add(study: Draft) -> Ref:
     """Returns the empty cells under the data, where nothing may be pasted."""
     book, data = study.book, study.data
     sheet = book.add_sheet("Data", YELLOW)
@@ -67,7 +68,7 @@ def add(study: Study) -> Ref:
     return below
 
 
-def stacked_parts(sheet: Sheet, study: Study, top: int) -> Table:
+def stacked_parts(sheet: Sheet, study: Draft, top: int) -> Table:
     """A table with the training rows, the held-out ones below them, and their numbers."""
     parts = study.data.parts
     tops = [top, top + parts[0].rows.size]
@@ -81,8 +82,15 @@ def stacked_parts(sheet: Sheet, study: Study, top: int) -> Table:
     return table
 
 
+def data_styles(data: Observations) -> list[Style]:
+    """Of the network's inputs and targets: as they were typed, unless they are worked out."""
+    part = data.training
+    pairs = (part.inputs, part.raw_inputs), (part.targets, part.raw_targets)
+    return [PLAIN.but(shrink=False) if used == raw else DATA.cell for used, raw in pairs]
+
+
 def add_copies(
-    table: Table, study: Study, inputs: Sequence[Expr], targets: Sequence[Expr]
+    table: Table, study: Draft, inputs: Sequence[Expr], targets: Sequence[Expr]
 ) -> tuple[list[Ref], list[Ref]]:
     """Columns that repeat what the network gets, for the formulas beside them to use."""
     data = study.data
@@ -91,12 +99,12 @@ def add_copies(
     for pair in zip(xs, ys, strict=True):
         data.name_columns(*pair)
     notes = ["scaled" if each else "" for each in (data.input_scaling, data.target_scaling)]
-    table.add("Inputs", DATA, *xs, note=notes[0], style=data.styles[0])
-    table.add("Targets", DATA, *ys, note=notes[1], style=data.styles[1])
+    table.add("Inputs", DATA, *xs, note=notes[0], style=data_styles(data)[0])
+    table.add("Targets", DATA, *ys, note=notes[1], style=data_styles(data)[1])
     return xs, ys
 
 
-def _add_prepared(sheet: Sheet, study: Study) -> None:
+def _add_prepared(sheet: Sheet, study: Draft) -> None:
     data, dataset = study.data, study.dataset
     held_out = " Held-out rows only measure the network." if data.held_out else ""
     explanation = f"Training takes the rows in this order.{held_out}"
@@ -123,7 +131,7 @@ def _add_prepared(sheet: Sheet, study: Study) -> None:
 
 
 def _add_scaled(
-    table: Table, study: Study, role: str, refs: list[Ref], names: list[str], scaling: Scaling
+    table: Table, study: Draft, role: str, refs: list[Ref], names: list[str], scaling: Scaling
 ) -> None:
     note = f"(value − centre) / spread;  {_SCALES[study.spec.data.scale]} of the training rows"
     symbols = study.model.symbols[refs[0].quantity].names

@@ -13,9 +13,9 @@ from xlnet.nn.trace import Trace
 from xlnet.sheet import Chart, ChartAxis, Series, Sheet, Style
 from xlnet.sheet.book import ROW_PIXELS
 from xlnet.sheet.chart import Dash, LabelSide
+from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import BLUE, DATA, FORWARD, ORANGE, PARAMETERS, WHOLE, WORDS, add_title
 from xlnet.views.predictions import Predictions
-from xlnet.views.study import DoesNotFit, Study
 from xlnet.views.table import TOP
 
 _MOST_CONNECTIONS, _MOST_NEURONS = 48, 8
@@ -34,7 +34,7 @@ class _Point(NamedTuple):
         return _Point(self.x + right, self.y + up)
 
 
-def add(study: Study, predictions: Predictions) -> None:
+def add(study: Draft, predictions: Predictions) -> None:
     network = study.network
     connections = sum(layer.inputs.size * layer.neurons.size for layer in network.layers)
     if (
@@ -92,7 +92,7 @@ def _add_equations(sheet: Sheet, trace: Trace, top: int, columns: int) -> None:
 class _Drawing:
     """Each mark of the chart is a series, whose name and points stand in a row of this sheet."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Draft) -> None:
         self.study, self.model = study, study.model
         self.sheet = study.book.add_sheet("Drawing", DATA.dark)
         explanation = "A line of the wrong colour for its weight's sign shrinks to a point."

@@ -4,6 +4,7 @@ from xlnet.calc import Axis, Ref
 from xlnet.calc.functions import fixed, where
 from xlnet.sheet import Accepts, Sheet, decimals
 from xlnet.views.charts import data_points
+from xlnet.views.draft import Draft
 from xlnet.views.look import (
     ANY_NUMBER,
     DATA,
@@ -15,7 +16,6 @@ from xlnet.views.look import (
     add_title,
 )
 from xlnet.views.predictions import Predictions
-from xlnet.views.study import Study
 from xlnet.views.sweep import Sweep, require_one_input
 from xlnet.views.table import BODY, Table
 
@@ -24,7 +24,7 @@ _SOURCES = ("typed", "trained")
 _CHART_ROWS, _CHART_COLUMNS = 21, 6
 
 
-def add(study: Study, _: Predictions) -> None:
+def add(study: Draft, _: Predictions) -> None:
     require_one_input(study)
     sheet = study.book.add_sheet("Forward", FORWARD.dark)
     add_title(
@@ -57,7 +57,7 @@ def add(study: Study, _: Predictions) -> None:
     sheet.one_page, sheet.printed_rows = True, max(last_row, BODY + _CHART_ROWS)
 
 
-def _add_coefficients(table: Table, study: Study) -> tuple[Ref, int]:
+def _add_coefficients(table: Table, study: Draft) -> tuple[Ref, int]:
     """The ones in use, and the first free row below."""
     model, book, sheet, axis = study.model, study.book, table.sheet, study.network.parameters
     sources = Axis("source of the coefficients", len(_SOURCES))
@@ -89,7 +89,7 @@ def _add_coefficients(table: Table, study: Study) -> tuple[Ref, int]:
     return in_use, row + 3
 
 
-def _add_cuts(sheet: Sheet, study: Study, parameters: Ref, row: int) -> int:
+def _add_cuts(sheet: Sheet, study: Draft, parameters: Ref, row: int) -> int:
     network, scaling = study.network, study.data.input_scaling
     layer = network.layers[0]
     slope, bias = layer.weights(parameters), layer.biases(parameters)

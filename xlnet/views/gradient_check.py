@@ -5,6 +5,7 @@ from xlnet.calc.functions import absolute, joined, larger, or_text, total, where
 from xlnet.nn.losses import PENALTIES
 from xlnet.sheet import SCIENTIFIC, Accepts, Highlight, Style, decimals
 from xlnet.views.batch import shown_moment
+from xlnet.views.draft import Draft
 from xlnet.views.look import (
     BACKWARD,
     DATA,
@@ -17,7 +18,6 @@ from xlnet.views.look import (
     add_title,
 )
 from xlnet.views.predictions import Predictions
-from xlnet.views.study import Study
 from xlnet.views.table import BODY, HEADER_ROWS, TOP, Table
 
 _AGREEMENT = 1e-6  # of the derivative or the cost, where those exceed 1
@@ -25,7 +25,7 @@ _PASS, _FAIL = "✓ agrees", "✗ differs"
 _SIDES = Axis("side", 2)
 
 
-def add(study: Study, _: Predictions) -> None:
+def add(study: Draft, _: Predictions) -> None:
     model, book, axis = study.model, study.book, study.network.parameters
     sheet = book.add_sheet("Gradient check", BACKWARD.dark)
     add_title(
@@ -84,7 +84,7 @@ def add(study: Study, _: Predictions) -> None:
     sheet.one_page, sheet.frozen = True, (top + HEADER_ROWS, 0)
 
 
-def _nudged_costs(study: Study, nudge: Ref) -> Ref:
+def _nudged_costs(study: Draft, nudge: Ref) -> Ref:
     """The batch's cost with each parameter in turn moved to each side."""
     model, run, axis = study.model, study.run, study.network.parameters
     moment, observations = shown_moment(study), run.batch.observations
@@ -127,7 +127,7 @@ def _nudged_costs(study: Study, nudge: Ref) -> Ref:
     return costs.at(moved, axis)
 
 
-def _change_of_penalty(study: Study, nudge: Ref) -> Ref | None:
+def _change_of_penalty(study: Draft, nudge: Ref) -> Ref | None:
     settings = study.run.learning.settings
     penalties = [
         (settings[name], each.value) for name, each in PENALTIES.items() if name in settings

@@ -15,10 +15,10 @@ from xlnet.calc.functions import (
     where,
 )
 from xlnet.sheet import Accepts, Book
-from xlnet.views.study import Study
+from xlnet.views.draft import Draft
 
 
-def demands(study: Study, below_data: Ref) -> list[tuple[Expr, str]]:
+def demands(study: Draft, below_data: Ref) -> list[tuple[Expr, str]]:
     """Ask once every input has its cell."""
     book, data, model = study.book, study.data, study.model
     whole_rows = f"The workbook needs all {data.rows.size:,} rows; for another number, build again."

@@ -7,8 +7,8 @@ from xlnet.calc.functions import where
 from xlnet.data import Column
 from xlnet.nn.trace import Trace
 from xlnet.sheet import Accepts
+from xlnet.views.draft import Draft
 from xlnet.views.look import ANY_NUMBER, DATA, PLAIN, add_title
-from xlnet.views.study import Study
 from xlnet.views.table import BODY, Table
 
 
@@ -23,7 +23,7 @@ class OwnRow(NamedTuple):
     trace: Trace
 
 
-def add(study: Study) -> OwnRow:
+def add(study: Draft) -> OwnRow:
     model, data, axis = study.model, study.data, study.data.input_axis
     sheet = study.book.add_sheet("Own row", DATA.dark)
     add_title(sheet, "Your own observation", "From the Dashboard's cells, through the network.")

@@ -5,6 +5,7 @@ from xlnet.nn.network import Network
 from xlnet.nn.start import MODULUS, MULTIPLIER, WARM_UP
 from xlnet.sheet import Sheet, decimals
 from xlnet.views.charts import cost_chart, parameter_chart
+from xlnet.views.draft import Draft
 from xlnet.views.look import (
     ANY_NUMBER,
     BACKWARD,
@@ -17,13 +18,12 @@ from xlnet.views.look import (
     YELLOW,
     add_title,
 )
-from xlnet.views.study import Study
 from xlnet.views.table import BODY, TOP, Table
 
 _CHART_COLUMNS = 7
 
 
-def add(study: Study) -> None:
+def add(study: Draft) -> None:
     book, model, network = study.book, study.model, study.network
     sheet = book.add_sheet("Parameters", YELLOW)
     explanation = "Change a start value, and everything retrains."
@@ -71,7 +71,7 @@ def add(study: Study) -> None:
         _add_draws(book.add_sheet("Random", DATA.dark), study, names)
 
 
-def _roles(study: Study, network: Network) -> list[str]:
+def _roles(study: Draft, network: Network) -> list[str]:
     roles = []
     for layer in network.layers:
         sources = (
@@ -83,7 +83,7 @@ def _roles(study: Study, network: Network) -> list[str]:
     return roles
 
 
-def _add_constants(sheet: Sheet, study: Study, left: int) -> None:
+def _add_constants(sheet: Sheet, study: Draft, left: int) -> None:
     sheet.write(TOP, left, "Fixed numbers in the formulas", DATA.heading, (1, 3))
     sheet.write(TOP + 1, left, "To change one, build again.", DATA.note, (2, 3))
     sheet.widths |= {left: 100, left + 1: 40, left + 2: 70}
@@ -94,7 +94,7 @@ def _add_constants(sheet: Sheet, study: Study, left: int) -> None:
         study.book.names[name] = ref
 
 
-def _add_draws(sheet: Sheet, study: Study, names: Ref) -> None:
+def _add_draws(sheet: Sheet, study: Draft, names: Ref) -> None:
     add_title(
         sheet,
         "Start values from the seed",

@@ -6,12 +6,12 @@ from xlnet.calc import Axis, Expr, Pick, Ref
 from xlnet.calc.functions import absolute, total, where
 from xlnet.nn import scores
 from xlnet.nn.trace import Trace
+from xlnet.study.observations import Part
+from xlnet.study.run import Run
 from xlnet.views import own_row
 from xlnet.views.data import add_copies, stacked_parts
+from xlnet.views.draft import Draft
 from xlnet.views.look import BACKWARD, DATA, ERROR, FORWARD, PARAMETERS, PLAIN, WHOLE, add_title
-from xlnet.views.observations import Part
-from xlnet.views.run import Run
-from xlnet.views.study import Study
 from xlnet.views.table import BODY, Table
 
 _SMALL = 1000  # cells of data; up to here the sheet repeats them, and shows the net inputs
@@ -34,7 +34,7 @@ class Predictions(NamedTuple):
     own: own_row.OwnRow
 
 
-def add(study: Study) -> Predictions:
+def add(study: Draft) -> Predictions:
     model, data, outputs = study.model, study.data, study.network.outputs
     sheet = study.book.add_sheet("Predictions", FORWARD.dark)
     explanation = "Every row, from left to right through the network at the Dashboard's iteration."
@@ -104,7 +104,7 @@ def add_in_a_row(table: Table, parameters: Ref, gradient: Ref | None = None) -> 
     table.next_column = row.next_column
 
 
-def batch_loss(study: Study, losses: Expr, rows: Axis, run: Run | None = None) -> Expr:
+def batch_loss(study: Draft, losses: Expr, rows: Axis, run: Run | None = None) -> Expr:
     """The loss over any rows, on the scale of one batch's cost so that the two compare."""
     if study.spec.training.reduction == "mean":
         return scores.mean(losses, rows)
@@ -114,13 +114,13 @@ def batch_loss(study: Study, losses: Expr, rows: Axis, run: Run | None = None) -
     return scores.mean(losses, rows) * batch.size
 
 
-def class_axis(study: Study, name: str) -> Axis:
+def class_axis(study: Draft, name: str) -> Axis:
     """Numbered as `class_number` does it."""
     size = study.model.labelled_axis(name, study.dataset.classes).size
     return Axis(name, size, first=int(study.network.outputs.size > 1))
 
 
-def class_labels(study: Study) -> list[str]:
+def class_labels(study: Draft) -> list[str]:
     """A bare 0 or 1 says nothing without its column's name."""
     dataset = study.dataset
     is_bare = not dataset.target_columns[0].categories and len(dataset.target_names) == 1
@@ -132,7 +132,7 @@ def class_name(class_names: Ref, number: Expr) -> Expr:
 
 
 def _add_classes(
-    table: Table, study: Study, outputs: list[Ref], targets: list[Ref]
+    table: Table, study: Draft, outputs: list[Ref], targets: list[Ref]
 ) -> tuple[list[Ref], list[Ref], Ref]:
     model, axis = study.model, study.network.outputs
     names = model.given("name of the class", study.dataset.classes, class_axis(study, "class"))
@@ -148,7 +148,7 @@ def _add_classes(
     return numbers[0], numbers[1], names
 
 
-def _place_classes(table: Table, study: Study, names: Ref) -> None:
+def _place_classes(table: Table, study: Draft, names: Ref) -> None:
     (classes,) = names.axes
     table.skip()
     key = Table(table.sheet, [BODY + classes], table.next_column)

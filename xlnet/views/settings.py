@@ -5,14 +5,14 @@ import json
 import msgspec
 
 from xlnet import __version__
+from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, WORDS, add_title
-from xlnet.views.study import Study
 from xlnet.views.table import TOP
 
 _SHOWN_ELSEWHERE = {"weights", "biases", "input_names", "target_names", "recipes"}
 
 
-def add(study: Study) -> None:
+def add(study: Draft) -> None:
     sheet = study.book.add_sheet("Spec", DATA.dark)
     sheet.one_page = True
     add_title(sheet, "Spec", f"As built by xlnet {__version__}. Typing here changes nothing.")

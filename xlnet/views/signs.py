@@ -7,9 +7,9 @@ from xlnet.calc.functions import total, where
 from xlnet.nn.activations import ACTIVATIONS
 from xlnet.sheet import decimals
 from xlnet.views.charts import data_points
+from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import DATA, FORWARD, PARAMETERS, add_title
 from xlnet.views.predictions import Predictions
-from xlnet.views.study import DoesNotFit, Study
 from xlnet.views.sweep import Sweep, require_one_input
 from xlnet.views.table import HEADER_ROWS, TOP, Table
 
@@ -19,7 +19,7 @@ _CHART_ROWS = 15
 _NAME = DATA.cell.but(number="General", align="left", bold=True)
 
 
-def add(study: Study, _: Predictions) -> None:
+def add(study: Draft, _: Predictions) -> None:
     require_one_input(study)
     network, layer = study.network, study.network.layers[0]
     mirror = None if layer.is_output else ACTIVATIONS[layer.activation].mirror
@@ -76,7 +76,7 @@ def add(study: Study, _: Predictions) -> None:
     sheet.one_page, sheet.printed_rows = True, top
 
 
-def _mirrored(study: Study, signs: list[int], mirror: float) -> tuple[Ref, Ref]:
+def _mirrored(study: Draft, signs: list[int], mirror: float) -> tuple[Ref, Ref]:
     """Which neurons must turn for their slopes to have these signs, and the parameters then."""
     model, shown = study.model, study.shown
     first, second, *others = study.network.layers

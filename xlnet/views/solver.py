@@ -3,9 +3,9 @@
 from xlnet.calc import solve
 from xlnet.sheet import Sheet, Style, decimals
 from xlnet.views.data import add_copies
+from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import ANY_NUMBER, DATA, EDITABLE, ERROR, PARAMETERS, add_title
 from xlnet.views.predictions import Predictions, batch_loss
-from xlnet.views.study import DoesNotFit, Study
 from xlnet.views.table import HEADER_ROWS, TOP, Table
 
 _MOST_VARIABLES = 200  # of the Solver that comes with Excel
@@ -25,7 +25,7 @@ _OPTIONS = {
 }
 
 
-def add(study: Study, predictions: Predictions) -> None:
+def add(study: Draft, predictions: Predictions) -> None:
     model, book, part, axis = study.model, study.book, study.data.training, study.network.parameters
     if axis.size > _MOST_VARIABLES:
         raise DoesNotFit(f"at most {_MOST_VARIABLES} parameters")

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from xlnet.calc import Expr, Ref
 from xlnet.nn.trace import Trace
+from xlnet.study.run import Run
 from xlnet.views.data import stacked_parts
+from xlnet.views.draft import Draft
 from xlnet.views.look import FORWARD, add_title
 from xlnet.views.predictions import Predictions, add_in_a_row, batch_loss
-from xlnet.views.run import Run
-from xlnet.views.study import Study
 from xlnet.views.table import BODY
 
 
@@ -20,7 +20,7 @@ class Standing(NamedTuple):
     losses: list[Expr]  # on the training rows, and on any held-out ones
 
 
-def standings(study: Study, predictions: Predictions) -> list[Standing]:
+def standings(study: Draft, predictions: Predictions) -> list[Standing]:
     """The first run has all this already. Each further one gets a sheet."""
     parts = predictions.parts
     losses = [each.loss for each in parts]
@@ -28,7 +28,7 @@ def standings(study: Study, predictions: Predictions) -> list[Standing]:
     return [first, *(_add(study, run) for run in study.runs[1:])]
 
 
-def _add(study: Study, run: Run) -> Standing:
+def _add(study: Draft, run: Run) -> Standing:
     model, parts = study.model, study.data.parts
     sheet = study.book.add_sheet(run.own("Predictions", " "), FORWARD.dark)
     explanation = "Every row, through the network at the Dashboard's iteration."

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from xlnet.sheet import Sheet, Style
 from xlnet.spec.schema import Experiment, Lesson
+from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, HUES, PARAGRAPH, TITLE, YELLOW, sentence, wrapped_height
-from xlnet.views.study import Study
 
 _WIDTHS = {0: 18, 1: 30, 2: 500, 3: 560}
 _BAR = Style(size=11, bold=True, colour="FFFFFF", fill=DATA.dark, align="left", indent=1)
@@ -25,7 +25,7 @@ _FOR_ANY_NETWORK = (
 )
 
 
-def add(sheet: Sheet, study: Study, purposes: Mapping[str, str]) -> None:
+def add(sheet: Sheet, study: Draft, purposes: Mapping[str, str]) -> None:
     lesson = study.spec.lesson or Lesson()
     sheet.one_page = True
     sheet.widths |= _WIDTHS
@@ -64,7 +64,7 @@ def add(sheet: Sheet, study: Study, purposes: Mapping[str, str]) -> None:
         page.paragraph(lesson.credit)
 
 
-def _oddities(study: Study) -> Iterator[str]:
+def _oddities(study: Draft) -> Iterator[str]:
     yield "SUMPRODUCT of two ranges multiplies them pair by pair and adds up. Of one, it is a sum."
     if any("sigmoid" in run.spec.network.activations for run in study.runs):
         yield "1/(1+EXP(-MAX(z,-300))) is the sigmoid σ(z). MAX only keeps EXP from overflowing."

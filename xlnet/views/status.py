@@ -20,12 +20,12 @@ from xlnet.calc.functions import (
 )
 from xlnet.nn import scores
 from xlnet.sheet import decimals
+from xlnet.study.run import Run
 from xlnet.views.curves import Curves
+from xlnet.views.draft import Draft
 from xlnet.views.input_checks import demands
 from xlnet.views.look import DATA, ERROR, WORDS, add_title, sentence
-from xlnet.views.run import Run
 from xlnet.views.standing import Standing
-from xlnet.views.study import Study
 from xlnet.views.table import TOP
 
 VERDICTS = {
@@ -60,7 +60,7 @@ class Line(NamedTuple):
 class Status:
     """Lines of a name and a value, down the sheet."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Draft) -> None:
         self.study, self.model = study, study.model
         self.sheet = study.book.add_sheet("Status", DATA.dark)
         add_title(self.sheet, "Status", "How the Dashboard's line of words is decided.")

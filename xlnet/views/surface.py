@@ -21,6 +21,7 @@ from xlnet.nn.scores import mean
 from xlnet.sheet import Chart, ChartAxis, Highlight, Series, Sheet, Style, decimals
 from xlnet.views.charts import line, points
 from xlnet.views.dashboard.panel import SQUARE, Stack
+from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import (
     DATA,
     ERROR,
@@ -33,7 +34,6 @@ from xlnet.views.look import (
     add_title,
 )
 from xlnet.views.predictions import Predictions, batch_loss
-from xlnet.views.study import DoesNotFit, Study
 from xlnet.views.table import BODY, Table
 
 _SIDE = 27  # squares; odd, so that the best line has the middle one
@@ -60,7 +60,7 @@ class _Frame(NamedTuple):
     reach: Ref  # from the middle of the map to its edges
 
 
-def add(study: Study, _: Predictions) -> None:
+def add(study: Draft, _: Predictions) -> None:
     if study.network.sizes != (1, 1) or study.spec.network.output != "linear":
         raise DoesNotFit("a straight line: one input, no hidden layer and one linear output")
     if not 2 <= study.data.training.rows.size <= _MOST_ROWS:
@@ -94,12 +94,12 @@ def add(study: Study, _: Predictions) -> None:
     sheet.heights[_TOP - 1] = 6
 
 
-def _points(study: Study) -> tuple[Ref, Ref]:
+def _points(study: Draft) -> tuple[Ref, Ref]:
     part, network = study.data.training, study.network
     return part.inputs.at(network.inputs, 0), part.targets.at(network.outputs, 0)
 
 
-def _loss(study: Study, slope: Expr, intercept: Expr) -> Expr:
+def _loss(study: Draft, slope: Expr, intercept: Expr) -> Expr:
     """In one formula, so that a square of the map needs no other cells."""
     x, y = _points(study)
     output = slope * x + intercept
@@ -108,7 +108,7 @@ def _loss(study: Study, slope: Expr, intercept: Expr) -> Expr:
     return batch_loss(study, losses, study.data.training.rows)
 
 
-def _frame(table: Table, study: Study) -> _Frame:
+def _frame(table: Table, study: Draft) -> _Frame:
     model, axis, rows = study.model, study.network.parameters, study.data.training.rows
     x, y = _points(study)
     best = model.declare("parameter of the best line", axis)
@@ -125,7 +125,7 @@ def _frame(table: Table, study: Study) -> _Frame:
     return _Frame(best, reach)
 
 
-def _add_comparison(panel: Stack, study: Study, best: Ref) -> tuple[dict[str, Ref], Ref]:
+def _add_comparison(panel: Stack, study: Draft, best: Ref) -> tuple[dict[str, Ref], Ref]:
     """Returns each run's line at the shown iteration, by its name, and the best line's loss."""
     axis, (slope, intercept) = study.network.parameters, study.network.parameter_names
     width = 5
@@ -169,7 +169,7 @@ def _add_comparison(panel: Stack, study: Study, best: Ref) -> tuple[dict[str, Re
     return lines, lowest
 
 
-def _add_map(sheet: Sheet, table: Table, study: Study, frame: _Frame) -> Ref:
+def _add_map(sheet: Sheet, table: Table, study: Draft, frame: _Frame) -> Ref:
     model, axis = study.model, study.network.parameters
     steps = [(2 * k + 1) / _SIDE - 1 for k in range(_SIDE)]
     values = []
@@ -215,7 +215,7 @@ def _add_bands(panel: Stack, losses: Ref, lowest: Ref) -> None:
         sheet.format(losses, Highlight(losses <= level, fill=colour))
 
 
-def _marks(table: Table, study: Study, frame: _Frame) -> list[Series]:
+def _marks(table: Table, study: Draft, frame: _Frame) -> list[Series]:
     """Each run's path with its ends, and the lowest point."""
     model, axis, series = study.model, study.network.parameters, []
     for number, run in enumerate(study.runs):
@@ -246,7 +246,7 @@ def _marks(table: Table, study: Study, frame: _Frame) -> list[Series]:
     return [replace(each, in_legend=False) for each in series]
 
 
-def _fit_chart(table: Table, study: Study, lines: dict[str, Ref], best: Ref) -> Chart:
+def _fit_chart(table: Table, study: Draft, lines: dict[str, Ref], best: Ref) -> Chart:
     model, axis, rows = study.model, study.network.parameters, study.data.training.rows
     x, y = _points(study)
     ends = model.declare("input at an end of the line", _ENDS)

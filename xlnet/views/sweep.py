@@ -6,10 +6,10 @@ from xlnet.calc import Axis, Ref
 from xlnet.calc.functions import largest, smallest
 from xlnet.nn.trace import Trace
 from xlnet.sheet import Chart, ChartAxis, Series, decimals
+from xlnet.study.run import Run
 from xlnet.views.charts import line
+from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import DATA, FORWARD, WHOLE
-from xlnet.views.run import Run
-from xlnet.views.study import DoesNotFit, Study
 from xlnet.views.table import Table
 
 _MOST_LINES = 12
@@ -20,13 +20,13 @@ class Curve(NamedTuple):
     in_units: Ref
 
 
-def require_one_input(study: Study) -> None:
+def require_one_input(study: Draft) -> None:
     if study.network.inputs.size != 1:
         raise DoesNotFit("a network with one input")
 
 
 class Sweep:
-    def __init__(self, table: Table, study: Study, points: Axis) -> None:
+    def __init__(self, table: Table, study: Draft, points: Axis) -> None:
         self.table, self.study, self.points = table, study, points
         model, data = study.model, study.data
         low, high = smallest(data.inputs, data.rows), largest(data.inputs, data.rows)

@@ -3,7 +3,10 @@
 from xlnet.calc import Axis, Index, Ref
 from xlnet.nn.trace import Step
 from xlnet.sheet import SCIENTIFIC, Sheet, Style
+from xlnet.study.run import Run
 from xlnet.views.charts import cost_chart, parameter_chart
+from xlnet.views.data import data_styles
+from xlnet.views.draft import Draft
 from xlnet.views.look import (
     BACKWARD,
     COLUMN_PIXELS,
@@ -16,8 +19,6 @@ from xlnet.views.look import (
     add_title,
     sentence,
 )
-from xlnet.views.run import Run
-from xlnet.views.study import Study
 from xlnet.views.table import BODY, Table
 
 _MOST_ABOVE = 5  # inputs and targets that fit above their columns, in the frozen rows
@@ -25,14 +26,14 @@ _CHART_COLUMNS = 16  # B to Q, so that the parameters start in R
 _PER_BATCH = {"batch_weight_derivative": "weight_derivative", "batch_delta": "delta"}
 
 
-def add(study: Study) -> None:
+def add(study: Draft) -> None:
     for run in study.runs:
         sheet = study.book.add_sheet(run.own("Training", " "), PARAMETERS.dark)
-        (_in_blocks if run.is_in_blocks else _in_rows)(sheet, run)
+        (_in_blocks if run.is_in_blocks else _in_rows)(sheet, run, data_styles(study.data))
     study.book.names |= {"parameter_history": study.run.history, "loss_history": study.run.losses}
 
 
-def _in_rows(sheet: Sheet, run: Run) -> None:
+def _in_rows(sheet: Sheet, run: Run, styles: list[Style]) -> None:
     batch, network, model = run.batch, run.network, run.model
     is_full = batch.row_numbers is None
     data_rows = network.inputs.size + network.outputs.size
@@ -54,12 +55,12 @@ def _in_rows(sheet: Sheet, run: Run) -> None:
     table.add("Gradient", BACKWARD, run.gradient, note=note)
     _add_state(table, run)
     if not is_full:
-        _add_batch(table, run)
+        _add_batch(table, run, styles)
     for step in _in_reading_order(run):
         table.add_step(step)
     sheet.frozen = (body, 1)
     if is_full and not above:
-        _add_batch_sheet(sheet, run)
+        _add_batch_sheet(sheet, run, styles)
     if not above:
         return
 
@@ -75,17 +76,19 @@ def _in_rows(sheet: Sheet, run: Run) -> None:
             copies.append(
                 (model.define("input", batch.inputs), model.define("target", batch.targets))
             )
-        _place_across(sheet, run, *copies.pop(), BODY, left, DATA.mid)
+        _place_across(
+            sheet, run, *copies.pop(), BODY, left, [each.but(fill=DATA.mid) for each in styles]
+        )
     _label_data_rows(sheet, run, BODY)
 
 
 def _place_across(
-    sheet: Sheet, run: Run, inputs: Ref, targets: Ref, top: int, left: int, fill: str
+    sheet: Sheet, run: Run, inputs: Ref, targets: Ref, top: int, left: int, styles: list[Style]
 ) -> None:
     network, columns = run.network, left + run.batch.observations
     rows = top + network.inputs, top + network.inputs.size + network.outputs
-    for ref, row, style in zip((inputs, targets), rows, run.data_styles, strict=True):
-        sheet.place(ref, row, columns, style.but(fill=fill))
+    for ref, row, style in zip((inputs, targets), rows, styles, strict=True):
+        sheet.place(ref, row, columns, style)
 
 
 def _label_data_rows(sheet: Sheet, run: Run, top: int) -> None:
@@ -95,7 +98,7 @@ def _label_data_rows(sheet: Sheet, run: Run, top: int) -> None:
         sheet.write(row, 0, name, DATA.label)
 
 
-def _add_batch_sheet(training: Sheet, run: Run) -> None:
+def _add_batch_sheet(training: Sheet, run: Run, styles: list[Style]) -> None:
     sheet = training.book.add_sheet(run.own("Batch", " "), DATA.dark)
     add_title(sheet, "The batch", f"The training rows, turned to run across as on {training.name}.")
     count = run.batch.observations.size
@@ -103,12 +106,13 @@ def _add_batch_sheet(training: Sheet, run: Run) -> None:
     for column in range(1, count + 1):
         sheet.write(2, column, column, DATA.label)
     sheet.widths |= {0: 90} | dict.fromkeys(range(1, count + 1), COLUMN_PIXELS)
-    _place_across(sheet, run, run.batch.inputs, run.batch.targets, 3, 1, DATA.light)
+    styles = [each.but(fill=DATA.light) for each in styles]
+    _place_across(sheet, run, run.batch.inputs, run.batch.targets, 3, 1, styles)
     _label_data_rows(sheet, run, 3)
     sheet.frozen = (3, 1)
 
 
-def _in_blocks(sheet: Sheet, run: Run) -> None:
+def _in_blocks(sheet: Sheet, run: Run, styles: list[Style]) -> None:
     observations = run.batch.observations
     sheet.period = observations.size + 1
     first_row = BODY + run.iterations * sheet.period
@@ -118,7 +122,7 @@ def _in_blocks(sheet: Sheet, run: Run) -> None:
     table.add("Iteration", DATA, run.counter, style=WHOLE.but(bold=True))
     parameters = _add_parameters(table, run)
     _add_state(table, run)
-    _add_batch(table, run)
+    _add_batch(table, run, styles)
     columns: dict[tuple[str, int], Index] = {}
     for step in _in_reading_order(run):
         columns[step.kind, step.layer.number] = table.add_step(step)
@@ -185,13 +189,13 @@ def _add_state(table: Table, run: Run) -> None:
         table.add(title, PARAMETERS, state, note=table.notation.equation(state), style=style)
 
 
-def _add_batch(table: Table, run: Run) -> None:
+def _add_batch(table: Table, run: Run, styles: list[Style]) -> None:
     batch = run.batch
     if batch.row_numbers:
         note = "The next training rows in order, and round again after the last."
         table.add("Batch", DATA, batch.row_numbers, note=note, labels=["row"], style=WHOLE)
-    _add_data(table, "input", batch.inputs, run.network.inputs, run.data_styles[0])
-    _add_data(table, "target", batch.targets, run.network.outputs, run.data_styles[1])
+    _add_data(table, "input", batch.inputs, run.network.inputs, styles[0])
+    _add_data(table, "target", batch.targets, run.network.outputs, styles[1])
 
 
 def _add_data(table: Table, role: str, ref: Ref, columns: Axis, style: Style) -> None:

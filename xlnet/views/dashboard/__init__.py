@@ -10,18 +10,18 @@ from xlnet.nn.activations import title_of
 from xlnet.nn.losses import LOSSES
 from xlnet.nn.optimizers import OPTIMIZERS
 from xlnet.sheet import Chart, Highlight, Sheet, Style
+from xlnet.study.run import Run
+from xlnet.study.switchboard import Switchboard
 from xlnet.views import curves
 from xlnet.views.charts import parameter_chart
 from xlnet.views.dashboard import controls, fit, progress, region, switches, weights
 from xlnet.views.dashboard.panel import SQUARE, Pair, Stack
+from xlnet.views.draft import Draft
 from xlnet.views.look import ERROR, FORWARD, LINE_COLOURS, PARAMETERS, RED, YELLOW, add_title, tint
 from xlnet.views.playground import points, recipes
-from xlnet.views.playground.setup import Switchboard
 from xlnet.views.predictions import Predictions
-from xlnet.views.run import Run
 from xlnet.views.standing import Standing, standings
 from xlnet.views.status import Line, Status
-from xlnet.views.study import Study
 from xlnet.views.table import BODY
 
 _STATUS_ROW = 2
@@ -32,7 +32,7 @@ _DEEP = 4  # layers
 _BAND = Style(size=11, bold=True, fill=FORWARD.light, indent=1, align="left", shrink=True)
 
 
-def add(study: Study, predictions: Predictions, below_data: Ref) -> None:
+def add(study: Draft, predictions: Predictions, below_data: Ref) -> None:
     sheet = study.book.add_sheet("Dashboard", YELLOW)
     sheet.one_page = True  # headings stay: LibreOffice would hide them on every sheet
     has_map = study.data.input_axis.size == 2
@@ -83,7 +83,7 @@ def add(study: Study, predictions: Predictions, below_data: Ref) -> None:
 
 
 def _add_controls(
-    stack: Stack, study: Study, predictions: Predictions, runs: list[Standing]
+    stack: Stack, study: Draft, predictions: Predictions, runs: list[Standing]
 ) -> None:
     if isinstance(study.setup, Switchboard):
         points.add(study, study.setup)
@@ -98,7 +98,7 @@ def _add_controls(
     controls.add_examples(stack, study, predictions)
 
 
-def _add_bands(band: Stack, study: Study, lines: list[Line]) -> None:
+def _add_bands(band: Stack, study: Draft, lines: list[Line]) -> None:
     """Each run's status, and the way to any sheet that has the lesson's point."""
     sheet, model = band.sheet, study.model
     for k, (run, (words, is_warning)) in enumerate(zip(study.runs, lines, strict=True)):
@@ -117,7 +117,7 @@ def _add_bands(band: Stack, study: Study, lines: list[Line]) -> None:
     sheet.heights[band.row] = 10
 
 
-def _show_effect(study: Study, is_warning: Ref, chart: Chart) -> None:
+def _show_effect(study: Draft, is_warning: Ref, chart: Chart) -> None:
     """On the other sheets to type on, where the Dashboard is out of sight."""
     for sheet in study.book.sheets:
         if sheet.name in ("Data", "Points", "Parameters"):
@@ -144,7 +144,7 @@ def _keep_large_numbers_readable(sheet: Sheet) -> None:
             sheet.format(ref, Highlight(absolute(ref) >= 1e6, is_scientific=True))
 
 
-def description(study: Study) -> str:
+def description(study: Draft) -> str:
     """The network and its training in a line. It leaves out what differs between runs."""
 
     def common(phrases: Iterable[str]) -> str:

@@ -6,10 +6,10 @@ from xlnet.nn.scores import class_number
 from xlnet.sheet import Accepts, decimals
 from xlnet.spec.section import LARGEST_SEED
 from xlnet.views.dashboard.panel import Stack, spread_over
+from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, EDITABLE, ERROR, FORWARD, PLAIN, TEXT, sentence
 from xlnet.views.predictions import Predictions, class_labels, class_name
 from xlnet.views.standing import Standing
-from xlnet.views.study import Study
 
 _LABEL = TEXT.but(align="left")
 _VALUE_WIDTH = 6
@@ -17,7 +17,7 @@ _NOT_NEGATIVE = Accepts("Type a number that is 0 or more.", low=0)
 _NAMES = {"learning_rate": "learning_rate", "l1": "l1_strength", "l2": "l2_strength"}
 
 
-def add_settings(stack: Stack, study: Study) -> None:
+def add_settings(stack: Stack, study: Draft) -> None:
     stack.heading("Change a yellow cell")
     add_rates(stack, study)
     add_seeds(stack, study)
@@ -26,7 +26,7 @@ def add_settings(stack: Stack, study: Study) -> None:
     stack.take(1)
 
 
-def add_rates(stack: Stack, study: Study) -> None:
+def add_rates(stack: Stack, study: Draft) -> None:
     quantities = study.model.equations.quantities
     for key, name in _NAMES.items():
         for run in study.runs:
@@ -36,7 +36,7 @@ def add_rates(stack: Stack, study: Study) -> None:
                 study.book.names[run.own(name)] = ref
 
 
-def add_seeds(stack: Stack, study: Study) -> None:
+def add_seeds(stack: Stack, study: Draft) -> None:
     for number, (seed, _) in enumerate(study.seeds.values(), 1):
         message = f"Type a whole number from 0 to {LARGEST_SEED:,}."
         suffix = f" {number}" if number > 1 else ""
@@ -46,7 +46,7 @@ def add_seeds(stack: Stack, study: Study) -> None:
         study.book.names["random_seed" + suffix.replace(" ", "_")] = seed
 
 
-def add_rewind(stack: Stack, study: Study) -> None:
+def add_rewind(stack: Stack, study: Draft) -> None:
     last = study.spec.training.iterations
     accepts = Accepts(f"Type a whole number from 0 to {last:,}.", 0, last, whole=True)
     add_field(stack, f"Show iteration (0 to {last:,})", study.show, accepts)
@@ -60,7 +60,7 @@ def add_field(stack: Stack, label: str, ref: Ref, accepts: Accepts) -> None:
     stack.sheet.place(ref, row, stack.left + width, style, (1, _VALUE_WIDTH), accepts)
 
 
-def add_comparison(stack: Stack, study: Study, runs: list[Standing]) -> None:
+def add_comparison(stack: Stack, study: Draft, runs: list[Standing]) -> None:
     parts, width = study.data.parts, 4
     rest, head = stack.width - width * len(parts), DATA.label.but(wrap=False)
     stack.heading("Each run's loss at that iteration")
@@ -75,7 +75,7 @@ def add_comparison(stack: Stack, study: Study, runs: list[Standing]) -> None:
     stack.take(1)
 
 
-def add_scores(stack: Stack, study: Study, predictions: Predictions) -> None:
+def add_scores(stack: Stack, study: Draft, predictions: Predictions) -> None:
     parts, width = predictions.parts, _VALUE_WIDTH
     rest = stack.width - width * len(parts)
     stack.heading(study.about_first("Scores at that iteration"))
@@ -97,7 +97,7 @@ def add_scores(stack: Stack, study: Study, predictions: Predictions) -> None:
     stack.take(1)
 
 
-def add_own_row(stack: Stack, study: Study, predictions: Predictions) -> None:
+def add_own_row(stack: Stack, study: Draft, predictions: Predictions) -> None:
     outputs, rest = study.network.outputs, stack.width - _VALUE_WIDTH
     fields, found = predictions.own.fields, predictions.own.trace.outputs
     result = FORWARD.cell.but(bold=True)
@@ -134,7 +134,7 @@ def add_own_row(stack: Stack, study: Study, predictions: Predictions) -> None:
     stack.take(1)
 
 
-def add_examples(stack: Stack, study: Study, predictions: Predictions) -> None:
+def add_examples(stack: Stack, study: Draft, predictions: Predictions) -> None:
     """The first predictions beside the truth: of held-out rows, where there are any."""
     scored, outputs = predictions.parts[-1], study.network.outputs
     rows = scored.part.rows

@@ -7,10 +7,10 @@ from xlnet.calc.functions import absolute, larger, largest, smallest, total, whe
 from xlnet.sheet import Chart, ChartAxis, ColourScale, Highlight, Series, Style
 from xlnet.views.charts import by_iteration, data_points, line, points
 from xlnet.views.dashboard.panel import Pair, Stack, spread_over
+from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, DIVERGING, ERROR, FORWARD, GREY, QUIET, WHOLE, add_title
 from xlnet.views.predictions import Predictions, Scored, class_axis
 from xlnet.views.standing import Standing
-from xlnet.views.study import Study
 from xlnet.views.sweep import Sweep
 from xlnet.views.table import BODY, Table
 
@@ -24,7 +24,7 @@ _HEAD = DATA.label.but(align="center", wrap=False, shrink=True)
 _COUNT = Style(size=11, align="center", number="0", edges="lrtb", shrink=True)
 
 
-def add_fit(pair: Pair, study: Study, predictions: Predictions) -> None:
+def add_fit(pair: Pair, study: Draft, predictions: Predictions) -> None:
     """For three inputs or more."""
     if study.data.rows.size <= _FEW_ROWS and not study.run.batch.row_numbers:
         pair.chart(_outputs_chart(study))
@@ -36,14 +36,14 @@ def add_fit(pair: Pair, study: Study, predictions: Predictions) -> None:
         pair.chart(_agreement_chart(study, predictions))
 
 
-def _table(study: Study, explanation: str, rows: Axis) -> Table:
+def _table(study: Draft, explanation: str, rows: Axis) -> Table:
     sheet = study.book.add_sheet("Picture", DATA.dark)
     add_title(sheet, "The Dashboard's picture", explanation)
     sheet.frozen = (BODY, 1)
     return Table(sheet, [BODY + rows, BODY])
 
 
-def curve_charts(study: Study, runs: list[Standing]) -> list[Chart]:
+def curve_charts(study: Draft, runs: list[Standing]) -> list[Chart]:
     """The fit of every run, and what a single hidden layer builds it from."""
     table = _table(study, "The network at the shown iteration, across the data's range.", _CURVE)
     sweep = Sweep(table, study, _CURVE)
@@ -58,7 +58,7 @@ def curve_charts(study: Study, runs: list[Standing]) -> list[Chart]:
     return [sweep.chart("The fit at the shown iteration", series), *hidden]
 
 
-def _outputs_chart(study: Study) -> Chart:
+def _outputs_chart(study: Draft) -> Chart:
     run, outputs = study.run, study.network.outputs
     rows = run.batch.observations
     table = _table(
@@ -76,7 +76,7 @@ def _outputs_chart(study: Study) -> Chart:
     return by_iteration(run, study.about_first("Output and error"), ChartAxis("Value"), series)
 
 
-def _agreement_chart(study: Study, predictions: Predictions) -> Chart:
+def _agreement_chart(study: Draft, predictions: Predictions) -> Chart:
     model, outputs, training = study.model, study.network.outputs, predictions.parts[0]
     ends = Axis("end of the diagonal", 2)
     table = _table(study, "The ends of the line on which perfect predictions would lie.", ends)
@@ -110,7 +110,7 @@ def _agreement_chart(study: Study, predictions: Predictions) -> Chart:
     return Chart(study.about_first("Predicted against actual"), *axes, tuple(series))
 
 
-def _add_answers(stack: Stack, study: Study, predictions: Predictions) -> None:
+def _add_answers(stack: Stack, study: Draft, predictions: Predictions) -> None:
     """Several yes-or-no outputs: a row of them for each observation."""
     scored, outputs = predictions.parts[-1], study.network.outputs
     (listed, gap), shown = (
@@ -140,7 +140,7 @@ def _add_answers(stack: Stack, study: Study, predictions: Predictions) -> None:
     stack.take(1)
 
 
-def _add_confusion(stack: Stack, study: Study, predictions: Predictions) -> None:
+def _add_confusion(stack: Stack, study: Draft, predictions: Predictions) -> None:
     model, names = study.model, study.dataset.classes
     actual, predicted = class_axis(study, "actual class"), class_axis(study, "predicted class")
     table = _table(study, "The classes' numbers, which the Dashboard counts by.", actual)

@@ -5,14 +5,14 @@ from msgspec.structs import replace
 from xlnet.sheet import Chart, ChartAxis, Series
 from xlnet.views.charts import MARKERS, by_iteration, line
 from xlnet.views.curves import Curves
+from xlnet.views.draft import Draft
 from xlnet.views.look import INK, ORANGE
 from xlnet.views.status import Verdict
-from xlnet.views.study import Study
 
 _SIZE = ChartAxis("Size (logarithmic)", logarithmic=True, number="0E+0")
 
 
-def loss_chart(study: Study, curves: list[Curves], verdicts: list[Verdict]) -> Chart:
+def loss_chart(study: Draft, curves: list[Curves], verdicts: list[Verdict]) -> Chart:
     series, is_alone = [], len(study.runs) == 1
     for k, (run, own) in enumerate(zip(study.runs, curves, strict=True)):
         is_noisy = run.batch.row_numbers is not None
@@ -32,7 +32,7 @@ def loss_chart(study: Study, curves: list[Curves], verdicts: list[Verdict]) -> C
     return by_iteration(study.run, "The loss (cost); ● is the shown iteration", axis, series)
 
 
-def layers_chart(study: Study, curves: list[Curves]) -> Chart:
+def layers_chart(study: Draft, curves: list[Curves]) -> Chart:
     series = [
         replace(
             line(k, run.name or "Gradient", own.layer_numbers, own.shown_sizes, 2),
@@ -44,7 +44,7 @@ def layers_chart(study: Study, curves: list[Curves]) -> Chart:
     return Chart("The gradient's size by layer, at the shown iteration", x, _SIZE, tuple(series))
 
 
-def gradient_chart(study: Study, curves: list[Curves]) -> Chart:
+def gradient_chart(study: Draft, curves: list[Curves]) -> Chart:
     """Each layer of one run; of several runs, the first and the last layer of each."""
     layers, series = study.network.layers, []
     for number, (run, own) in enumerate(zip(study.runs, curves, strict=True)):

@@ -9,9 +9,9 @@ from xlnet.nn.trace import Trace
 from xlnet.sheet import Chart, ChartAxis, ColourScale, Highlight, Series, Style
 from xlnet.views.charts import MARKERS
 from xlnet.views.dashboard.panel import Stack
+from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, DIVERGING, GREY, LINE_COLOURS, QUIET, add_title, shade, tint
 from xlnet.views.predictions import Predictions, class_axis, class_labels
-from xlnet.views.study import Study
 from xlnet.views.table import BODY, Table
 
 SIDE = 24  # squares
@@ -37,7 +37,7 @@ class Plane(NamedTuple):
     trace: Trace
 
 
-def add_region(stack: Stack, study: Study, predictions: Predictions) -> Plane:
+def add_region(stack: Stack, study: Draft, predictions: Predictions) -> Plane:
     sheet = study.book.add_sheet("Picture", DATA.dark)
     explanation = "The network at the shown iteration, in the middle of each square of the map."
     add_title(sheet, "The Dashboard's picture", explanation)
@@ -58,7 +58,7 @@ def add_region(stack: Stack, study: Study, predictions: Predictions) -> Plane:
     return plane
 
 
-def add_thumbnails(stack: Stack, study: Study, plane: Plane) -> None:
+def add_thumbnails(stack: Stack, study: Draft, plane: Plane) -> None:
     gap, pitch = SIDE // _THUMBNAIL, _THUMBNAIL + 1
     down, across = plane.down.shortened(_THUMBNAIL), plane.across.shortened(_THUMBNAIL)
     coarse = {plane.down: down * gap + gap // 2, plane.across: across * gap + gap // 2}
@@ -91,7 +91,7 @@ def _add_switched_name(stack: Stack, name: str, is_on: Ref, row: int, column: in
     stack.sheet.format(label, Highlight(label.equals(off), fill=DATA.light, colour=GREY))
 
 
-def _plane(table: Table, study: Study, down: Axis, across: Axis) -> Plane:
+def _plane(table: Table, study: Draft, down: Axis, across: Axis) -> Plane:
     model, data = study.model, study.data
     least, most = smallest(data.inputs, data.rows), largest(data.inputs, data.rows)
     margin = model.define("margin", larger(_MARGIN * (most - least), 1e-6))
@@ -117,7 +117,7 @@ def _plane(table: Table, study: Study, down: Axis, across: Axis) -> Plane:
     return Plane(down, across, low, high, trace)
 
 
-def _on_the_scale(study: Study, values: Ref) -> Expr:
+def _on_the_scale(study: Draft, values: Ref) -> Expr:
     """The first output or target, from 0 at the orange end to 1 at the blue one."""
     outputs, training = study.network.outputs, study.data.training
     first, targets = values.at(outputs, 0), training.targets.at(outputs, 0)
@@ -127,7 +127,7 @@ def _on_the_scale(study: Study, values: Ref) -> Expr:
     return (first - least) / larger(most - least, 1e-9)
 
 
-def _add_map(stack: Stack, study: Study, plane: Plane, rows: Index, columns: Index) -> None:
+def _add_map(stack: Stack, study: Draft, plane: Plane, rows: Index, columns: Index) -> None:
     outputs = study.network.outputs
     by_class = outputs.size > 1 and bool(study.dataset.classes)
     found = plane.trace.outputs
@@ -141,7 +141,7 @@ def _add_map(stack: Stack, study: Study, plane: Plane, rows: Index, columns: Ind
         stack.sheet.format(squares, Highlight(squares.equals(k + 1), fill=tint(_colour(k))))
 
 
-def _marks(table: Table, study: Study, predictions: Predictions, plane: Plane) -> list[Series]:
+def _marks(table: Table, study: Draft, predictions: Predictions, plane: Plane) -> list[Series]:
     """A series for each class, or each half of the target's range. Other rows lie off it."""
     model, inputs, series = study.model, study.data.input_axis, []
     names = study.dataset.classes or _HALVES
@@ -173,7 +173,7 @@ def _marks(table: Table, study: Study, predictions: Predictions, plane: Plane) -
     return series
 
 
-def _add_axes(stack: Stack, study: Study, plane: Plane, top: int, left: int) -> None:
+def _add_axes(stack: Stack, study: Draft, plane: Plane, top: int, left: int) -> None:
     sheet, inputs, names = stack.sheet, study.data.input_axis, study.dataset.input_names
     number, bottom = _SMALL.but(number="#,##0.0#", align="right"), stack.take(1)
     for edge, row, column, side in [
@@ -191,7 +191,7 @@ def _add_axes(stack: Stack, study: Study, plane: Plane, top: int, left: int) -> 
     sheet.write(top + 1, stack.left + 1, names[1], title.but(is_upright=True), (SIDE - 2, 2))
 
 
-def _add_legend(stack: Stack, study: Study) -> None:
+def _add_legend(stack: Stack, study: Draft) -> None:
     names, width = class_labels(study), 6
     crosses = "Crosses are held-out rows." if study.data.held_out else ""
     if not names:

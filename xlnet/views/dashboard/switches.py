@@ -4,15 +4,15 @@ from xlnet.calc import Ref
 from xlnet.calc.functions import largest
 from xlnet.sheet import Accepts, Highlight
 from xlnet.spec.playground import MOST_NOISE
+from xlnet.study.menu import FEATURES, OFF
+from xlnet.study.switchboard import Switchboard
 from xlnet.views.dashboard import controls
 from xlnet.views.dashboard.panel import Stack
+from xlnet.views.draft import Draft
 from xlnet.views.look import EDITABLE, GREY, TEXT
-from xlnet.views.playground.menu import FEATURES, OFF
-from xlnet.views.playground.setup import Switchboard
-from xlnet.views.study import Study
 
 
-def add(stack: Stack, study: Study, board: Switchboard) -> None:
+def add(stack: Stack, study: Draft, board: Switchboard) -> None:
     names = study.book.names
 
     def switch(name: str, label: str, cell: Ref, accepts: Accepts) -> None:

@@ -7,8 +7,8 @@ from xlnet.nn.network import Layer
 from xlnet.sheet import SCIENTIFIC, ColourScale, Style, decimals
 from xlnet.views.curves import gradient_size
 from xlnet.views.dashboard.panel import Stack
+from xlnet.views.draft import Draft
 from xlnet.views.look import BACKWARD, DIVERGING, QUIET, sentence
-from xlnet.views.study import Study
 
 _NAME_WIDTH, _CELL_WIDTH, _LONG_NAME_WIDTH = 2, 2, 9
 _MOST_ACROSS = 11  # inputs; more stand in rows, where there is room for their names
@@ -21,7 +21,7 @@ _BLANK_ZERO = "0.00;-0.00;"
 _LABEL = QUIET.but(size=9, align="center", shrink=True)
 
 
-def width_needed(study: Study) -> int:
+def width_needed(study: Draft) -> int:
     columns = (
         layer.neurons.size if _is_turned(layer) else layer.inputs.size + 1
         for layer in study.network.layers
@@ -29,7 +29,7 @@ def width_needed(study: Study) -> int:
     return _NAME_WIDTH + _CELL_WIDTH * max(columns)
 
 
-def add_weights(stack: Stack, study: Study) -> None:
+def add_weights(stack: Stack, study: Draft) -> None:
     network, cell = study.network, _CELL
     stack.heading(study.about_first("The weights at that iteration"))
     explanation = "Blue is positive, orange negative; stronger is larger."
@@ -56,7 +56,7 @@ def _is_turned(layer: Layer) -> bool:
     return layer.inputs.size > max(_MOST_ACROSS, layer.neurons.size)
 
 
-def _add_matrix(stack: Stack, study: Study, layer: Layer, cell: Style) -> None:
+def _add_matrix(stack: Stack, study: Draft, layer: Layer, cell: Style) -> None:
     network, is_turned = study.network, _is_turned(layer)
     inputs, neurons = network.input_symbol(layer).names, network.activation_symbol(layer).names
     if is_turned:

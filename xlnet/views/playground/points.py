@@ -15,10 +15,10 @@ from xlnet.calc.functions import (
     where,
 )
 from xlnet.nn.start import MODULUS, WARM_UP, random_chain
+from xlnet.study.menu import DATA_SETS, PASTED
+from xlnet.study.switchboard import Switchboard
+from xlnet.views.draft import Draft
 from xlnet.views.look import ANY_NUMBER, DATA, EDITABLE, PLAIN, WHOLE, YELLOW, add_title
-from xlnet.views.playground.menu import DATA_SETS, PASTED
-from xlnet.views.playground.setup import Switchboard
-from xlnet.views.study import Study
 from xlnet.views.table import BODY, Table
 
 _RANDOM = ("u", "v", "shift of x₁", "shift of x₂")
@@ -26,7 +26,7 @@ _OWN_CHAIN = 100_000_000  # added to the seed, so that points and start values a
 _FEWEST_OF_A_PART = 2
 
 
-def add(study: Study, board: Switchboard) -> None:
+def add(study: Draft, board: Switchboard) -> None:
     model, data, rows = study.model, study.data, board.rows
     sheet = study.book.add_sheet("Points", YELLOW)
     add_title(
@@ -59,7 +59,7 @@ def add(study: Study, board: Switchboard) -> None:
     model.assign(data.targets, where(is_pasted, pasted.at(columns, 2), classes))
 
 
-def _add_made(table: Table, study: Study, board: Switchboard, classes: Ref) -> tuple[Ref, Ref]:
+def _add_made(table: Table, study: Draft, board: Switchboard, classes: Ref) -> tuple[Ref, Ref]:
     """The chain of random numbers, and the points of the chosen data set."""
     model, rows, inputs = study.model, board.rows, board.input_axis
     kinds = model.labelled_axis("random number of a point", _RANDOM)
@@ -84,7 +84,7 @@ def _add_made(table: Table, study: Study, board: Switchboard, classes: Ref) -> t
     return chain, made
 
 
-def _add_pasted(table: Table, study: Study, board: Switchboard, typed: Ref) -> Ref:
+def _add_pasted(table: Table, study: Draft, board: Switchboard, typed: Ref) -> Ref:
     """A point for every row. Each part repeats its own, so no held-out point is trained on."""
     model, (rows, columns) = study.model, typed.axes
     filled = model.define("numbers in the row", count_numbers(typed, columns))

@@ -7,10 +7,10 @@ from xlnet.calc.functions import first_of
 from xlnet.nn.activations import ACTIVATIONS, title_of
 from xlnet.sheet import Highlight, Sheet
 from xlnet.spec.playground import Recipe
+from xlnet.study.menu import DATA_SETS, FEATURES, OFF, ON, PASTED
+from xlnet.study.switchboard import Switchboard
+from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, FORWARD, HEADING, PARAGRAPH, add_title, wrapped_height
-from xlnet.views.playground.menu import DATA_SETS, FEATURES, OFF, ON, PASTED
-from xlnet.views.playground.setup import Switchboard
-from xlnet.views.study import Study
 from xlnet.views.table import TOP
 
 _WIDTH = 128
@@ -29,7 +29,7 @@ class Setting(NamedTuple):
     wanted: str | float | None  # None: as it was built
 
 
-def add(study: Study, board: Switchboard) -> None:
+def add(study: Draft, board: Switchboard) -> None:
     sheet = study.book.add_sheet("Recipes", FORWARD.dark)
     sheet.one_page, recipes = True, board.opening.recipes
     explanation = "Give the Dashboard the settings of a column. Green ones are there already."
@@ -39,7 +39,7 @@ def add(study: Study, board: Switchboard) -> None:
     _add_workings(sheet, study, board, row + 1)
 
 
-def _settings(study: Study, board: Switchboard, recipe: Recipe) -> list[Setting]:
+def _settings(study: Draft, board: Switchboard, recipe: Recipe) -> list[Setting]:
     """In the Dashboard's order."""
     rates, features = study.run.learning.settings, recipe.features or board.opening.features
     return [
@@ -61,7 +61,7 @@ def _settings(study: Study, board: Switchboard, recipe: Recipe) -> list[Setting]
     ]
 
 
-def _add_recipes(sheet: Sheet, study: Study, board: Switchboard) -> int:
+def _add_recipes(sheet: Sheet, study: Draft, board: Switchboard) -> int:
     """Returns the first free row."""
     model, recipes = study.model, board.opening.recipes
     columns = [_settings(study, board, recipe) for recipe in recipes]
@@ -97,7 +97,7 @@ def _echo(cell: Ref, built: str | float) -> Expr:
     return cell
 
 
-def _add_workings(sheet: Sheet, study: Study, board: Switchboard, top: int) -> None:
+def _add_workings(sheet: Sheet, study: Draft, board: Switchboard, top: int) -> None:
     model, switches = study.model, study.run.learning.switches
     assert switches
     sheet.printed_rows = top

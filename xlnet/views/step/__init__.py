@@ -3,27 +3,27 @@
 from xlnet.calc import Const, Expr, Pick, Ref
 from xlnet.sheet import Accepts, Style
 from xlnet.views import batch
+from xlnet.views.draft import Draft, Moment
 from xlnet.views.look import BACKWARD, DATA, EDITABLE, PLAIN, add_title
 from xlnet.views.predictions import Predictions
 from xlnet.views.step.cards import Cards
 from xlnet.views.step.iteration import EVERY_STEP, add_passes, add_updates
-from xlnet.views.study import Moment, Study
 from xlnet.views.table import TOP
 
 _LABEL = Style(align="right", bold=True)
 
 
-def add(study: Study, _: Predictions) -> None:
+def add(study: Draft, _: Predictions) -> None:
     hint = "Choose the iteration on the Dashboard: early ones move the most."
     _add(study, "Step", batch.shown_moment(study), hint)
 
 
-def add_first(study: Study, _: Predictions) -> None:
+def add_first(study: Draft, _: Predictions) -> None:
     moment = batch.add(study, "First batch", Const(0.0), study.run.start)
     _add(study, "First step", moment, "The start values are on Parameters.")
 
 
-def _add(study: Study, name: str, moment: Moment, hint: str) -> None:
+def _add(study: Draft, name: str, moment: Moment, hint: str) -> None:
     model, run, observations = study.model, study.run, study.run.batch.observations
     sheet = study.book.add_sheet(name, BACKWARD.dark)
     sheet.one_page, sheet.frozen = True, (TOP + 1, 0)

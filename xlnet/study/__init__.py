@@ -1,0 +1,1 @@
+"""What a workbook computes, apart from where it stands."""

@@ -1,0 +1,36 @@
+"""A study while it is laid out: its book, and what the views leave for each other."""
+
+from typing import NamedTuple
+
+from xlnet.calc import Expr, Ref
+from xlnet.nn.trace import Trace
+from xlnet.problem import Problem
+from xlnet.sheet import Book, Chart
+from xlnet.study.study import Study
+
+
+class Moment(NamedTuple):
+    """The training as it stands at one iteration, with that iteration's batch."""
+
+    sheet: str
+    iteration: Expr
+    parameters: Ref
+    inputs: Ref
+    targets: Ref
+    trace: Trace  # of the whole batch
+
+
+class DoesNotFit(Exception):
+    """A view can't show this network. It says so before it adds anything."""
+
+
+class Draft(Study):
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.book = Book(self.model, self.spec.title)
+        self.notes = list(problem.notes)
+        self.demands: list[tuple[Expr, str]] = []  # what the inputs must meet, or the status says
+        # For the dashboard's first screen, from views that have the point of a lesson.
+        self.leads: list[str] = []
+        self.featured: list[Chart] = []
+        self.shown_moment: Moment | None = None
