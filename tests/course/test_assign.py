@@ -8,11 +8,11 @@ import pytest
 
 import xlnet
 from tests.course.classroom import Classroom, Work, small_spec
+from tests.lint import lint
 from tests.specs import random_spec, write_spec
 from xlnet.course import record
 from xlnet.lessons import lessons
 from xlnet.nn.activations import ACTIVATIONS, Activation
-from xlnet.xlsx.lint import lint
 
 BOTH = ["fill_in", "find_the_bug"]
 

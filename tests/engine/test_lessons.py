@@ -5,12 +5,12 @@ import subprocess
 
 import pytest
 
+from tests.lint import lint
 from tests.tampering import wrong_formula
 from tests.workbooks import assert_trains_like_the_reference, assert_verifies, cells_of
 from xlnet.checking.reading import Built
 from xlnet.lessons import lessons
 from xlnet.verifier import first_difference
-from xlnet.xlsx.lint import lint
 from xlnet.xlsx.read import WorkbookFile
 
 NAMES = [lesson.name for lesson in lessons()]

@@ -7,9 +7,9 @@ import sys
 import pytest
 
 import xlnet
+from tests.lint import lint
 from tests.specs import XOR, every_sheet
 from tests.workbooks import assert_verifies, build_spec
-from xlnet.xlsx.lint import lint
 from xlnet.xlsx.read import WorkbookFile
 
 KEPT = {

@@ -6,6 +6,7 @@ from typing import get_args
 import numpy as np
 import pytest
 
+from tests.lint import lint
 from tests.real_tables import held_out_scores, write_table
 from tests.reference.test_published import NAMED, flat
 from tests.specs import XOR, random_spec, write_spec
@@ -20,7 +21,6 @@ from tests.workbooks import (
 )
 from xlnet import reference
 from xlnet.spec import Training, schema
-from xlnet.xlsx.lint import lint
 
 
 @pytest.mark.parametrize("layout", get_args(schema.Layout))

@@ -5,12 +5,12 @@ import subprocess
 import numpy as np
 import pytest
 
+from tests.lint import lint
 from tests.specs import XOR
 from tests.workbooks import assert_verifies, build_spec, stored
 from xlnet import reference
 from xlnet.checking.reading import Built
 from xlnet.spec import Training
-from xlnet.xlsx.lint import lint
 
 X = np.random.default_rng(0).normal(size=(24, 30)).round(2)
 ONE_OF_THREE = np.eye(3)[X[:, :3].argmax(axis=1)]

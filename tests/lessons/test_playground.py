@@ -8,6 +8,7 @@ import pytest
 
 import xlnet
 from tests.engine.test_status import unflagged
+from tests.lint import lint
 from tests.tampering import change_cell
 from tests.workbooks import assert_verifies, build_spec, cells_of, stored
 from xlnet import reference
@@ -23,7 +24,6 @@ from xlnet.spec import Training
 from xlnet.spec.playground import Feature, Shape
 from xlnet.study.menu import DATA_SETS, FEATURES
 from xlnet.views.compose import compose
-from xlnet.xlsx.lint import lint
 
 SWITCHES = [each.name for each in FEATURES.values()]
 ALL_ON = dict.fromkeys(SWITCHES, "on")

@@ -13,8 +13,8 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.table import Table
 
+from tests.lint import lint
 from tests.xlsx.workbooks import SHEET, from_cells, tamper
-from xlnet.xlsx.lint import lint
 
 BOOK, STYLES, TYPES = "xl/workbook.xml", "xl/styles.xml", "[Content_Types].xml"
 LINKS, CHART, TABLE = "xl/_rels/workbook.xml.rels", "xl/charts/chart1.xml", "xl/tables/table1.xml"

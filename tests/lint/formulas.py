@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from openpyxl.utils import FORMULAE
 
+from tests.lint.common import Book, length
 from xlnet.xlsx.cells import position
-from xlnet.xlsx.lint.common import Book, length
 
 MAX_LENGTH = 8_192
 MAX_STRING = 255

@@ -9,12 +9,12 @@ from os import PathLike
 from pathlib import Path
 from zipfile import ZipFile
 
+from tests.lint.charts import check_chart
+from tests.lint.common import Book, Fault
+from tests.lint.parts import check_parts
+from tests.lint.sheet import check_sheet
+from tests.lint.workbook import check_strings, check_styles, check_workbook, describe
 from xlnet.xlsx import package
-from xlnet.xlsx.lint.charts import check_chart
-from xlnet.xlsx.lint.common import Book, Fault
-from xlnet.xlsx.lint.parts import check_parts
-from xlnet.xlsx.lint.sheet import check_sheet
-from xlnet.xlsx.lint.workbook import check_strings, check_styles, check_workbook, describe
 
 
 def lint(path: str | PathLike[str]) -> list[str]:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
-from xlnet.xlsx import package
-from xlnet.xlsx.lint.common import (
+from tests.lint.common import (
     Book,
     Fault,
     check_order,
@@ -16,7 +15,8 @@ from xlnet.xlsx.lint.common import (
     repeated,
     text_problems,
 )
-from xlnet.xlsx.lint.formulas import formula_problems, looks_like_cell
+from tests.lint.formulas import formula_problems, looks_like_cell
+from xlnet.xlsx import package
 
 _WORKBOOK_ORDER = """fileVersion fileSharing workbookPr revisionPtr workbookProtection bookViews
     sheets functionGroups externalReferences definedNames calcPr oleSize customWorkbookViews

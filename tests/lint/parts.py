@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from xml.parsers import expat
 from zipfile import ZipFile
 
+from tests.lint.common import repeated
 from xlnet.xlsx import package
-from xlnet.xlsx.lint.common import repeated
 
 _TYPES = "[Content_Types].xml"
 _SPREADSHEET = "application/vnd.openxmlformats-officedocument.spreadsheetml."

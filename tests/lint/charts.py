@@ -6,8 +6,8 @@ Where a setting is left out, Excel takes a default that spoils the chart, and Li
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from xlnet.xlsx.lint.common import Book, Fault, check_order, is_finite_number, is_true, repeated
-from xlnet.xlsx.lint.formulas import formula_problems
+from tests.lint.common import Book, Fault, check_order, is_finite_number, is_true, repeated
+from tests.lint.formulas import formula_problems
 from xlnet.xlsx.package import local_name
 
 MAX_SERIES = 255

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from xlnet.xlsx.cells import MAX_ROWS, position, rich_text
-from xlnet.xlsx.grid import Position
-from xlnet.xlsx.lint.common import (
+from tests.lint.common import (
     MAX_TEXT,
     Area,
     Book,
@@ -16,7 +14,9 @@ from xlnet.xlsx.lint.common import (
     overlapping,
     text_problems,
 )
-from xlnet.xlsx.lint.formulas import ERRORS, formula_problems
+from tests.lint.formulas import ERRORS, formula_problems
+from xlnet.xlsx.cells import MAX_ROWS, position, rich_text
+from xlnet.xlsx.grid import Position
 from xlnet.xlsx.package import local_name, unescape
 
 MAX_OUTLINE_LEVEL = 7

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
 
-from xlnet.xlsx import package
-from xlnet.xlsx.cells import MAX_COLUMNS
-from xlnet.xlsx.lint.common import (
+from tests.lint.common import (
     Area,
     Book,
     Fault,
@@ -18,8 +16,10 @@ from xlnet.xlsx.lint.common import (
     overlapping,
     repeated,
 )
-from xlnet.xlsx.lint.formulas import MAX_STRING, formula_problems
-from xlnet.xlsx.lint.sheet_data import MAX_OUTLINE_LEVEL, SheetData, style_exists
+from tests.lint.formulas import MAX_STRING, formula_problems
+from tests.lint.sheet_data import MAX_OUTLINE_LEVEL, SheetData, style_exists
+from xlnet.xlsx import package
+from xlnet.xlsx.cells import MAX_COLUMNS
 
 _ORDER = """sheetPr dimension sheetViews sheetFormatPr cols* sheetData sheetCalcPr sheetProtection
     protectedRanges scenarios autoFilter sortState dataConsolidate customSheetViews mergeCells
