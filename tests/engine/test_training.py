@@ -92,6 +92,7 @@ def test_whole_runs_follow_the_reference(tmp_path, number, activation, head):
             "train_biases": number % 5 > 0,
             "learning_rate": 0.01,
             "iterations": 12,
+            **({"decay": 9, "betas": [0.85, 0.99]} if number % 2 else {}),
         },
         "workbook": {
             "layout": str(draw.choice(["rows", "blocks"])),

@@ -35,6 +35,18 @@ def test_optimizers_match_pytorch(optimizer):
     assert distance_from_pytorch(optimizer) < 1e-12
 
 
+def test_a_falling_rate_reaches_0_and_stays_there():
+    net = net_with("sgd", decay=4)
+    assert_allclose(reference.descent.rate(net, range(6)), [0.05, 0.0375, 0.025, 0.0125, 0, 0])
+    history, _ = reference.train(net, START, INPUTS, TARGETS)
+    assert list(np.diff(history, axis=0).any(axis=1)) == [True] * 4 + [False] * 6
+
+
+def test_adam_with_no_memory_steps_by_the_rate():
+    history, _ = reference.train(net_with("adam", betas=(0, 0)), START, INPUTS, TARGETS)
+    assert_allclose(np.abs(np.diff(history, axis=0)), 0.05, rtol=1e-4)
+
+
 @pytest.mark.parametrize("optimizer", ["rmsprop", "adam"])
 def test_even_a_missing_epsilon_is_noticed(optimizer, monkeypatch):
     monkeypatch.setattr(reference.descent, "EPSILON", 0)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from xlnet.calc import Axis, Expr, Index, Model, Ref, Symbol
 from xlnet.nn.claims import Learning, Update
 from xlnet.nn.optimizers import OPTIMIZERS
+from xlnet.spec import Training
 
 _Advance = Callable[[Expr], Expr]
 
@@ -24,9 +25,10 @@ class Descent:
         model.known_as(self.parameters, network.parameter_symbol())
         self.state: dict[str, Ref] = {}
 
-    def train(self, start: Ref, gradient: Ref, counter: Ref) -> None:
+    def train(self, start: Ref, gradient: Ref, counter: Ref, rate: Ref | None = None) -> None:
+        """`rate` is each iteration's own, where the learning rate falls."""
         model, along, parameters = self.model, self.iterations, self.parameters
-        moved = self._moved(parameters, gradient, _Memory(self, self._recurring))
+        moved = self._moved(parameters, gradient, _Memory(self, self._recurring), rate)
         for part, following in self._parts(parameters, moved):
             model.recur(parameters.substitute(part), along, start.substitute(part), following)
         earlier = along.shortened(along.size - 1)
@@ -37,7 +39,12 @@ class Descent:
         self.learning.updates.append(update)
 
     def once(
-        self, parameters: Ref, gradient: Ref, old: dict[str, Expr], new: dict[str, Ref]
+        self,
+        parameters: Ref,
+        gradient: Ref,
+        old: dict[str, Expr],
+        new: dict[str, Ref],
+        rate: Ref | None = None,
     ) -> Expr:
         """One update of some parameters. `old` has their part of each `state` before it.
 
@@ -51,11 +58,11 @@ class Descent:
                 new[name] = self.model.known_as(value, f"new {symbol.general}")
             return new[name]
 
-        return self._moved(parameters, gradient, _Memory(self, advanced))
+        return self._moved(parameters, gradient, _Memory(self, advanced), rate)
 
-    def _moved(self, parameters: Ref, gradient: Ref, memory: "_Memory") -> Expr:
+    def _moved(self, parameters: Ref, gradient: Ref, memory: "_Memory", rate: Ref | None) -> Expr:
         direction = OPTIMIZERS[self.learning.training.optimizer].direction(gradient, memory)
-        return parameters - self.learning.settings["learning_rate"] * direction
+        return parameters - (rate or self.learning.settings["learning_rate"]) * direction
 
     def _parts(self, parameters: Ref, moved: Expr) -> list[tuple[dict[Axis, Index], Expr]]:
         """Selections that cover the parameters, each with its next values."""
@@ -77,6 +84,10 @@ class Descent:
 class _Memory(NamedTuple):
     descent: Descent
     keep: Callable[[str, Symbol, float, _Advance], Expr]
+
+    @property
+    def training(self) -> Training:
+        return self.descent.learning.training
 
     def constant(self, name: str, symbol: str, value: float) -> Expr:
         model, constants = self.descent.model, self.descent.constants

@@ -6,11 +6,15 @@ from typing import Protocol
 from msgspec import Struct
 
 from xlnet.calc import Expr
-from xlnet.calc.functions import sqrt
+from xlnet.calc.functions import larger, sqrt
+from xlnet.spec import Training
 
 
 class Memory(Protocol):
     """What an optimizer keeps. Each method gives the value that holds after this update."""
+
+    @property
+    def training(self) -> Training: ...
 
     def constant(self, name: str, symbol: str, value: float) -> Expr: ...
 
@@ -24,6 +28,11 @@ class Memory(Protocol):
 class Optimizer(Struct, frozen=True):
     title: str
     direction: Callable[[Expr, Memory], Expr]
+
+
+def falling_rate(rate: Expr, iteration: Expr, decay: Expr) -> Expr:
+    """Falls in a straight line, to 0 at iteration `decay`."""
+    return rate * larger(1 - iteration / decay, 0)
 
 
 def _momentum(gradient: Expr, memory: Memory) -> Expr:
@@ -46,7 +55,8 @@ def _rmsprop(gradient: Expr, memory: Memory) -> Expr:
 
 
 def _adam(gradient: Expr, memory: Memory) -> Expr:
-    beta_1, beta_2 = memory.constant("beta_1", "β₁", 0.9), memory.constant("beta_2", "β₂", 0.999)
+    beta_1 = memory.constant("beta_1", "β₁", memory.training.betas[0])
+    beta_2 = memory.constant("beta_2", "β₂", memory.training.betas[1])
     mean = memory.running("mean", "m", lambda old: beta_1 * old + (1 - beta_1) * gradient)
     mean_square = _mean_square(gradient, memory, beta_2)
     full_mean = mean / (1 - memory.power("power_1", "β₁ᵗ", beta_1))

@@ -11,7 +11,6 @@ from xlnet.reference.net import Array, Net
 # PyTorch's defaults, and the customary momentum.
 MOMENTUM = 0.9
 RMSPROP_DECAY = 0.99
-BETA1, BETA2 = 0.9, 0.999
 EPSILON = 1e-8
 
 STATE_NAMES = {
@@ -49,6 +48,12 @@ def start_state(net: Net, parameters: Array) -> dict[str, Array]:
     return {name: np.zeros(parameters.shape) for name in STATE_NAMES[net.training.optimizer]}
 
 
+def rate(net: Net, iteration: ArrayLike) -> Array:
+    """The learning rate of an iteration, counted from 0. With a decay it falls to 0."""
+    elapsed = np.divide(iteration, net.training.decay or np.inf)
+    return np.asarray(net.training.learning_rate * np.maximum(1 - elapsed, 0))
+
+
 def update(
     net: Net, parameters: Array, gradient: Array, state: Mapping[str, Array], step: ArrayLike
 ) -> tuple[Array, dict[str, Array]]:
@@ -64,14 +69,15 @@ def update(
             direction = gradient / (np.sqrt(mean_square) + EPSILON)
             remembered = {"mean_square": mean_square}
         case "adam":
-            mean = BETA1 * state["mean"] + (1 - BETA1) * gradient
-            mean_square = BETA2 * state["mean_square"] + (1 - BETA2) * gradient**2
+            beta1, beta2 = net.training.betas
+            mean = beta1 * state["mean"] + (1 - beta1) * gradient
+            mean_square = beta2 * state["mean_square"] + (1 - beta2) * gradient**2
             # Both averages start from 0, so the early ones are too small by these factors.
-            unbiased_mean = mean / (1 - np.power(BETA1, step))
-            unbiased_square = mean_square / (1 - np.power(BETA2, step))
+            unbiased_mean = mean / (1 - np.power(beta1, step))
+            unbiased_square = mean_square / (1 - np.power(beta2, step))
             direction = unbiased_mean / (np.sqrt(unbiased_square) + EPSILON)
             remembered = {"mean": mean, "mean_square": mean_square}
-    moved = parameters - net.training.learning_rate * direction
+    moved = parameters - rate(net, np.subtract(step, 1)) * direction
     if not net.training.train_biases:
         moved = np.where(net.is_weight, moved, parameters)
     return moved, remembered

@@ -15,7 +15,7 @@ from xlnet.errors import InputError
 from xlnet.spec.schema import Spec
 
 Settings = dict[str, Any]  # a spec as TOML gives it
-FORMAT = 1
+FORMAT = 2
 
 
 def parse_toml(text: str, source: str) -> Settings:

@@ -13,6 +13,7 @@ from xlnet.spec.section import Amount, Count, Matrix, Section, Seed
 Output = Literal["linear", "sigmoid", "softmax"]
 Loss = Literal["squared_error", "half_squared_error", "cross_entropy"]
 Optimizer = Literal["sgd", "momentum", "rmsprop", "adam"]
+Beta = Annotated[float, Meta(ge=0, lt=1)]
 Scale = Literal["none", "standard", "minmax"]
 Layout = Literal["rows", "blocks"]
 Derivatives = Literal["each", "summed", "auto"]
@@ -75,6 +76,8 @@ class Training(Section, frozen=True):
     l1: Amount = 0.0
     l2: Amount = 0.0
     train_biases: bool = True
+    betas: tuple[Beta, Beta] = (0.9, 0.999)
+    decay: Count | None = None  # the iteration at which a falling rate reaches 0
 
 
 class Workbook(Section, frozen=True):
@@ -98,6 +101,7 @@ class Run(Section, frozen=True):
     biases: Matrix | None = None
     optimizer: Optimizer | None = None
     learning_rate: Amount | None = None
+    decay: Count | None = None
     batch_size: Count | Literal["all"] | None = None
     l1: Amount | None = None
     l2: Amount | None = None
@@ -120,7 +124,7 @@ class Lesson(Section, frozen=True):
 
 
 class Spec(Section, frozen=True, kw_only=True):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     title: str = ""
     summary: str = ""
     data: Data

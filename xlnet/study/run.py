@@ -7,6 +7,7 @@ from xlnet.calc.functions import count_numbers, mod
 from xlnet.nn.claims import Batches, Claims, Learning
 from xlnet.nn.descent import Descent
 from xlnet.nn.network import Network
+from xlnet.nn.optimizers import falling_rate
 from xlnet.nn.switches import Switches
 from xlnet.nn.trace import FEW_TERMS, Trace
 from xlnet.spec import Spec
@@ -69,7 +70,8 @@ class Run:
         self.cost = self.trace.cost(batch.size)
         self.trace.backward()
         self.gradient = self.trace.gradient(batch.size)
-        self.descent.train(start, self.gradient, self.counter)
+        self.falling_rate = self._falling_rate()
+        self.descent.train(start, self.gradient, self.counter, self.falling_rate)
 
         # Charts and names need a row per iteration, so blocks are gathered into such a table.
         self.numbers, self.history, self.losses = self.counter, self.descent.parameters, self.cost
@@ -110,6 +112,14 @@ class Run:
             ref = self.model.define(name.replace("_", " "), value)
             self.constants[name] = self.model.known_as(ref, symbol)
         return self.constants[name]
+
+    def _falling_rate(self) -> Ref | None:
+        if self.spec.training.decay is None:
+            return None
+        decay = self._constant(self.own("rate_decay"), "T", self.spec.training.decay)
+        rate = falling_rate(self.learning.settings["learning_rate"], self.counter, decay)
+        self.model.known_as(self.counter, "t")
+        return self.model.known_as(self.model.define("rate of the iteration", rate), "ηₜ")
 
     def _batch(self, data: Observations, claims: Claims) -> Batch:
         model, t, part = self.model, self.iterations, data.training

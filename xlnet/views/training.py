@@ -2,7 +2,7 @@
 
 from xlnet.calc import Axis, Index, Ref
 from xlnet.nn.trace import Step
-from xlnet.sheet import SCIENTIFIC, Sheet, Style
+from xlnet.sheet import SCIENTIFIC, Sheet, Style, decimals
 from xlnet.study.run import Run
 from xlnet.views.charts import cost_chart, parameter_chart
 from xlnet.views.data import data_styles
@@ -159,6 +159,8 @@ def _add_history(training: Sheet, run: Run) -> None:
 
 def _introduce(sheet: Sheet, run: Run, arrangement: str, unit: str) -> None:
     further = f"Copy the last {unit} down to train further; the charts stay with the built ones."
+    if decay := run.spec.training.decay:
+        further = f"The rate falls to 0 at iteration {decay:,}, so that training settles."
     title = f"Training: {run.name}" if run.name else "Training"
     add_title(sheet, title, f"{arrangement} {further}")
 
@@ -174,7 +176,8 @@ def _add_charts(table: Table, run: Run, body: int) -> None:
 
 def _add_parameters(table: Table, run: Run) -> Index:
     parameters = run.descent.parameters
-    note = table.notation.equation(parameters) + ", with the learning rate η and the gradient g"
+    rate = "the falling rate ηₜ" if run.falling_rate else "the learning rate η"
+    note = f"{table.notation.equation(parameters)}, with {rate} and the gradient g"
     note += " from the last row of the block above" if run.is_in_blocks else " of the row above"
     if not run.spec.training.train_biases:
         note += ". The biases are fixed"
@@ -183,6 +186,10 @@ def _add_parameters(table: Table, run: Run) -> Index:
 
 
 def _add_state(table: Table, run: Run) -> None:
+    if rate := run.falling_rate:
+        fine = PARAMETERS.cell.but(number=decimals(5))
+        note = table.notation.equation(rate)
+        table.add("Falling rate", PARAMETERS, rate, note=note, style=fine, width=150)
     for name, state in run.descent.state.items():
         title = sentence(run.model.equations.quantities[state.quantity].meaning)
         style = PARAMETERS.cell.but(number=SCIENTIFIC) if name == "mean_square" else None

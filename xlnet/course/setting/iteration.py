@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from xlnet.calc import Axis, Const, Ref, Rule, Values, in_order, solve
 from xlnet.calc.model import Equations
 from xlnet.checking.by_reference import by_reference
@@ -47,7 +49,7 @@ class Iteration:
         for name in PENALTIES:
             if strength := getattr(spec.training, name):
                 settings[name] = model.known_as(model.given(name, strength), _PENALTY_SYMBOLS[name])
-        self.learning = Learning(network, spec.training, settings)
+        self.learning = Learning(network, replace(spec.training, decay=None), settings)
         self.memory: dict[str, Ref] = {}  # what the optimizer kept for each parameter
         self._old: dict[Ref, Ref] = {}
         descent = self._descent()

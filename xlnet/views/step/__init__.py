@@ -32,12 +32,15 @@ def _add(study: Draft, name: str, moment: Moment, hint: str) -> None:
         f"{name}: one iteration, cell by cell",
         f"{hint} Bold cells are worked out here: select one and trace its precedents.",
     )
-    rate = run.learning.settings["learning_rate"]
-    for column, (label, value) in enumerate(
-        [("Iteration", moment.iteration), ("Learning rate η", rate)]
-    ):
-        sheet.write(TOP, 3 * column, label, _LABEL, (1, 2))
-        sheet.place(model.define(label.lower(), value), TOP, 3 * column + 2, PLAIN)
+    sheet.write(TOP, 0, "Iteration", _LABEL, (1, 2))
+    sheet.place(model.define("iteration", moment.iteration), TOP, 2, PLAIN)
+    if run.falling_rate:
+        label, symbol, value = "Falling rate", "ηₜ", run.at(run.falling_rate, moment.iteration)
+    else:
+        label, symbol, value = "Learning rate", "η", run.learning.settings["learning_rate"]
+    rate = model.known_as(model.define(label.lower(), value), symbol)
+    sheet.write(TOP, 3, f"{label} {symbol}", _LABEL, (1, 2))
+    sheet.place(rate, TOP, 5, PLAIN)
     chosen: list[Expr] = [ref.at(observations, 0) for ref in (moment.inputs, moment.targets)]
     if observations.size > 1:
         number = model.given("observation to show", 1)
@@ -61,4 +64,4 @@ def _add(study: Draft, name: str, moment: Moment, hint: str) -> None:
     )
     add_passes(cards, trace, targets)
     whole_batch = moment.trace if observations.size > 1 else trace
-    add_updates(cards, trace, whole_batch, run.batch.size, run.descent, old)
+    add_updates(cards, trace, whole_batch, run.batch.size, run.descent, old, rate)

@@ -45,6 +45,7 @@ def add_updates(
     batch_size: Expr,
     descent: Descent,
     old: Callable[[Ref], Expr],
+    rate: Ref | None = None,
 ) -> None:
     """`batch` gives the gradient. `old` gives one of the optimizer's states before the update."""
     model, training = trace.model, trace.learning.training
@@ -72,7 +73,7 @@ def add_updates(
                 )
             states = dict(powers)
             before = {name: old(ref.substitute(places)) for name, ref in descent.state.items()}
-            moved = descent.once(parameters, gradient, before, states)
+            moved = descent.once(parameters, gradient, before, states, rate)
             for name, state in states.items():
                 if name not in powers:
                     meaning = model.equations.quantities[state.quantity].meaning
