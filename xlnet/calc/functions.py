@@ -26,6 +26,10 @@ def _rounded(value: Array, digits: Array) -> Array:
     return np.asarray(np.copysign(np.floor(shifted + 0.5), value) / 10.0**digits + 0.0)
 
 
+def _middle(text: str, first: float, count: float) -> str | float:
+    return text[int(first) - 1 : int(first + count) - 1] if first >= 1 else np.nan
+
+
 _decimals = np.frompyfunc(lambda value, digits: f"{value:,.{int(digits)}f}", 2, 1)
 
 ELEMENTWISE: dict[str, Callable[..., Any]] = {
@@ -43,12 +47,16 @@ ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "ABS": np.abs,
     "AND": lambda *tests: reduce(np.logical_and, tests),
     "EXP": np.exp,
+    "FIND": np.vectorize(lambda part, text: text.find(part) + 1 or np.nan, [float]),
     "FIXED": lambda value, digits: _decimals(_rounded(value, digits), digits),
     "IF": np.where,
     "IFERROR": lambda value, other: np.where(value != value, other, value),
     "INT": np.floor,
+    "LEN": np.vectorize(lambda text: len(_as_text(text)), [float]),
     "LN": np.log,
+    "LOWER": np.vectorize(lambda text: _as_text(text).lower(), [object]),
     "MAX": np.maximum,
+    "MID": np.vectorize(_middle, [object]),
     "MIN": np.minimum,
     "MOD": np.mod,
     "OR": lambda *tests: reduce(np.logical_or, tests),
@@ -60,6 +68,7 @@ ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "COS": np.cos,
     "SQRT": np.sqrt,
     "TANH": np.tanh,
+    "TRIM": np.vectorize(lambda text: " ".join(filter(None, _as_text(text).split(" "))), [object]),
 }
 
 
@@ -89,11 +98,15 @@ both = partial(call, "AND")
 cos = partial(call, "COS")
 either = partial(call, "OR")
 exp = partial(call, "EXP")
+find = partial(call, "FIND")
 fixed = partial(call, "FIXED")
 floor = partial(call, "INT")
 if_error = partial(call, "IFERROR")
 larger = partial(call, "MAX")
+length = partial(call, "LEN")
 ln = partial(call, "LN")
+lower = partial(call, "LOWER")
+middle = partial(call, "MID")
 mod = partial(call, "MOD")
 or_text = partial(call, "OR_TEXT")
 rounded = partial(call, "ROUND")
@@ -102,6 +115,7 @@ sin = partial(call, "SIN")
 smaller = partial(call, "MIN")
 sqrt = partial(call, "SQRT")
 tanh = partial(call, "TANH")
+trimmed = partial(call, "TRIM")
 where = partial(call, "IF")
 
 

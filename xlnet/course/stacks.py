@@ -1,12 +1,12 @@
-"""The same equations on many sets of numbers at once, stacked along a first axis."""
+"""Sets of numbers for an exercise, as stacks by quantity or as one row for each set."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate
 
 import numpy as np
 
-from xlnet.calc import Array, Axis, Expr, Ref, Rule, Values, as_index, evaluate
-from xlnet.calc.expressions import with_refs
+from xlnet.calc import Array, Axis, Equations, Expr, Ref, Values, evaluate
+from xlnet.calc.stacking import Solution, Stacking, Variation
 from xlnet.course.record import Block
 
 _RELATIVE, _ABSOLUTE = 2e-6, 1e-12  # room for another order of work, and for e as 2.71828
@@ -14,20 +14,23 @@ _RELATIVE, _ABSOLUTE = 2e-6, 1e-12  # room for another order of work, and for e 
 
 def worked_out(expr: Expr, target: Ref, stack: Values) -> Array:
     """`expr` for each of `target`'s cells: a row for each set of numbers."""
-    sets = Axis("set of numbers", len(next(iter(stack.values()))))
-    lifted = with_refs(expr, lambda ref: Ref(ref.quantity, (as_index(sets), *ref.indices)))
+    sets = _sets(stack)
+    lifted = Stacking(dict.fromkeys(stack, (sets,))).expr(expr)
     axes = (sets, *target.axes)
     result = np.broadcast_to(evaluate(lifted, axes, stack), [axis.size for axis in axes])
     return result.reshape(sets.size, -1)
 
 
-def solved(rules: Iterable[Rule], givens: Values) -> dict[int, Array]:
-    """`rules` each define a whole quantity, and come after those that they read."""
-    stack = dict(givens)
-    for rule in rules:
-        shape = (axis.size for axis in rule.target.axes)
-        stack[rule.target.quantity] = worked_out(rule.expr, rule.target, stack).reshape(-1, *shape)
-    return stack
+def solved(equations: Equations, givens: Values, wanted: Collection[int]) -> dict[int, Array]:
+    """A stack for each wanted quantity, also for one that no given affects."""
+    sets, fixed = _sets(givens), Solution(equations, {})
+    stack = Variation(equations, dict.fromkeys(givens, sets), wanted).solve(givens, fixed)
+    same = (each for each in wanted if each not in stack or each in fixed)
+    return stack | {q: np.broadcast_to(fixed[q], (sets.size, *fixed[q].shape)) for q in same}
+
+
+def _sets(stack: Values) -> Axis:
+    return Axis("set of numbers", len(next(iter(stack.values()))))
 
 
 def flat(refs: Iterable[Ref], stack: Values) -> Array:

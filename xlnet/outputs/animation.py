@@ -10,12 +10,12 @@ from PIL import Image
 
 from xlnet import builder, limits
 from xlnet.calc import Array
+from xlnet.calc.stacking import Solution
 from xlnet.errors import InputError
 from xlnet.outputs.drawing import WHITE, Box, Layer, Mark, Plot, Scale, lay, write
 from xlnet.outputs.fits import Painter, fit_painter, shades, thinned
 from xlnet.outputs.lettering import legible
 from xlnet.outputs.sealing import BLANK_SEAL, check_output, write_sealed
-from xlnet.outputs.solving import Solution
 from xlnet.outputs.trained import Trained, from_workbook
 from xlnet.problem import resolve
 from xlnet.views.compose import compose

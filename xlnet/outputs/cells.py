@@ -5,9 +5,9 @@ from collections.abc import Collection
 import numpy as np
 
 from xlnet.calc import Array, Values
+from xlnet.calc.stacking import upstream
 from xlnet.checking.reading import Built
 from xlnet.errors import InputError
-from xlnet.outputs.solving import upstream
 from xlnet.verifier import Difference, first_difference
 from xlnet.xlsx import ironcalc_engine
 from xlnet.xlsx.grid import Grid

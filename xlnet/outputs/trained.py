@@ -9,10 +9,10 @@ import numpy as np
 
 from xlnet import reference
 from xlnet.calc import Array, Axis, Ref, view
+from xlnet.calc.stacking import Solution, upstream
 from xlnet.checking.reading import Built
 from xlnet.nn.claims import Claims
 from xlnet.outputs.cells import known_values
-from xlnet.outputs.solving import Solution, Variation, upstream
 from xlnet.spec import Spec
 
 _CHECKPOINTS = 21  # as on the Dashboard
@@ -71,8 +71,8 @@ class Trained:
         if "validation_loss" not in self.names:
             return None
         iterations = np.unique(np.linspace(0, last, _CHECKPOINTS).round())
-        varied = {self.names["show_iteration"]: Axis("frame", len(iterations))}
-        return iterations, Variation(self.values, self.names["validation_loss"], varied)(iterations)
+        varied = {self.names["show_iteration"]: (Axis("frame", len(iterations)), iterations)}
+        return iterations, self.values.varied(self.names["validation_loss"], varied)
 
     def scaling(self, name: str) -> tuple[Array, Array]:
         """The centre and the spread behind `training_inputs` or `training_targets`."""
@@ -88,10 +88,16 @@ class Trained:
         they meet whatever the workbook does to an input.
         """
         own, outputs = self._own_observation()
-        varied = {self.names["show_iteration"]: Axis("frame", at_once)}
-        variation = Variation(self.values, outputs, varied | {own: Axis("point", len(inputs))})
         centre, spread = self.scaling("training_targets")
-        return lambda iterations: variation(iterations.astype(float), inputs) * spread + centre
+
+        def predict(iterations: Array) -> Array:
+            varied = {
+                self.names["show_iteration"]: (Axis("frame", at_once), iterations.astype(float)),
+                own: (Axis("point", len(inputs)), inputs),
+            }
+            return np.asarray(self.values.varied(outputs, varied) * spread + centre)
+
+        return predict
 
     def _own_observation(self) -> tuple[Ref, Ref]:
         """The inputs behind `own_prediction`, before any preparing, and the network's outputs."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlnet.calc import Array, Ref
+from xlnet.calc import Array, Equations, Ref
 from xlnet.course.setting.iteration import Iteration
 from xlnet.course.stacks import solved
 
@@ -24,7 +24,8 @@ def from_shares(iteration: Iteration, shares: Array) -> dict[int, Array]:
         *(np.round(0.02 + 0.48 * each, 3) for each in memory),
     ]
     givens |= {ref.quantity: each for ref, each in zip(drawn, numbers, strict=True)}
-    return solved(iteration.rules, givens)
+    equations = Equations(model.equations.quantities, iteration.rules)
+    return solved(equations, givens, [rule.target.quantity for rule in iteration.rules])
 
 
 def _drawn(iteration: Iteration) -> list[Ref]:
