@@ -41,6 +41,9 @@ def uno_python():
 class Office:
     """One LibreOffice process, for use in a `with` statement."""
 
+    def __init__(self, display=""):
+        self.display = display
+
     def __enter__(self):
         if uno_python() is None:
             raise OfficeError(NO_UNO)
@@ -48,7 +51,9 @@ class Office:
             self.folder = stack.enter_context(scratch_folder())
             pipe = f"xlnet-{uuid.uuid4().hex[:12]}"
             options = ["--nodefault", f"--accept=pipe,name={pipe};urp;"]
-            stack.enter_context(libreoffice.started(self.folder, options, draws=True))
+            stack.enter_context(
+                libreoffice.started(self.folder, options, draws=True, display=self.display)
+            )
             command = [uno_python(), "-E", Path(__file__).with_name("office_uno.py"), pipe]
             self._bridge = stack.enter_context(
                 subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
@@ -66,7 +71,7 @@ class Office:
         copy = self.folder / f"{uuid.uuid4().hex}.xlsx"
         shutil.copyfile(path, copy)
         request = partial(self._request, copy.as_uri())
-        request("open")
+        request("open", not self.display)
         try:
             yield Book(request)
         finally:

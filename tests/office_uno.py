@@ -40,9 +40,9 @@ def connect(pipe):
 
 
 class Book:
-    def __init__(self, services, url):
+    def __init__(self, services, url, is_hidden):
         self.services, desktop = services, services.createInstance("com.sun.star.frame.Desktop")
-        options = properties(Hidden=True, FilterName="Calc MS Excel 2007 XML")
+        options = properties(Hidden=is_hidden, FilterName="Calc MS Excel 2007 XML")
         self.document = desktop.loadComponentFromURL(url, "_blank", 0, options)
         if self.document is None:
             raise ValueError("LibreOffice cannot open the file")
@@ -129,6 +129,12 @@ class Book:
     def save(self, url):
         self.document.storeToURL(url, properties(FilterName="Calc MS Excel 2007 XML"))
 
+    def activate(self, sheet):
+        self.document.CurrentController.setActiveSheet(self.document.Sheets.getByName(sheet))
+
+    def wait_until_drawn(self):
+        self.services.createInstance("com.sun.star.awt.Toolkit").processEventsToIdle()
+
     def visible_sheets(self):
         return [sheet.Name for sheet in self.document.Sheets if sheet.IsVisible]
 
@@ -179,7 +185,7 @@ def serve(services):
         method, url, *arguments = json.loads(line)
         try:
             if method == "open":
-                books[url] = Book(services, url)
+                books[url] = Book(services, url, *arguments)
                 answer = {"result": None}
             else:
                 answer = {"result": getattr(books[url], method)(*arguments)}

@@ -29,7 +29,7 @@ from xlnet.xlsx.grid import Grid, Position
 from xlnet.xlsx.process import scratch_folder
 from xlnet.xlsx.read import WorkbookFile
 
-_LEFT_OUT = "Spec"
+_LEFT_OUT = "Spec"  # a tab of its own in format 1
 _MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 _ONE_PAGE = re.compile(rb'fitToPage="(?:1|true)"')
 _HEAD_BYTES = 4096  # a sheet's properties come first

@@ -42,6 +42,7 @@ class Sheet(Struct):
     charts: list[tuple[Chart, Area]] = []
     validations: list[tuple[Area, Accepts]] = []
     formats: list[tuple[Place, ColourScale | Highlight]] = []
+    links: list[tuple[Area, Area]] = []  # from, to
     own_names: dict[str, str] = {}  # hidden, and local to the sheet
 
     def write(
@@ -74,6 +75,12 @@ class Sheet(Struct):
         if accepts:
             self.book.editable[ref.quantity] = accepts
             self.validations.append((place.area, accepts))
+
+    def link(
+        self, row: int, column: int, text: str, style: Style, to: Area, span: Span = (1, 1)
+    ) -> None:
+        self.write(row, column, text, style, span)
+        self.links.append((self.area(row, column), to))
 
     def draw(self, chart: Chart, row: int, column: int, span: Span) -> None:
         self.charts.append((chart, self.area(row, column, span)))

@@ -17,6 +17,7 @@ class Style(NamedTuple):
     size: float = 10
     bold: bool = False
     italic: bool = False
+    is_underlined: bool = False
     colour: str = "222222"
     fill: str = ""
     number: str = "General"

@@ -11,6 +11,7 @@ from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import DATA, DIVERGING, FORWARD, INK, WHOLE, add_title
 from xlnet.views.predictions import Predictions, class_axis
 from xlnet.views.table import BODY, TOP, Table
+from xlnet.views.tabs import Chapter
 
 _MOST_NAMED = 40  # with more points, their names would hide each other
 _MOST_COLUMNS = 8  # of outputs or classes, beside the chart
@@ -23,7 +24,12 @@ def add(study: Draft, predictions: Predictions) -> None:
     if layer is None:
         raise DoesNotFit("a hidden layer of two neurons")
     model, parts = study.model, study.data.parts
-    sheet = study.book.add_sheet("Code", FORWARD.dark)
+    sheet = study.add_tab(
+        "Code",
+        FORWARD.dark,
+        Chapter.POINT,
+        "each observation as a point, where the layer of two neurons puts it.",
+    )
     first, second = symbols = study.network.activation_symbol(layer).names
     add_title(
         sheet,

@@ -11,6 +11,7 @@ from xlnet.study.observations import Observations
 from xlnet.views.draft import Draft
 from xlnet.views.look import ANY_NUMBER, DATA, EDITABLE, PLAIN, WHOLE, YELLOW, add_title
 from xlnet.views.table import BODY, Table
+from xlnet.views.tabs import Chapter
 
 _SCALES = {
     "standard": "centre: the mean; spread: the standard deviation",
@@ -21,7 +22,7 @@ _SCALES = {
 def add(study: Draft) -> Ref:
     """Returns the empty cells under the data, where nothing may be pasted."""
     book, data = study.book, study.data
-    sheet = book.add_sheet("Data", YELLOW)
+    sheet = study.add_tab("Data", YELLOW, Chapter.DATA, "the observations, for you to change.")
     count = data.rows.size
     style, explanation = (
         EDITABLE,
@@ -64,7 +65,16 @@ def add(study: Draft) -> Ref:
     for prefix, part in zip(("training", "validation"), data.parts, strict=False):
         book.names |= {f"{prefix}_inputs": part.inputs, f"{prefix}_targets": part.targets}
     if data.training.inputs != data.inputs:
-        _add_prepared(book.add_sheet("Prepared", DATA.dark), study)
+        _add_prepared(
+            study.add_tab(
+                "Prepared",
+                DATA.dark,
+                Chapter.RESULTS,
+                "the data after splitting and scaling.",
+                spare=True,
+            ),
+            study,
+        )
     return below
 
 

@@ -17,6 +17,7 @@ from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import BLUE, DATA, FORWARD, ORANGE, PARAMETERS, WHOLE, WORDS, add_title
 from xlnet.views.predictions import Predictions
 from xlnet.views.table import TOP
+from xlnet.views.tabs import Chapter
 
 _MOST_CONNECTIONS, _MOST_NEURONS = 48, 8
 _WIDTH, _COLUMN = 1120, 80  # pixels, like all the drawing's coordinates
@@ -45,7 +46,12 @@ def add(study: Draft, predictions: Predictions) -> None:
         raise DoesNotFit(
             f"at most {_MOST_CONNECTIONS} weights, {_MOST_NEURONS} neurons in a layer and 5 layers"
         )
-    sheet = study.book.add_sheet("Network", PARAMETERS.dark)
+    sheet = study.add_tab(
+        "Network",
+        PARAMETERS.dark,
+        Chapter.NETWORK,
+        "the neurons and their connections, with live values.",
+    )
     sheet.one_page = True
     add_title(
         sheet,

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from xlnet.calc import Expr, Ref
 from xlnet.nn.trace import Trace
 from xlnet.problem import Problem
-from xlnet.sheet import Book, Chart
+from xlnet.sheet import Book, Chart, Sheet
 from xlnet.study.study import Study
+from xlnet.views.tabs import Chapter, Tab
 
 
 class Moment(NamedTuple):
@@ -34,3 +35,11 @@ class Draft(Study):
         self.leads: list[str] = []
         self.featured: list[Chart] = []
         self.shown_moment: Moment | None = None
+        self.tabs: list[Tab] = []
+
+    def add_tab(
+        self, name: str, colour: str, chapter: Chapter, purpose: str, spare: bool = False
+    ) -> Sheet:
+        """A sheet to read. A `spare` one joins the workings if the tabs would be too many."""
+        self.tabs.append(Tab(self.book.add_sheet(name, colour), chapter, purpose, spare))
+        return self.tabs[-1].sheet

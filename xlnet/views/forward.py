@@ -18,6 +18,7 @@ from xlnet.views.look import (
 from xlnet.views.predictions import Predictions
 from xlnet.views.sweep import Sweep, require_one_input
 from xlnet.views.table import BODY, Table
+from xlnet.views.tabs import Chapter
 
 _POINTS = Axis("point of the function", 201, first=0)
 _SOURCES = ("typed", "trained")
@@ -26,7 +27,12 @@ _CHART_ROWS, _CHART_COLUMNS = 21, 6
 
 def add(study: Draft, _: Predictions) -> None:
     require_one_input(study)
-    sheet = study.book.add_sheet("Forward", FORWARD.dark)
+    sheet = study.add_tab(
+        "Forward",
+        FORWARD.dark,
+        Chapter.NETWORK,
+        "the network as a function, with coefficients that you can type.",
+    )
     add_title(
         sheet,
         "The network as a function",

@@ -1,4 +1,4 @@
-"""The Gradient check sheet: each derivative beside a finite difference, and the Nudged sheet."""
+"""The Gradient check sheet: each derivative beside a finite difference, and the nudged networks."""
 
 from xlnet.calc import Axis, Expr, Ref
 from xlnet.calc.functions import absolute, joined, larger, or_text, total, where
@@ -19,6 +19,7 @@ from xlnet.views.look import (
 )
 from xlnet.views.predictions import Predictions
 from xlnet.views.table import BODY, HEADER_ROWS, TOP, Table
+from xlnet.views.tabs import Chapter
 
 _AGREEMENT = 1e-6  # of the derivative or the cost, where those exceed 1
 _PASS, _FAIL = "✓ agrees", "✗ differs"
@@ -27,7 +28,12 @@ _SIDES = Axis("side", 2)
 
 def add(study: Draft, _: Predictions) -> None:
     model, book, axis = study.model, study.book, study.network.parameters
-    sheet = book.add_sheet("Gradient check", BACKWARD.dark)
+    sheet = study.add_tab(
+        "Gradient check",
+        BACKWARD.dark,
+        Chapter.CHECKS,
+        "each derivative beside a finite difference.",
+    )
     add_title(
         sheet,
         "Is the gradient right?",
@@ -112,8 +118,7 @@ def _nudged_costs(study: Draft, nudge: Ref) -> Ref:
     trace.compare(moment.targets)
     costs = trace.cost(run.batch.size)
 
-    sheet.period = _SIDES.size
-    rows = BODY + 1 + moved * sheet.period + _SIDES
+    rows = BODY + 1 + _SIDES * moved.size + moved
     table = Table(sheet, [rows], across=observations, summed=[observations])
     table.add("Nudged", DATA, which, note="its number", style=WHOLE)
     table.add("By", DATA, by, style=DATA.cell.but(number=SCIENTIFIC))

@@ -56,6 +56,7 @@ TITLE = Style(size=16, bold=True)
 HEADING = Style(size=11, bold=True)
 TEXT = Style()
 QUIET = Style(colour="595959")
+LINK = Style(colour=BLUE, is_underlined=True, align="left")
 PARAGRAPH = Style(size=11, wrap=True, vertical="top")
 EDITABLE = Style(fill=YELLOW, align="right", edges="lrtb")
 PLAIN = DATA.cell.but(number="General")  # numbers as they were typed, and words

@@ -19,13 +19,19 @@ from xlnet.views.look import (
     add_title,
 )
 from xlnet.views.table import BODY, TOP, Table
+from xlnet.views.tabs import Chapter
 
 _CHART_COLUMNS = 7
 
 
 def add(study: Draft) -> None:
     book, model, network = study.book, study.model, study.network
-    sheet = book.add_sheet("Parameters", YELLOW)
+    sheet = study.add_tab(
+        "Parameters",
+        YELLOW,
+        Chapter.PARAMETERS,
+        "the start values, for you to change, and what has become of them.",
+    )
     explanation = "Change a start value, and everything retrains."
     if study.seeds:
         explanation += " They come from the seed on the Dashboard until you type over them."

@@ -13,6 +13,7 @@ from xlnet.views.data import add_copies, stacked_parts
 from xlnet.views.draft import Draft
 from xlnet.views.look import BACKWARD, DATA, ERROR, FORWARD, PARAMETERS, PLAIN, WHOLE, add_title
 from xlnet.views.table import BODY, Table
+from xlnet.views.tabs import Chapter
 
 _SMALL = 1000  # cells of data; up to here the sheet repeats them, and shows the net inputs
 
@@ -36,7 +37,13 @@ class Predictions(NamedTuple):
 
 def add(study: Draft) -> Predictions:
     model, data, outputs = study.model, study.data, study.network.outputs
-    sheet = study.book.add_sheet("Predictions", FORWARD.dark)
+    sheet = study.add_tab(
+        "Predictions",
+        FORWARD.dark,
+        Chapter.RESULTS,
+        "every row through the network, at the shown iteration.",
+        spare=True,
+    )
     explanation = "Every row, from left to right through the network at the Dashboard's iteration."
     add_title(sheet, "Predictions", explanation)
     table = stacked_parts(sheet, study, BODY)

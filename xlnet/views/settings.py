@@ -14,7 +14,6 @@ _SHOWN_ELSEWHERE = {"weights", "biases", "input_names", "target_names", "recipes
 
 def add(study: Draft) -> None:
     sheet = study.book.add_sheet("Spec", DATA.dark)
-    sheet.one_page = True
     add_title(sheet, "Spec", f"As built by xlnet {__version__}. Typing here changes nothing.")
     sheet.widths |= {0: 150, 1: 420}
     spec, row = study.spec, TOP

@@ -12,6 +12,7 @@ from xlnet.views.look import DATA, FORWARD, PARAMETERS, add_title
 from xlnet.views.predictions import Predictions
 from xlnet.views.sweep import Sweep, require_one_input
 from xlnet.views.table import HEADER_ROWS, TOP, Table
+from xlnet.views.tabs import Chapter
 
 _SIGNS = ((1, 1), (1, -1), (-1, 1), (-1, -1))  # of the first neuron, and of the others
 _POINTS = Axis("point of the four curves", 41, first=0)
@@ -25,7 +26,12 @@ def add(study: Draft, _: Predictions) -> None:
     mirror = None if layer.is_output else ACTIVATIONS[layer.activation].mirror
     if mirror is None or layer.neurons.size < 2:
         raise DoesNotFit("two or more sigmoid or tanh neurons in the first hidden layer")
-    sheet = study.book.add_sheet("Signs", FORWARD.dark)
+    sheet = study.add_tab(
+        "Signs",
+        FORWARD.dark,
+        Chapter.NETWORK,
+        "four sets of coefficients that give one and the same curve.",
+    )
     add_title(
         sheet,
         "Four sets of coefficients, one curve",

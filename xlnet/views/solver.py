@@ -7,6 +7,7 @@ from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import ANY_NUMBER, DATA, EDITABLE, ERROR, PARAMETERS, add_title
 from xlnet.views.predictions import Predictions, batch_loss
 from xlnet.views.table import HEADER_ROWS, TOP, Table
+from xlnet.views.tabs import Chapter
 
 _MOST_VARIABLES = 200  # of the Solver that comes with Excel
 BOUND = 10
@@ -29,7 +30,12 @@ def add(study: Draft, predictions: Predictions) -> None:
     model, book, part, axis = study.model, study.book, study.data.training, study.network.parameters
     if axis.size > _MOST_VARIABLES:
         raise DoesNotFit(f"at most {_MOST_VARIABLES} parameters")
-    sheet = book.add_sheet("Solver", PARAMETERS.dark)
+    sheet = study.add_tab(
+        "Solver",
+        PARAMETERS.dark,
+        Chapter.CHECKS,
+        "the same network, for the spreadsheet's Solver to train.",
+    )
     add_title(
         sheet,
         "Training by Solver",

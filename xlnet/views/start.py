@@ -1,13 +1,14 @@
 """The Start sheet: what the workbook teaches, what to try, and how to read it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 
 from xlnet.sheet import Sheet, Style
 from xlnet.spec.schema import Experiment, Lesson
 from xlnet.views.draft import Draft
-from xlnet.views.look import DATA, HUES, PARAGRAPH, TITLE, YELLOW, sentence, wrapped_height
+from xlnet.views.look import DATA, HUES, LINK, PARAGRAPH, TITLE, YELLOW, sentence, wrapped_height
+from xlnet.views.tabs import Tab
 
-_WIDTHS = {0: 18, 1: 30, 2: 500, 3: 560}
+_WIDTHS = {0: 18, 1: 30, 2: 100, 3: 400, 4: 560}
 _BAR = Style(size=11, bold=True, colour="FFFFFF", fill=DATA.dark, align="left", indent=1)
 _FOR_ANY_NETWORK = (
     Experiment(
@@ -25,7 +26,7 @@ _FOR_ANY_NETWORK = (
 )
 
 
-def add(sheet: Sheet, study: Draft, purposes: Mapping[str, str]) -> None:
+def add(sheet: Sheet, study: Draft, tabs: Sequence[Tab]) -> None:
     lesson = study.spec.lesson or Lesson()
     sheet.one_page = True
     sheet.widths |= _WIDTHS
@@ -46,6 +47,10 @@ def add(sheet: Sheet, study: Draft, purposes: Mapping[str, str]) -> None:
     for number, experiment in enumerate(lesson.experiments or _FOR_ANY_NETWORK, 1):
         page.pair(number, experiment.do, experiment.see)
 
+    page.bar("Sheets, in reading order")
+    for tab in tabs:
+        if tab.sheet is not sheet:
+            page.linked(tab.sheet, sentence(tab.purpose))
     page.bar("Colours")
     legend = {YELLOW: "Yellow: yours to change. Every other number is a formula or a fixed label."}
     legend |= {hue.mid: sentence(hue.meaning) for hue in HUES.values()}
@@ -53,9 +58,6 @@ def add(sheet: Sheet, study: Draft, purposes: Mapping[str, str]) -> None:
         sheet.write(page.row, 1, None, Style(fill=colour, edges="lrtb"))
         sheet.write(page.row, 2, meaning, Style(size=11, indent=1, align="left"))
         page.row += 1
-    page.bar("Sheets")
-    for name, purpose in purposes.items():
-        page.named(name, purpose)
     page.bar("Formulas that look odd")
     for paragraph in _oddities(study):
         page.paragraph(paragraph)
@@ -81,20 +83,22 @@ class _Page:
 
     def bar(self, text: str, second: str = "") -> None:
         self.sheet.heights |= {self.row: 8, self.row + 1: 22}
-        self.sheet.write(self.row + 1, 1, text, _BAR, (1, 2))
-        self.sheet.write(self.row + 1, 3, second or None, _BAR)
+        self.sheet.write(self.row + 1, 1, text, _BAR, (1, 3))
+        self.sheet.write(self.row + 1, 4, second or None, _BAR)
         self.row += 2
 
     def paragraph(self, text: str) -> None:
-        self._wrapped((1, 3, text, PARAGRAPH))
+        self._wrapped((1, 4, text, PARAGRAPH))
 
     def pair(self, number: int, left: str, right: str) -> None:
         ruled = PARAGRAPH.but(edges="b", align="left", indent=1)
         self.sheet.write(self.row, 1, number, ruled.but(bold=True, align="center", indent=0))
-        self._wrapped((2, 1, left, ruled), (3, 1, right, ruled))
+        self._wrapped((2, 2, left, ruled), (4, 1, right, ruled))
 
-    def named(self, name: str, text: str) -> None:
-        self._wrapped((1, 3, f"{name}: {text}", PARAGRAPH))
+    def linked(self, to: Sheet, text: str) -> None:
+        style = LINK.but(size=11, vertical="top", indent=1)
+        self.sheet.link(self.row, 1, to.name, style, to.area(0, 0), (1, 2))
+        self._wrapped((3, 2, text, PARAGRAPH))
 
     def _wrapped(self, *cells: tuple[int, int, str, Style]) -> None:
         heights = []

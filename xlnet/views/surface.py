@@ -35,6 +35,7 @@ from xlnet.views.look import (
 )
 from xlnet.views.predictions import Predictions, batch_loss
 from xlnet.views.table import BODY, Table
+from xlnet.views.tabs import Chapter
 
 _SIDE = 27  # squares; odd, so that the best line has the middle one
 _DOWN, _ACROSS = Axis("intercept on the map", _SIDE), Axis("slope on the map", _SIDE)
@@ -65,7 +66,12 @@ def add(study: Draft, _: Predictions) -> None:
         raise DoesNotFit("a straight line: one input, no hidden layer and one linear output")
     if not 2 <= study.data.training.rows.size <= _MOST_ROWS:
         raise DoesNotFit(f"from 2 to {_MOST_ROWS:,} training rows")
-    sheet = study.book.add_sheet("Surface", ERROR.dark)
+    sheet = study.add_tab(
+        "Surface",
+        ERROR.dark,
+        Chapter.POINT,
+        "the loss of every straight line as a map, and the path of descent on it.",
+    )
     sheet.one_page = True
     slope, intercept = study.network.parameter_names
     add_title(

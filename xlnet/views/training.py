@@ -20,6 +20,7 @@ from xlnet.views.look import (
     sentence,
 )
 from xlnet.views.table import BODY, Table
+from xlnet.views.tabs import Chapter
 
 _MOST_ABOVE = 5  # inputs and targets that fit above their columns, in the frozen rows
 _CHART_COLUMNS = 16  # B to Q, so that the parameters start in R
@@ -28,7 +29,10 @@ _PER_BATCH = {"batch_weight_derivative": "weight_derivative", "batch_delta": "de
 
 def add(study: Draft) -> None:
     for run in study.runs:
-        sheet = study.book.add_sheet(run.own("Training", " "), PARAMETERS.dark)
+        purpose = f"every iteration of {run.name}." if run.name else "every iteration."
+        purpose += " This is where the network learns." * (run is study.run)
+        name, spare = run.own("Training", " "), run is not study.run
+        sheet = study.add_tab(name, PARAMETERS.dark, Chapter.TRAINING, purpose, spare=spare)
         (_in_blocks if run.is_in_blocks else _in_rows)(sheet, run, data_styles(study.data))
     study.book.names |= {"parameter_history": study.run.history, "loss_history": study.run.losses}
 

@@ -23,7 +23,7 @@ _SETTINGS = {
         "MacroSecurityLevel": "3",
         "BlockUntrustedRefererLinks": "true",
     },
-    "Common/Misc": {"UseLocking": "false"},
+    "Common/Misc": {"UseLocking": "false", "ShowTipOfTheDay": "false"},
     "Calc/Content/Update": {"Link": "1"},  # never
 }
 # LibreOffice otherwise trusts stored values, whatever the file asks for. 0 is "always".
@@ -67,9 +67,11 @@ def started(
     arguments: Sequence[str | Path],
     recalculate_on_load: bool = False,
     draws: bool = False,
+    display: str = "",
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """LibreOffice, headless, with its profile, temporary files and `log` in `folder`.
+    """LibreOffice with its profile, temporary files and `log` in `folder`.
 
+    It is headless unless it is given an X `display`.
     The private profile keeps it apart from a LibreOffice that the user has open.
     """
     settings = _SETTINGS | (_RECALCULATE_ON_LOAD if recalculate_on_load else {})
@@ -86,9 +88,12 @@ def started(
     (profile / "user" / "registrymodifications.xcu").write_text(
         f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>', "utf-8"
     )
-    options = [f"-env:UserInstallation={profile.as_uri()}", "--headless", "--norestore"]
-    temporary = dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(profile.parent))
-    with running([find(), *options, *arguments], folder / "log", temporary) as process:
+    options = [f"-env:UserInstallation={profile.as_uri()}", "--norestore"]
+    options.append("--nologo" if display else "--headless")
+    environment = dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(profile.parent))
+    if display:
+        environment["DISPLAY"] = display
+    with running([find(), *options, *arguments], folder / "log", environment) as process:
         yield process
 
 

@@ -58,6 +58,8 @@ def _add_sheet(workbook: Any, sheet: Sheet, charts: ChartWriter) -> None:
         drawn = charts.chart(workbook, chart)
         drawn.set_size(_size(sheet, area))
         worksheet.insert_chart(area.top, area.left, drawn, {"object_position": 2})
+    for area, to in sheet.links:
+        worksheet.write_url(area.top, area.left, f"internal:{sheet_prefix(to.sheet)}{to.local()}")
     for area, accepts in sheet.validations:
         worksheet.data_validation(area.local(), _validation(accepts))
     for place, rule in sheet.formats:
@@ -111,6 +113,7 @@ def _format(style: Style) -> _Options:
         "font_scheme": "none",  # or Excel takes another font, of other widths, in East Asia
         "bold": style.bold,
         "italic": style.italic,
+        "underline": int(style.is_underlined),
         "font_color": f"#{style.colour}",
         "num_format": style.number or "General",
         "align": style.align,

@@ -23,6 +23,7 @@ from xlnet.views.predictions import Predictions
 from xlnet.views.standing import Standing, standings
 from xlnet.views.status import Line, Status
 from xlnet.views.table import BODY
+from xlnet.views.tabs import Chapter
 
 _STATUS_ROW = 2
 # Of the three stacks, in squares. Together they fill a screen that is 1366 pixels wide.
@@ -33,7 +34,12 @@ _BAND = Style(size=11, bold=True, fill=FORWARD.light, indent=1, align="left", sh
 
 
 def add(study: Draft, predictions: Predictions, below_data: Ref) -> None:
-    sheet = study.book.add_sheet("Dashboard", YELLOW)
+    sheet = study.add_tab(
+        "Dashboard",
+        YELLOW,
+        Chapter.DASHBOARD,
+        "change the learning rate, rewind the training, and see how well it went.",
+    )
     sheet.one_page = True  # headings stay: LibreOffice would hide them on every sheet
     has_map = study.data.input_axis.size == 2
     widths = _WIDTHS_WITH_MAP if has_map else _WIDTHS

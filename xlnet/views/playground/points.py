@@ -20,6 +20,7 @@ from xlnet.study.switchboard import Switchboard
 from xlnet.views.draft import Draft
 from xlnet.views.look import ANY_NUMBER, DATA, EDITABLE, PLAIN, WHOLE, YELLOW, add_title
 from xlnet.views.table import BODY, Table
+from xlnet.views.tabs import Chapter
 
 _RANDOM = ("u", "v", "shift of x₁", "shift of x₂")
 _OWN_CHAIN = 100_000_000  # added to the seed, so that points and start values are unrelated
@@ -28,7 +29,12 @@ _FEWEST_OF_A_PART = 2
 
 def add(study: Draft, board: Switchboard) -> None:
     model, data, rows = study.model, study.data, board.rows
-    sheet = study.book.add_sheet("Points", YELLOW)
+    sheet = study.add_tab(
+        "Points",
+        YELLOW,
+        Chapter.POINT,
+        "how the data sets are made, and the place for points of your own.",
+    )
     add_title(
         sheet,
         "Points",

@@ -12,6 +12,7 @@ from xlnet.study.switchboard import Switchboard
 from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, FORWARD, HEADING, PARAGRAPH, add_title, wrapped_height
 from xlnet.views.table import TOP
+from xlnet.views.tabs import Chapter
 
 _WIDTH = 128
 _CELL = DATA.cell.but(number="General", align="center", edges="lb", edge_colour="FFFFFF")
@@ -30,7 +31,9 @@ class Setting(NamedTuple):
 
 
 def add(study: Draft, board: Switchboard) -> None:
-    sheet = study.book.add_sheet("Recipes", FORWARD.dark)
+    sheet = study.add_tab(
+        "Recipes", FORWARD.dark, Chapter.POINT, "settings that solve each data set."
+    )
     sheet.one_page, recipes = True, board.opening.recipes
     explanation = "Give the Dashboard the settings of a column. Green ones are there already."
     add_title(sheet, "Recipes", explanation if recipes else "The spec of this workbook has none.")

@@ -9,23 +9,30 @@ from xlnet.views.predictions import Predictions
 from xlnet.views.step.cards import Cards
 from xlnet.views.step.iteration import EVERY_STEP, add_passes, add_updates
 from xlnet.views.table import TOP
+from xlnet.views.tabs import Chapter
 
 _LABEL = Style(align="right", bold=True)
 
 
 def add(study: Draft, _: Predictions) -> None:
     hint = "Choose the iteration on the Dashboard: early ones move the most."
-    _add(study, "Step", batch.shown_moment(study), hint)
+    _add(study, "Step", batch.shown_moment(study), hint, "the shown iteration for one observation")
 
 
 def add_first(study: Draft, _: Predictions) -> None:
     moment = batch.add(study, "First batch", Const(0.0), study.run.start)
-    _add(study, "First step", moment, "The start values are on Parameters.")
+    _add(
+        study,
+        "First step",
+        moment,
+        "The start values are on Parameters.",
+        "the very first iteration",
+    )
 
 
-def _add(study: Draft, name: str, moment: Moment, hint: str) -> None:
+def _add(study: Draft, name: str, moment: Moment, hint: str, subject: str) -> None:
     model, run, observations = study.model, study.run, study.run.batch.observations
-    sheet = study.book.add_sheet(name, BACKWARD.dark)
+    sheet = study.add_tab(name, BACKWARD.dark, Chapter.STEP, f"{subject}, as small matrices.")
     sheet.one_page, sheet.frozen = True, (TOP + 1, 0)
     add_title(
         sheet,

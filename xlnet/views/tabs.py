@@ -1,0 +1,81 @@
+"""The tabs, in reading order. A sheet that is not declared as one goes onto the workings."""
+
+from collections.abc import Sequence
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from xlnet.sheet import MAX_COLUMNS, Book, Sheet
+from xlnet.sheet.joining import join
+from xlnet.views.look import DATA, LINK, QUIET, add_title, text_pixels
+from xlnet.views.table import BODY
+
+MOST_TABS = 12
+_INDEX_PIXELS = 150
+_TITLE_PIXELS = 760  # for a title and its explanation, which run on over the columns to the right
+_COLUMN_PIXELS = 64
+
+
+class Chapter(IntEnum):
+    """The reading order. Within a chapter, tabs stand as they were added."""
+
+    DASHBOARD = auto()
+    START = auto()
+    POINT = auto()  # of the lesson
+    DATA = auto()
+    PARAMETERS = auto()
+    NETWORK = auto()
+    STEP = auto()
+    TRAINING = auto()
+    CHECKS = auto()
+    RESULTS = auto()
+    WORKINGS = auto()
+
+
+class Tab(NamedTuple):
+    sheet: Sheet
+    chapter: Chapter
+    purpose: str
+    is_spare: bool = False  # it may join the workings, to keep the tabs few
+
+
+def arrange(book: Book, declared: Sequence[Tab]) -> list[Tab]:
+    tabs = sorted(declared, key=lambda tab: tab.chapter)
+    spare = [tab for tab in tabs if tab.is_spare and tab.sheet.period == 1]
+    while spare and len(tabs) + 1 > MOST_TABS:
+        last = spare.pop()
+        tabs = [tab for tab in tabs if tab is not last]
+    own = {tab.sheet.name for tab in tabs}
+    waiting = [sheet for sheet in book.sheets if sheet.name not in own]
+    shared: list[Sheet] = []
+    purpose = "what the other sheets are worked out from, for tracing a formula."
+    for sheet in waiting:
+        if sheet.period > 1 or sheet.used[1] > MAX_COLUMNS // 2:
+            tabs.append(Tab(sheet, Chapter.WORKINGS, purpose))
+            continue
+        if not shared or shared[-1].used[1] + sheet.used[1] + 2 > MAX_COLUMNS:
+            shared.append(_add_workings(book, len(shared) + 1))
+            tabs.append(Tab(shared[-1], Chapter.WORKINGS, purpose))
+        _add_section(shared[-1], sheet)
+    book.sheets[:] = [tab.sheet for tab in tabs]
+    return tabs
+
+
+def _add_workings(book: Book, number: int) -> Sheet:
+    sheet = book.add_sheet("Workings" if number == 1 else f"Workings {number}", DATA.mid)
+    add_title(sheet, sheet.name, "Side by side, to the right.")
+    sheet.write(BODY - 1, 0, "Go to", QUIET)
+    sheet.widths[0], sheet.frozen = _INDEX_PIXELS, (BODY, 1)
+    return sheet
+
+
+def _add_section(workings: Sheet, sheet: Sheet) -> None:
+    left = workings.used[1]
+    join(workings, sheet, left)
+    pixels = sum(sheet.widths.get(column, _COLUMN_PIXELS) for column in range(sheet.used[1]))
+    explanations = [each.content for each in sheet.labels if each.place.row.highest == 1]
+    needed = max((text_pixels(each) for each in explanations if isinstance(each, str)), default=0)
+    gap = workings.used[1]
+    workings.write(0, gap, None, QUIET)
+    workings.widths[gap] = max(_COLUMN_PIXELS // 2, min(needed, _TITLE_PIXELS) - pixels)
+    row = BODY + sum(at.left == 0 for at, _ in workings.links)
+    workings.link(row, 0, sheet.name, LINK, workings.area(0, left))
