@@ -16,10 +16,10 @@ from xlnet.checking.comparing import mismatches
 from xlnet.errors import Disagreement, InputError
 from xlnet.files import check_destination, whole_file
 from xlnet.problem import resolve
+from xlnet.seals import is_untouched
 from xlnet.sheet.runs import formula_count
 from xlnet.views.compose import compose
 from xlnet.views.draft import Draft
-from xlnet.xlsx.seal import is_untouched
 from xlnet.xlsx.write import write
 
 OUTPUT_FOLDER = Path("output")

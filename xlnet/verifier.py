@@ -1,12 +1,13 @@
 """Recalculates a workbook and checks every computed cell."""
 
-from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from threading import Thread
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from xlnet.xlsx.grid import Grid
 Engine = Literal["ironcalc", "libreoffice"]
 Fault = Literal["recalculated", "stored", "typed"]
 
+_T = TypeVar("_T")
 _ENGINES = {"ironcalc": ironcalc_engine.recalculate, "libreoffice": libreoffice.recalculate}
 # The sheets' sigmoid stops at 1e-131 and the reference's goes on to 0. Larger factors show that.
 _MODERATE = 1e50
@@ -69,9 +71,8 @@ def verify(path: str | PathLike[str], engine: Engine = "ironcalc") -> Verificati
     built = Built(path)
     manifest = built.manifest
     # The engine is another process, so the stored values are checked while it works.
-    with ThreadPoolExecutor(1) as beside:
-        reading = beside.submit(_check_stored, built)
-        grids = _ENGINES[engine](built.file.path, manifest.extents)
+    reading = _in_background(partial(_check_stored, built))
+    grids = _ENGINES[engine](built.file.path, manifest.extents)
     stored, stored_difference = reading.result()
 
     found = built.values(grids, empty=np.inf)
@@ -88,6 +89,20 @@ def verify(path: str | PathLike[str], engine: Engine = "ironcalc") -> Verificati
         difference,
         () if difference else tuple(_notes(built, stored, found)),
     )
+
+
+def _in_background(work: Callable[[], _T]) -> Future[_T]:
+    """In a daemon thread: on Ctrl-C, Python would wait for an executor's thread to finish."""
+    future: Future[_T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return future
 
 
 def _check_stored(built: Built) -> tuple[dict[str, Grid], Difference | None]:

@@ -17,7 +17,7 @@ from xlnet.data.words import counted
 from xlnet.errors import InputError
 from xlnet.files import check_destination, whole_file
 from xlnet.problem import resolve
-from xlnet.xlsx.seal import is_untouched
+from xlnet.seals import is_untouched
 
 
 @dataclass(frozen=True)

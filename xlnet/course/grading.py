@@ -1,8 +1,6 @@
 """Grades an assignment: gather the submissions, mark them, and write the reports."""
 
-import hashlib
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -17,7 +15,8 @@ from xlnet.course.marking.recognising import owner_by_code
 from xlnet.course.marking.rows import compile_rows
 from xlnet.course.marking.submissions import gather
 from xlnet.errors import InputError
-from xlnet.files import check_destination, whole_file
+from xlnet.files import check_destination
+from xlnet.seals import Ledger
 from xlnet.xlsx.process import scratch_folder
 
 _LEDGER = ".written"  # checksums, by which xlnet knows the reports that nobody has edited
@@ -63,7 +62,7 @@ def grade(
     feedback = gradebook.parent / f"{gradebook.stem}-feedback"
     summary = gradebook.parent / f"{gradebook.stem}-summary.txt"
     letters = [feedback / f"{student.stem}.txt" for student in record.students]
-    ledger = _Ledger(feedback / _LEDGER)
+    ledger = Ledger(feedback / _LEDGER)
 
     def check() -> None:
         for path in gradebook, summary, *letters:
@@ -99,25 +98,3 @@ def grade(
     reasons = {name: outcome.reason for name, outcome in unclaimed}
     headline = reports.headline(paper, rows)
     return Grading(gradebook, feedback, summary, reports.most(paper), grades, reasons, headline)
-
-
-class _Ledger:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.sums: set[bytes] = set()
-        with suppress(OSError):
-            self.sums = set(path.read_bytes().split())
-
-    def knows(self, path: Path) -> bool:
-        return _checksum(path.read_bytes()) in self.sums
-
-    def write(self, contents: Mapping[Path, bytes]) -> None:
-        """The old checksums stay, so that an interrupted run can be repeated."""
-        self.sums.update(map(_checksum, contents.values()))
-        for path, content in {self.path: b"\n".join(sorted(self.sums)), **contents}.items():
-            with whole_file(path) as file:
-                file.write(content)
-
-
-def _checksum(content: bytes) -> bytes:
-    return hashlib.sha256(content).hexdigest()[:16].encode()

@@ -2,9 +2,7 @@
 
 import csv
 import io
-import marshal
 import re
-import sys
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -127,17 +125,15 @@ def _fit(lines: list[str], separator: str) -> float:
 
 
 def _workbook(source: str, content: bytes, sheet: str | None) -> list[Grid]:
-    import subprocess
+    from xlnet.xlsx.process import ScriptFailed, ask  # slow to import
 
     _check_packing(source, content)
     script = Path(__file__).with_name("sheet_reader.py")
-    request = marshal.dumps((content, sheet, MAX_ROWS + MARGIN, MAX_CELLS))
+    request = (content, sheet, MAX_ROWS + MARGIN, MAX_CELLS)
     try:
-        command = [sys.executable, "-P", str(script)]
-        reply = subprocess.run(command, input=request, capture_output=True, timeout=60, check=True)
-    except subprocess.SubprocessError:
+        names, sheets = ask(script, request, time_limit=60, max_memory=800 * 10**6)
+    except (TimeoutError, ScriptFailed):
         raise _unreadable(source) from None
-    names, sheets = marshal.loads(reply.stdout)
     if sheet is not None and not sheets:
         raise InputError(
             f"{source} has no sheet {quoted(sheet)}. "

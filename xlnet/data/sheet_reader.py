@@ -20,7 +20,6 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-MEMORY = 800 * 10**6
 Rows = list[list[str | float]]
 
 
@@ -56,15 +55,10 @@ def _read(sheet: CalamineSheet, max_rows: int, max_cells: int) -> tuple[str, Row
     return "", list(rows.values()), [line + 1 for line in rows]
 
 
-def main() -> None:
+def main(message: str) -> None:
     gc.disable()
-    if sys.platform != "win32":
-        import resource
-
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-            resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
-    content, wanted, max_rows, max_cells = marshal.loads(sys.stdin.buffer.read())
+    with open(message, "rb") as request:  # noqa: PTH123 (pathlib is slow to import)
+        content, wanted, max_rows, max_cells = marshal.load(request)
     workbook = CalamineWorkbook.from_filelike(BytesIO(content))
     worksheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     names = [each.name for each in worksheets]
@@ -75,8 +69,9 @@ def main() -> None:
     sheets = [
         (name, *_read(workbook.get_sheet_by_name(name), max_rows, max_cells)) for name in chosen
     ]
-    sys.stdout.buffer.write(marshal.dumps((names, sheets)))
+    with open(message, "wb") as reply:  # noqa: PTH123
+        reply.write(marshal.dumps((names, sheets)))
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])

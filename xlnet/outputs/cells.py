@@ -8,10 +8,10 @@ from xlnet.calc import Array, Values
 from xlnet.calc.stacking import upstream
 from xlnet.checking.reading import Built
 from xlnet.errors import InputError
+from xlnet.seals import is_untouched
 from xlnet.verifier import Difference, first_difference
 from xlnet.xlsx import ironcalc_engine
 from xlnet.xlsx.grid import Grid
-from xlnet.xlsx.seal import is_untouched
 
 _TRAINING = ("parameter_history", "loss_history", "predictions")
 

@@ -15,15 +15,14 @@ from xml.etree.ElementTree import Element, SubElement
 from zipfile import ZipFile
 
 import numpy as np
-from openpyxl.utils import range_boundaries
 
 from xlnet.checking.reading import Built
 from xlnet.errors import InputError
 from xlnet.outputs.cells import shown_cells
-from xlnet.outputs.sealing import BLANK_SEAL, check_output, write_sealed
+from xlnet.seals import BLANK_SEAL, check_output, write_sealed
 from xlnet.sheet import cell_name
 from xlnet.xlsx import libreoffice, package
-from xlnet.xlsx.cells import position
+from xlnet.xlsx.cells import REFERENCE, area, covered, position
 from xlnet.xlsx.escaping import writable
 from xlnet.xlsx.grid import Grid, Position
 from xlnet.xlsx.process import scratch_folder
@@ -33,7 +32,6 @@ _LEFT_OUT = "Spec"  # a tab of its own in format 1
 _MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 _ONE_PAGE = re.compile(rb'fitToPage="(?:1|true)"')
 _HEAD_BYTES = 4096  # a sheet's properties come first
-_RANGE = re.compile(r"(?:'((?:[^']|'')+)'|([^'!(),]+))!(\$?[A-Z]+\$?\d+(?::\$?[A-Z]+\$?\d+)?)")
 
 
 @dataclass(frozen=True)
@@ -122,10 +120,9 @@ def _fits_one_page(source: ZipFile, part: str) -> bool:
 def _plotted(charts: Iterable[Element]) -> dict[str, set[Position]]:
     cells: dict[str, set[Position]] = defaultdict(set)
     references = {each.text or "" for chart in charts for each in chart.iterfind(".//{*}f")}
-    for quoted, plain, address in (found for each in references for found in _RANGE.findall(each)):
-        left, top, right, bottom = (bound or 1 for bound in range_boundaries(address))
-        rows, columns = range(top - 1, bottom), range(left - 1, right)
-        cells[plain or quoted.replace("''", "'")].update((r, c) for r in rows for c in columns)
+    for match in (found for each in references for found in REFERENCE.finditer(each)):
+        if plotted := area(match):
+            cells[plotted.sheet].update(covered(plotted))
     return cells
 
 

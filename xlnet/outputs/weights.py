@@ -14,8 +14,8 @@ from xlnet import reference
 from xlnet.calc import Array
 from xlnet.checking.by_reference import reference_net
 from xlnet.errors import InputError
-from xlnet.outputs.sealing import BLANK_SEAL, check_output, write_sealed
 from xlnet.outputs.trained import Trained, from_workbook
+from xlnet.seals import BLANK_SEAL, check_output, write_sealed
 
 FORMAT = 1
 

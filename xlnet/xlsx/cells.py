@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from typing import IO, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
 from numpy.typing import NDArray
 
+from xlnet.sheet import Area
 from xlnet.xlsx.grid import Position
 from xlnet.xlsx.package import local_name, unescape
 
@@ -17,6 +19,11 @@ MAX_COLUMNS = 16_384
 
 _CHUNK_BYTES = 1 << 20
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,7})")
+# A cell or a rectangle in a formula, and the name of its sheet with or without quotes.
+REFERENCE = re.compile(
+    r"(?:(?:'(?P<quoted>(?:[^']|'')+)'|(?P<plain>(?<![\w.])[\w.]+))!|(?<![\w.$]))"
+    rf"(?P<first>{_ADDRESS.pattern})(?::(?P<last>{_ADDRESS.pattern}))?(?![\w.(!])"
+)
 _CELL_START = b'<c r="'
 _PREFIXED_CELL = re.compile(rb":c[\s>/]")
 
@@ -47,6 +54,17 @@ def position(address: str) -> Position | None:
         if 0 <= row < MAX_ROWS and column < MAX_COLUMNS:
             return row, column
     return None
+
+
+def area(reference: re.Match[str], own_sheet: str = "") -> Area | None:
+    """What a match of REFERENCE stands for; None if that lies outside a sheet."""
+    sheet = reference["plain"] or (reference["quoted"] or "").replace("''", "'") or own_sheet
+    first, last = position(reference["first"]), position(reference["last"] or reference["first"])
+    return Area(sheet, *first, *last) if first and last else None
+
+
+def covered(cells: Area) -> Iterator[Position]:
+    return product(range(cells.top, cells.bottom + 1), range(cells.left, cells.right + 1))
 
 
 def survey(xml: IO[bytes]) -> Survey | None:

@@ -4,11 +4,8 @@ It runs in a process of its own. Native code cannot be interrupted, and when it 
 or memory it takes its process with it. This also leaves the caller's other threads free to work.
 """
 
-import marshal
 import re
 import shutil
-import subprocess
-import sys
 from os import PathLike
 from pathlib import Path
 from zipfile import ZipFile
@@ -16,11 +13,11 @@ from zipfile import ZipFile
 import numpy as np
 
 from xlnet.errors import InputError
+from xlnet.seals import is_untouched
 from xlnet.xlsx.grid import Extents, Grid
 from xlnet.xlsx.package import open_package
-from xlnet.xlsx.process import last_words, running, scratch_folder
+from xlnet.xlsx.process import ScriptFailed, ask, scratch_folder
 from xlnet.xlsx.read import WorkbookFile
-from xlnet.xlsx.seal import is_untouched
 
 TIME_LIMIT = 900.0
 """Seconds."""
@@ -31,6 +28,11 @@ _BASE_MEMORY = 2_000_000_000
 _MEMORY_PER_BYTE = 20
 _WAY_OUT = "Try LibreOffice: save the file from it, or verify with --engine libreoffice."
 _COMMENTS = re.compile(rb'<Relationship [^>]*/comments"[^>]*/>')
+_NAMESPACES = {
+    b'"http://purl.oclc.org/ooxml/' + kind: b'"http://schemas.openxmlformats.org/'
+    + kind.replace(b"/", b"/2006/")
+    for kind in (b"spreadsheetml/main", b"officeDocument/relationships")
+}
 _EMPTY_NUMBER = re.compile(rb' t="n"(?: ?/>|></c>)')
 
 
@@ -43,20 +45,15 @@ def recalculate(
     sizes = {sheet: (int(rows), int(columns)) for sheet, (rows, columns) in extents.items()}
     max_memory = _BASE_MEMORY + _MEMORY_PER_BYTE * workbook.unpacked_bytes
     with scratch_folder() as folder:
-        # IronCalc takes only file names that are valid Unicode.
-        _copy(workbook, folder / "book.xlsx")
-        (folder / "job").write_bytes(marshal.dumps(("book.xlsx", sizes, max_memory)))
-        log = folder / "log"
-        with running([sys.executable, "-P", _WORKER, folder], log) as worker:
-            try:
-                status = worker.wait(time_limit)
-            except subprocess.TimeoutExpired:
-                raise InputError(
-                    f"IronCalc did not finish {path} within {time_limit:g} seconds. {_WAY_OUT}"
-                ) from None
-        if status != 0:
-            raise InputError(f"IronCalc cannot recalculate {path}: {last_words(log)}. {_WAY_OUT}")
-        sheets = marshal.loads((folder / "values").read_bytes())
+        _copy(workbook, copy := folder / "book.xlsx")
+        try:
+            sheets = ask(_WORKER, (str(copy), sizes), time_limit, max_memory)
+        except TimeoutError:
+            raise InputError(
+                f"IronCalc did not finish {path} within {time_limit:g} seconds. {_WAY_OUT}"
+            ) from None
+        except ScriptFailed as error:
+            raise InputError(f"IronCalc cannot recalculate {path}: {error}. {_WAY_OUT}") from None
     return {
         sheet: Grid(np.frombuffer(numbers).reshape(sizes[sheet]).copy(), texts, errors)
         for sheet, (numbers, texts, errors) in sheets.items()
@@ -64,7 +61,8 @@ def recalculate(
 
 
 def _copy(workbook: WorkbookFile, path: Path) -> None:
-    """IronCalc takes openpyxl's empty cells for zeros, and fails on its comments."""
+    """IronCalc takes openpyxl's empty cells for zeros, and fails on its comments and on the
+    namespaces of Strict Open XML."""
     if is_untouched(workbook.path):
         shutil.copyfile(workbook.path, path)
         return
@@ -72,6 +70,8 @@ def _copy(workbook: WorkbookFile, path: Path) -> None:
     with open_package(workbook.path) as source, ZipFile(path, "w") as target:
         for name in source.namelist():
             xml = source.read(name)
+            for strict, transitional in _NAMESPACES.items():
+                xml = xml.replace(strict, transitional)
             if name in sheets:
                 xml = _EMPTY_NUMBER.sub(b"/>", xml)
             target.writestr(name, _COMMENTS.sub(b"", xml) if name.endswith(".rels") else xml)

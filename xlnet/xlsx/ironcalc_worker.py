@@ -1,13 +1,9 @@
-"""The script in which IronCalc runs. It imports as little as it can, to start at once.
-
-Its argument is a folder with the file `job`; it answers with the file `values` there.
-"""
+"""The script in which IronCalc runs, for `process.ask`. It imports little, to start at once."""
 
 import marshal
 import os
 import sys
 from array import array
-from contextlib import suppress
 from functools import partial
 
 import ironcalc
@@ -36,28 +32,17 @@ def read_sheet(model: ironcalc.Model, sheet: int, rows: int, columns: int) -> Sh
     return numbers.tobytes(), texts, errors
 
 
-def main(folder: str) -> None:
-    os.chdir(folder)
-    with open("job", "rb") as job:  # noqa: PTH123 (pathlib is slow to import)
-        path, extents, max_memory = marshal.load(job)
-    if sys.platform == "win32":
-        import signal
-
-        # There the caller's wait is deaf to Ctrl-C, which reaches this process too.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-    else:
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        with suppress(ValueError, OSError):  # there is a lower limit already
-            resource.setrlimit(resource.RLIMIT_AS, (max_memory, max_memory))
-
-    model = ironcalc.load_from_xlsx(path)
+def main(message: str) -> None:
+    with open(message, "rb") as request:  # noqa: PTH123 (pathlib is slow to import)
+        path, extents = marshal.load(request)
+    folder, name = os.path.split(path)
+    os.chdir(folder)  # IronCalc takes only paths that are valid Unicode
+    model = ironcalc.load_from_xlsx(name)
     model.evaluate()
     index = {sheet["name"]: i for i, sheet in enumerate(model.get_worksheets_properties())}
     sheets = {name: read_sheet(model, index[name], *extent) for name, extent in extents.items()}
-    with open("values", "wb") as values:  # noqa: PTH123
-        marshal.dump(sheets, values)
+    with open(message, "wb") as reply:  # noqa: PTH123
+        marshal.dump(sheets, reply)
     os._exit(0)  # freeing the model cell by cell would only waste time
 
 

@@ -1,18 +1,28 @@
-"""Run another program so that neither it nor its children outlive the work."""
+"""Run another program within limits, so that neither it nor its children outlive the work."""
 
+import marshal
 import os
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 # The shell becomes the program, and leaves behind a watcher on a pipe from this process. However
 # this process ends, even by SIGKILL, the pipe closes and the watcher kills the program's group.
 _WATCHED = 'exec 3<&0; { read -r _ <&3; kill -s KILL 0; } & exec "$@" </dev/null 3<&-'
+# In kilobytes. It fails where there is a lower limit already, or where the system has none.
+_LIMITED = "ulimit -c 0; ulimit -v {} 2>/dev/null; "
+_PAUSE = 0.1
+
+
+class ScriptFailed(Exception):
+    """With the script's last words."""
 
 
 @contextmanager
@@ -35,11 +45,15 @@ def scratch_folder() -> Iterator[Path]:
 
 @contextmanager
 def running(
-    command: Sequence[str | Path], log: Path, environment: Mapping[str, str] | None = None
+    command: Sequence[str | Path],
+    log: Path,
+    environment: Mapping[str, str] | None = None,
+    max_memory: int | None = None,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Start a program with its output in `log`; on leaving, kill it and all that it started."""
     if sys.platform != "win32":
-        command = ["/bin/sh", "-c", _WATCHED, "sh", *command]
+        limits = _LIMITED.format(max_memory // 1024) if max_memory else ""
+        command = ["/bin/sh", "-c", limits + _WATCHED, "sh", *command]
     with (
         log.open("wb") as output,
         subprocess.Popen(
@@ -56,6 +70,27 @@ def running(
         finally:
             _kill_with_children(process)
             process.wait()
+
+
+def ask(script: Path, request: Any, time_limit: float, max_memory: int) -> Any:
+    """The reply of a Python script whose native code may hang or crash.
+
+    Its argument is a file with the request, which it replaces with the reply, both in `marshal`'s
+    format. Raises TimeoutError or ScriptFailed.
+    """
+    with scratch_folder() as folder:
+        message, log = folder / "message", folder / "log"
+        message.write_bytes(marshal.dumps(request))
+        deadline = time.monotonic() + time_limit
+        with running([sys.executable, "-P", script, message], log, None, max_memory) as process:
+            while process.poll() is None:
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_PAUSE)  # on Windows, a long wait is deaf to Ctrl-C
+        if process.returncode:
+            raise ScriptFailed(last_words(log))
+        return marshal.loads(message.read_bytes())
 
 
 def _kill_with_children(process: subprocess.Popen[bytes]) -> None:

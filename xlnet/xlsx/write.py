@@ -7,12 +7,12 @@ from typing import IO
 from zipfile import ZipFile
 
 from xlnet.calc import Values
+from xlnet.seals import SEALED_PART, sealed
 from xlnet.sheet import Book, Sheet, cell_name
 from xlnet.sheet.runs import runs
 from xlnet.xlsx.charts import ChartWriter
 from xlnet.xlsx.packing import pack
 from xlnet.xlsx.rows import rows_xml
-from xlnet.xlsx.seal import SEALED_PART, sealed
 from xlnet.xlsx.shell import Shell, shell
 
 Progress = Callable[[float], None]  # hears the share of the cells that is written

@@ -1,6 +1,5 @@
 """A submitted workbook as plain cells and names. Its links, macros and objects are never opened."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -13,7 +12,6 @@ from xlnet.xlsx import cells, package
 from xlnet.xlsx.grid import Position
 
 MAX_CELLS = 20_000
-_REFERENCE = re.compile(r"(?:'((?:[^']|'')+)'|([^'!]+))!([$\w]+)(?::([$\w]+))?")
 
 
 class TooLarge(Exception):
@@ -52,11 +50,9 @@ class Contents:
         """The names that stand for a rectangle on this sheet."""
         found = {}
         for name, _, target in self.names:
-            match = _REFERENCE.fullmatch(target)
-            if match and (match[2] or match[1].replace("''", "'")) == sheet:
-                first, last = cells.position(match[3]), cells.position(match[4] or match[3])
-                if first and last:
-                    found[name.lower()] = Area(sheet, *first, *last)
+            match = cells.REFERENCE.fullmatch(target)
+            if match and (area := cells.area(match)) and area.sheet == sheet:
+                found[name.lower()] = area
         return found
 
 
@@ -99,13 +95,8 @@ def _page(archive: ZipFile, part: str, sheet: str, strings: list[str], room: int
     for _, area in page.formulas.values():
         if area and len(page.calculated) + area.size > room:
             raise TooLarge
-        page.calculated.update(covered(area) if area else ())
+        page.calculated.update(cells.covered(area) if area else ())
     return page
-
-
-def covered(area: Area) -> Iterator[Position]:
-    for row in range(area.top, area.bottom + 1):
-        yield from ((row, column) for column in range(area.left, area.right + 1))
 
 
 def _formulas(xml: bytes, sheet: str, places: list[Position]) -> Iterator[tuple[Position, Formula]]:

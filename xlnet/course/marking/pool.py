@@ -15,6 +15,7 @@ from xlnet.errors import InputError
 from xlnet.xlsx.process import last_words, running
 
 TIME_LIMIT = 10.0  # seconds for one workbook
+MAX_MEMORY = 2_000_000_000
 _WORTH_A_PROCESS, _MOST_PROCESSES = 40, 8
 _PAUSE = 0.02
 _WORKER = (sys.executable, "-P", "-m", "xlnet.course.marking.worker")
@@ -36,7 +37,9 @@ def examine_all(
         count = min(os.cpu_count() or 1, _MOST_PROCESSES, 1 + before // _WORTH_A_PROCESS)
         logs = [scratch / f"{k}.log" for k in range(count)]
         with ExitStack() as stack:
-            workers = [stack.enter_context(running(command, log, _ENVIRONMENT)) for log in logs]
+            workers = [
+                stack.enter_context(running(command, log, _ENVIRONMENT, MAX_MEMORY)) for log in logs
+            ]
             while any(worker.poll() is None for worker in workers):
                 time.sleep(_PAUSE)
                 if progress:

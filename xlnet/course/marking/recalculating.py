@@ -9,7 +9,8 @@ import ironcalc
 import numpy as np
 
 from xlnet.calc import Array
-from xlnet.course.marking.contents import Contents, Formula, covered
+from xlnet.course.marking.contents import Contents, Formula
+from xlnet.xlsx.cells import covered
 from xlnet.xlsx.grid import Position
 
 _STRING = re.compile(r'"[^"]*"')

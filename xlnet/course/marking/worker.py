@@ -17,8 +17,6 @@ from xlnet.course.marking.marker import Marker
 from xlnet.course.marking.outcomes import Outcome
 from xlnet.errors import InputError
 
-MAX_MEMORY = 2_000_000_000
-
 
 def examine(marker: Marker, path: Path) -> Outcome:
     try:
@@ -35,12 +33,6 @@ def examine(marker: Marker, path: Path) -> Outcome:
 
 def main(folder: Path, workbooks: Path, outcomes: Path, time_limit: float) -> None:
     marker = Marker(record.load(folder))
-    if sys.platform != "win32":
-        import resource
-
-        for kind, most in (resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, MAX_MEMORY):
-            with suppress(ValueError, OSError):
-                resource.setrlimit(kind, (most, most))
     for path in workbooks.glob("*.xlsx"):
         with suppress(FileExistsError), (outcomes / path.name).open("xb") as file:
             # This timer runs outside Python, so it also stops the engine's native code.
