@@ -87,7 +87,7 @@ def ask(script: Path, request: Any, time_limit: float, max_memory: int) -> Any:
                 if time.monotonic() > deadline:
                     raise TimeoutError
                 with suppress(subprocess.TimeoutExpired):
-                    process.wait(_PAUSE)  # on Windows, a long wait is deaf to Ctrl-C
+                    process.wait(min(_PAUSE, time_limit))  # on Windows a wait is deaf to Ctrl-C
         if process.returncode:
             raise ScriptFailed(last_words(log))
         return marshal.loads(message.read_bytes())
