@@ -1,6 +1,8 @@
 import os
 import shutil
 from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 
 import pytest
 from click.testing import CliRunner
@@ -30,7 +32,14 @@ def unavailable(reason):
     """Skip a test for want of a program, except in CI, where a skip would go unnoticed."""
     if os.environ.get("CI"):
         pytest.fail(reason, pytrace=False)
-    pytest.skip(reason)
+    pytest.skip(reason, allow_module_level=True)
+
+
+def required(package):
+    """A package that the README's test command does not install, and .ci/run does."""
+    if find_spec(package) is None:
+        unavailable(f'{package} was not found. Install the extra "peers".')
+    return import_module(package)
 
 
 def pytest_runtest_setup(item):

@@ -68,8 +68,14 @@ def reference_run(path, get, **changes):
         **changes,
     )
     sizes = (inputs.shape[1], *spec.network.hidden, targets.shape[1])
-    net = reference.Net(sizes, spec.network.activations, training)
-    return net, *reference.train(net, np.ravel(get("initial_parameters")), inputs, targets)
+    net = reference.dense_net(sizes, spec.network.activations, training)
+    return net, *flat_training(net, np.ravel(get("initial_parameters")), inputs, targets)
+
+
+def flat_training(net, start, inputs, targets):
+    """The reference's history and losses, with the parameters in one row as on the sheets."""
+    history, losses = reference.train(net, net.named(start), inputs, targets)
+    return net.flat(history), losses
 
 
 def assert_trains_like_the_reference(path, get=None, tolerance=1e-8):
@@ -77,7 +83,7 @@ def assert_trains_like_the_reference(path, get=None, tolerance=1e-8):
     get = get or stored(path)
     net, history, losses = reference_run(path, get)
     shown = history[int(get("show_iteration")[0][0])]
-    outputs = reference.forward(net, shown, np.array(get("training_inputs")))[1][-1]
+    outputs = reference.predict(net, net.named(shown), np.array(get("training_inputs")))
     expected = {
         "parameter_history": history,
         "loss_history": losses[:, None],

@@ -43,7 +43,7 @@ def test_published_figures_stand_in_the_workbook(tmp_path, name, layout):
     get = stored(run(max(figure["iteration"] for figure in case["expect"])))
     history, losses = get("parameter_history"), get("loss_history")
     sizes = (len(case["inputs"][0]), *map(len, case["biases"]))
-    is_weight = reference.Net(sizes, (), Training()).is_weight
+    is_weight = reference.dense_net(sizes, ["linear"] * (len(sizes) - 1), Training()).penalised
     for figure in case["expect"]:
         at = figure["iteration"]
         if figure["what"] == "outputs":

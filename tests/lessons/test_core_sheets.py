@@ -8,6 +8,7 @@ from openpyxl import load_workbook
 from pytest import approx
 
 import xlnet
+from tests.reference.examples import backpropagate
 from tests.tampering import edited, wrong_formula
 from tests.workbooks import assert_verifies, cells_of, recalculated, reference_run, stored
 from xlnet import reference
@@ -32,14 +33,14 @@ def test_the_blocks_have_the_tutorials_column_letters(built_lesson, name):
     net, history, costs = reference_run(path, get)
     x, y = get("data_inputs"), get("data_targets")
     row = int(re.sub(r"\D", "", cells_of(path, "loss_history")[5, 0]))
-    z, a = reference.forward(net, history[5], x)
-    deltas = reference.deltas(net, history[5], z, a, y)
-    alone = [[part[:, None] for part in parts] for parts in (a, deltas)]
-    each = reference.gradient(net, history[5], x[:, None], *alone)
+    parameters = net.named(history[5])
+    values = reference.forward(net, parameters, x)
+    a = [values[layer, "activation"] for layer in "01"]
+    each = net.flat(backpropagate(net, parameters, x[:, None], y[:, None]))
     names = ["a11", "b11", "a12", "b12", "a21", "a22", "b2"]
     blocks = {"R": history[5], "Y": costs[5:6], "Z": each.mean(axis=0)}
     by_observation = {"AG": a[0][:, 0], "AS": a[0][:, 1], "BE": a[1], "BQ": a[1] - y}
-    by_observation["CC"] = reference.losses(net, z[-1], a[-1], y)
+    by_observation["CC"] = reference.losses(net, values, y)
     for letters, parameter in (pair.split(":") for pair in DERIVATIVES[name].split()):
         by_observation[letters] = each[:, names.index(parameter)]
 

@@ -329,13 +329,16 @@ def test_deep(lesson):
         with student.trying(learning_rate=1):
             assert student.losses()[0].max() > 10
         spec = student.study.runs[1].spec
-        net = reference.Net(student.study.network.sizes, spec.network.activations, spec.training)
+        net = reference.dense_net(
+            student.study.network.sizes, spec.network.activations, spec.training
+        )
         for seed in 1, 2, 3:
             with student.trying(random_seed=seed):
                 sigmoid, _ = gradient_sizes(100)
                 assert sigmoid[0] < sigmoid[-1] / 100
                 x = student.array("data_inputs")[:, None]
-                _, (*hidden, _) = reference.forward(net, student.histories()[1, -1], x)
+                values = reference.forward(net, net.named(student.histories()[1, -1]), x)
+                hidden = [values[str(k), "activation"] for k in range(len(net.layers) - 1)]
                 assert any((layer.max(axis=0) == 0).any() for layer in hidden)
 
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from tests.lint import lint
+from tests.reference.examples import backpropagate
 from tests.specs import XOR
-from tests.workbooks import assert_verifies, build_spec, stored
+from tests.workbooks import assert_verifies, build_spec, flat_training, stored
 from xlnet import reference
 from xlnet.checking.reading import Built
 from xlnet.spec import Training
@@ -136,14 +137,13 @@ def test_a_further_run_is_measured_on_all_rows(tmp_path):
     runs = [{"name": "all"}, {"name": "batches", "batch_size": 6}]
     get = stored(build_spec(tmp_path, spec(3, X[:, :1], runs=runs)))
     training = Training(learning_rate=0.05, iterations=16, batch_size=6)
-    net = reference.Net((3, 3, 1), ("leaky_relu", "linear"), training)
+    net = reference.dense_net((3, 3, 1), ("leaky_relu", "linear"), training)
     x, y = get("training_inputs"), get("training_targets")
-    last = reference.train(net, get("initial_parameters").ravel(), x, y)[0][-1]
+    last = net.named(flat_training(net, get("initial_parameters").ravel(), x, y)[0][-1])
     for name, part in ("run_loss_2", "training"), ("run_validation_loss_2", "validation"):
-        outputs = reference.forward(net, last, get(f"{part}_inputs"))[1][-1]
+        outputs = reference.predict(net, last, get(f"{part}_inputs"))
         assert get(name).item() == pytest.approx(((outputs - get(f"{part}_targets")) ** 2).mean())
     rows = reference.batch_rows(16, 6, len(x))
-    z, a = reference.forward(net, last, x[rows])
-    gradient = reference.gradient(net, last, x[rows], a, reference.deltas(net, last, z, a, y[rows]))
+    gradient = net.flat(backpropagate(net, last, x[rows], y[rows]))
     sizes = [np.linalg.norm(part) for part in np.split(gradient, [12])]
     assert get("gradient_sizes_2").ravel() == pytest.approx(sizes)

@@ -10,7 +10,7 @@ import xlnet
 from tests.engine.test_status import unflagged
 from tests.lint import lint
 from tests.tampering import change_cell
-from tests.workbooks import assert_verifies, build_spec, cells_of, stored
+from tests.workbooks import assert_verifies, build_spec, cells_of, flat_training, stored
 from xlnet import reference
 from xlnet.calc import solve
 from xlnet.checking.by_reference import by_reference
@@ -181,9 +181,9 @@ def test_what_is_off_trains_like_a_network_without_it(opened, name):
     rows = [[0, 1, 0, 0, 0, 1, 0, 1]] * 3 + [[0] * 8] + [[1, 1, 1, 0, 1]] * 2 + [[0] * 5]
     kept = np.array([flag for row in [*rows, [1, 1, 0, 1]] for flag in row], bool)
     assert not in_use[~kept].any()
-    net = reference.Net((2, 3, 2, 1), (name, name, "sigmoid"), training)
+    net = reference.dense_net((2, 3, 2, 1), (name, name, "sigmoid"), training)
     x, y = np.array(inputs)[:, [1, 5]], np.array(opened.get("training_targets"))
-    expected, _ = reference.train(net, history[0, kept], x, y)
+    expected, _ = flat_training(net, history[0, kept], x, y)
     np.testing.assert_allclose(history[:, kept], expected, atol=1e-6)
 
 

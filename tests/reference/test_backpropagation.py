@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from tests.reference.examples import backpropagate, gradient_error, objective
 from xlnet import reference
-from xlnet.reference import Net, backpropagation
+from xlnet.reference import activations, dense_net
 from xlnet.spec import Training
 from xlnet.spec.schema import Activation, Loss, Output
 
@@ -18,7 +19,6 @@ ENDINGS = [
     if ending != ("linear", "cross_entropy")
 ]
 HIDDEN = [(), *product(get_args(Activation)), *product(get_args(Activation), repeat=2)]
-NUDGE = 1e-6
 
 
 def example(hidden, output, **training):
@@ -26,28 +26,13 @@ def example(hidden, output, **training):
     sizes = (2, *(4, 3)[: len(hidden)], 3)
     random = np.random.default_rng(1)
     parameters = random.uniform(-1, 1, sum((a + 1) * b for a, b in pairwise(sizes)))
-    net = Net(sizes, (*hidden, output), Training(**training))
-    return net, parameters, random.normal(size=(5, 2)), random.dirichlet(np.ones(3), size=5)
-
-
-def objective(net, parameters, inputs, targets):
-    z, a = reference.forward(net, parameters, inputs)
-    losses = reference.losses(net, z[-1], a[-1], targets)
-    return reference.cost(net, losses) + reference.penalty(net, parameters)
-
-
-def backpropagate(net, parameters, inputs, targets):
-    z, a = reference.forward(net, parameters, inputs)
-    deltas = reference.deltas(net, parameters, z, a, targets)
-    return reference.gradient(net, parameters, inputs, a, deltas)
-
-
-def gradient_error(net, parameters, inputs, targets):
-    nudges = NUDGE * np.eye(len(parameters))
-    above = objective(net, parameters + nudges, inputs, targets)
-    below = objective(net, parameters - nudges, inputs, targets)
-    slopes = (above - below) / (2 * NUDGE)
-    return np.abs(backpropagate(net, parameters, inputs, targets) - slopes).max()
+    net = dense_net(sizes, (*hidden, output), Training(**training))
+    return (
+        net,
+        net.named(parameters),
+        random.normal(size=(5, 2)),
+        random.dirichlet(np.ones(3), size=5),
+    )
 
 
 @pytest.mark.parametrize(("output", "loss"), ENDINGS)
@@ -59,44 +44,35 @@ def test_gradient_matches_finite_differences(output, loss, reduction):
 
 
 def test_finite_differences_notice_a_slightly_wrong_derivative(monkeypatch):
-    right = backpropagation.chain
-    monkeypatch.setattr(backpropagation, "chain", lambda *given: 1.0001 * right(*given))
+    right = activations.slope
+    monkeypatch.setattr(activations, "slope", lambda *given: 1.0001 * right(*given))
     assert gradient_error(*example(("tanh",), "softmax", loss="cross_entropy")) > 1e-7
 
 
 def test_deltas_belong_to_one_observation_whatever_the_reduction():
     net, parameters, inputs, targets = example(("tanh",), "sigmoid", reduction="mean")
-    z, a = reference.forward(net, parameters, inputs)
-    deltas = np.concatenate(reference.deltas(net, parameters, z, a, targets), axis=-1)
+    values = reference.forward(net, parameters, inputs)
+    derivatives = reference.backward(net, parameters, inputs, values, targets)
     alone = backpropagate(net, parameters, inputs[:, None], targets[:, None])
-    assert_allclose(deltas, alone[:, ~net.is_weight])
-
-
-@pytest.mark.parametrize("function", [objective, backpropagate])
-def test_leading_axes_are_separate_runs(function):
-    net, parameters, inputs, targets = example(("relu", "tanh"), "softmax", l1=0.1, l2=0.1)
-    factors = np.arange(1.0, 7).reshape(2, 3, 1)
-    together = function(net, factors * parameters, factors[..., None] * inputs, targets)
-    for run in np.ndindex(2, 3):
-        alone = function(net, factors[run] * parameters, factors[run] * inputs, targets)
-        assert_allclose(together[run], alone)
+    for layer in "01":
+        assert_allclose(derivatives[layer, "net_input"], alone[f"{layer}.bias"])
 
 
 @pytest.mark.parametrize(("activation", "slope"), [("relu", 0), ("leaky_relu", 0.01)])
 def test_slopes_at_zero(activation, slope):
-    net = Net((1, 1, 1), (activation, "linear"), Training(loss="half_squared_error", l1=0.5))
+    net = dense_net((1, 1, 1), (activation, "linear"), Training(loss="half_squared_error", l1=0.5))
     one = np.ones((1, 1))
-    gradient = backpropagate(net, np.array([0.0, 0, 1, 0]), one, -one)
+    gradient = net.flat(backpropagate(net, net.named(np.array([0.0, 0, 1, 0])), one, -one))
     assert gradient.tolist() == [slope, slope, 0.5, 1]
 
 
 @pytest.mark.parametrize("output", ["sigmoid", "softmax"])
 def test_huge_net_inputs_do_not_overflow(output):
-    net = Net((1, 2), (output,), Training(loss="cross_entropy"))
-    case = net, np.array([1e6, 0, -1e6, 0]), np.ones((1, 1)), np.array([[0.0, 1]])
+    net = dense_net((1, 2), (output,), Training(loss="cross_entropy"))
+    case = net, net.named(np.array([1e6, 0, -1e6, 0])), np.ones((1, 1)), np.array([[0.0, 1]])
     with np.errstate(over="raise", invalid="raise", divide="raise"):
         assert objective(*case) == 2e6
-        assert backpropagate(*case).tolist() == [1, 1, -1, -1]
+        assert net.flat(backpropagate(*case)).tolist() == [1, 1, -1, -1]
 
 
 def test_cross_entropy_refuses_a_linear_output():

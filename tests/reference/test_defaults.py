@@ -9,6 +9,7 @@ import pytest
 from sklearn import datasets
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
+from tests.workbooks import flat_training
 from xlnet import reference
 from xlnet.data import Column, Dataset, split
 from xlnet.data.defaults import defaults_for
@@ -56,13 +57,13 @@ def prepared(dataset, seed):
 def our_score(dataset, spec, seed):
     inputs, targets, held_inputs, held_targets = prepared(dataset, seed)
     sizes = (inputs.shape[1], *spec.network.hidden, targets.shape[1])
-    net = reference.Net(sizes, spec.network.activations, spec.training)
-    layers = zip(pairwise(sizes), net.activations, strict=True)
+    net = reference.dense_net(sizes, spec.network.activations, spec.training)
+    layers = zip(pairwise(sizes), spec.network.activations, strict=True)
     fans = [[a if name == "relu" else a + b] * (a + 1) * b for (a, b), name in layers]
-    limits = np.sqrt(6 / np.concatenate(fans)) * net.is_weight
+    limits = np.sqrt(6 / np.concatenate(fans)) * net.penalised
     start = np.random.default_rng(seed).uniform(-limits, limits)
-    history, _ = reference.train(net, start, inputs, targets)
-    outputs = reference.forward(net, history[-1], held_inputs)[1][-1]
+    history, _ = flat_training(net, start, inputs, targets)
+    outputs = reference.predict(net, net.named(history[-1]), held_inputs)
     if dataset.task == "regression":
         return 1 - np.mean((outputs - held_targets) ** 2) / held_targets.var()
     return np.mean(labels(outputs) == labels(held_targets))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from tests.workbooks import flat_training
 from xlnet import reference
 from xlnet.spec import Training
 
@@ -22,11 +23,11 @@ PYTORCH = {
 def net_with(optimizer, **more):
     settings = {"learning_rate": 0.05, "iterations": 10, "batch_size": 2, "l1": 0.01, "l2": 0.02}
     training = Training(optimizer=optimizer, **settings, **more)
-    return reference.Net((1, 1, 1), ("leaky_relu", "linear"), training)
+    return reference.dense_net((1, 1, 1), ("leaky_relu", "linear"), training)
 
 
 def distance_from_pytorch(optimizer):
-    history, _ = reference.train(net_with(optimizer), START, INPUTS, TARGETS)
+    history, _ = flat_training(net_with(optimizer), START, INPUTS, TARGETS)
     return np.abs(history[-1] - PYTORCH[optimizer]).max()
 
 
@@ -38,12 +39,12 @@ def test_optimizers_match_pytorch(optimizer):
 def test_a_falling_rate_reaches_0_and_stays_there():
     net = net_with("sgd", decay=4)
     assert_allclose(reference.descent.rate(net, range(6)), [0.05, 0.0375, 0.025, 0.0125, 0, 0])
-    history, _ = reference.train(net, START, INPUTS, TARGETS)
+    history, _ = flat_training(net, START, INPUTS, TARGETS)
     assert list(np.diff(history, axis=0).any(axis=1)) == [True] * 4 + [False] * 6
 
 
 def test_adam_with_no_memory_steps_by_the_rate():
-    history, _ = reference.train(net_with("adam", betas=(0, 0)), START, INPUTS, TARGETS)
+    history, _ = flat_training(net_with("adam", betas=(0, 0)), START, INPUTS, TARGETS)
     assert_allclose(np.abs(np.diff(history, axis=0)), 0.05, rtol=1e-4)
 
 
@@ -70,13 +71,13 @@ def test_many_updates_in_one_call(optimizer):
 
 def test_several_starts_train_in_one_call():
     net = net_with("adam")
-    histories, costs = reference.train(net, np.stack([-START, START]), INPUTS, TARGETS)
+    histories, costs = flat_training(net, np.stack([-START, START]), INPUTS, TARGETS)
     assert (histories.shape, costs.shape) == ((2, 11, 4), (2, 11))
     assert_allclose(histories[1, -1], PYTORCH["adam"])
 
 
 def test_loss_history_leaves_out_the_penalty():
-    _, costs = reference.train(net_with("sgd"), START, INPUTS, TARGETS)
+    _, costs = flat_training(net_with("sgd"), START, INPUTS, TARGETS)
     outputs = 0.8 * np.array([-0.007, 0.3]) + 0.1
     assert costs[0] == pytest.approx(np.mean((outputs - [1, 0]) ** 2))
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.workbooks import flat_training
 from xlnet import reference
 from xlnet.spec import Training
 
@@ -25,21 +26,21 @@ def missed_figures(case):
     layers = zip(case["weights"], case["biases"], strict=True)
     start = np.concatenate([np.column_stack(layer).ravel() for layer in layers]).astype(float)
     settings = {key: case[key] for key in ("loss", "reduction", "learning_rate", "train_biases")}
-    net = reference.Net(
+    net = reference.dense_net(
         sizes=(inputs.shape[1], *map(len, case["biases"])),
         activations=(case["activation"], case["output"]),
         training=Training(iterations=max(each["iteration"] for each in case["expect"]), **settings),
     )
-    parameter_history, loss_history = reference.train(net, start, inputs, targets)
+    parameter_history, loss_history = flat_training(net, start, inputs, targets)
 
     missed = []
     for figure in case["expect"]:
         parameters = parameter_history[figure["iteration"]]
         found = {
             "loss": loss_history[figure["iteration"]],
-            "outputs": reference.forward(net, parameters, inputs)[1][-1],
-            "weights": parameters[net.is_weight],
-            "biases": parameters[~net.is_weight],
+            "outputs": reference.predict(net, net.named(parameters), inputs),
+            "weights": parameters[net.penalised],
+            "biases": parameters[~net.penalised],
         }[figure["what"]]
         published = flat(figure["value"])
         close = np.abs(np.ravel(found) - published) <= figure["tolerance"]

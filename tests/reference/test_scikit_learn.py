@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
+from tests.workbooks import flat_training
 from xlnet import reference
 from xlnet.spec import Training
 
@@ -59,8 +60,10 @@ def largest_difference(output, activation, optimizer, l2, their_l2):
         batch_size=BATCH,
         l2=l2,
     )
-    net = reference.Net((2, 4, 3, targets.shape[1]), (activation, activation, output), training)
-    ours, _ = reference.train(net, history[0], inputs, targets)
+    net = reference.dense_net(
+        (2, 4, 3, targets.shape[1]), (activation, activation, output), training
+    )
+    ours, _ = flat_training(net, history[0], inputs, targets)
     return np.abs(ours - history).max()
 
 

@@ -1,7 +1,6 @@
 """What the reference expects. Each iteration starts from the sheet's own parameters."""
 
 from collections.abc import Iterator
-from dataclasses import replace as changed
 from functools import cache
 from typing import Any
 
@@ -44,7 +43,7 @@ def reference_net(learning: Learning, values: Values) -> reference.Net:
         # A cell with none of the choices is refused as an input, after this has run.
         chosen = switches.activations.get(view(switches.activation, (), values).item(), "linear")
         activations = (*(chosen for _ in activations[1:]), activations[-1])
-    return reference.Net(
+    return reference.dense_net(
         learning.network.sizes, activations, replace(learning.training, **settings)
     )
 
@@ -60,52 +59,54 @@ def _of_pass(
     own = (network.parameters, network.inputs, observation)
     outer = tuple(a for a in merged([claim.parameters.axes, claim.inputs.axes]) if a not in own)
     each = (*outer, observation)
-    parameters = view(claim.parameters, (*outer, network.parameters), values)
+    parameters = net.named(view(claim.parameters, (*outer, network.parameters), values))
     x = evaluate(claim.inputs, (*each, network.inputs), values)
-    z, a = reference.forward(net, parameters, x)
-    y = evaluate(claim.targets, (*each, network.outputs), values) if claim.targets else a[-1]
+    steps = reference.forward(net, parameters, x)
+    outputs = steps[str(len(net.layers) - 1), "activation"]
+    y = evaluate(claim.targets, (*each, network.outputs), values) if claim.targets else outputs
     # The backward pass starts from the sheet's own activations. Where a sigmoid saturates, their
     # last digit decides 1 − a, and only what is read from the sheet is allowed its rounding.
-    shown = list(a)
+    shown = dict(steps)
     for result in claim.results:
         if result.kind == "activation":
-            neurons = network.layers[result.layer - 1].neurons
+            key, neurons = (
+                (str(result.layer - 1), "activation"),
+                network.layers[result.layer - 1].neurons,
+            )
             cells = view(result.ref, (*each, neurons), values)
-            shown[result.layer - 1] = np.broadcast_to(cells, a[result.layer - 1].shape)
+            shown[key] = np.broadcast_to(cells, steps[key].shape)
 
     @cache
-    def deltas() -> list[Array]:
-        return reference.deltas(net, parameters, z, shown, y)
+    def derivatives() -> dict[tuple[str, str], Array]:
+        return reference.backward(net, parameters, x, shown, y)
 
     @cache
-    def derivatives() -> list[tuple[Array, Array]]:
-        """Each observation as a batch of its own, with no penalty."""
-        plain = changed(net, training=replace(net.training, l1=0, l2=0))
+    def by_observation() -> dict[str, Array]:
+        """Each observation as a batch of its own."""
         one: Any = np.s_[..., np.newaxis, :]
-        a_alone, deltas_alone = ([part[one] for part in parts] for parts in (shown, deltas()))
-        return net.layers(reference.gradient(plain, parameters[one], x[one], a_alone, deltas_alone))
+        v, d = ({key: part[one] for key, part in parts.items()} for parts in (shown, derivatives()))
+        return reference.gradient(net, parameters, x[one], v, y[one], d, with_penalty=False)
 
     for result in claim.results:
-        k, layer = result.layer - 1, network.layers[result.layer - 1]
+        k, layer = str(result.layer - 1), network.layers[result.layer - 1]
         axes: tuple[Axis, ...] = (*each, layer.neurons)
         match result.kind:
-            case "net_input":
-                expected = z[k]
-            case "activation":
-                expected = a[k]
+            case "net_input" | "activation":
+                expected = steps[k, result.kind]
             case "error":
-                expected = a[k] - y
+                expected = outputs - y
             case "loss":
-                axes, expected = each, reference.losses(net, z[-1], a[-1], y)
+                axes, expected = each, reference.losses(net, steps, y)
             case "cost":
-                axes, expected = outer, reference.cost(net, reference.losses(net, z[-1], a[-1], y))
+                axes, expected = outer, reference.cost(net, steps, y)
             case "delta":
-                expected = deltas()[k]
+                expected = derivatives()[k, "net_input"]
             case "weight_derivative":
-                axes, expected = (*axes, layer.inputs), derivatives()[k][0]
+                axes, expected = (*axes, layer.inputs), by_observation()[f"{k}.weight"]
             case "gradient":
                 axes = (*outer, network.parameters)
-                expected = in_use * reference.gradient(net, parameters, x, shown, deltas())
+                found = reference.gradient(net, parameters, x, shown, y, derivatives())
+                expected = in_use * net.flat(found)
             case _:
                 continue  # a step on the way to one of the above
         yield Expectation(result.ref, axes, expected)

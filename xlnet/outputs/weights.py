@@ -46,15 +46,19 @@ def export(
     parameters = trained.named("parameter_history")[iteration]
     _check(trained, net, parameters, source.name)
 
-    weights, biases = zip(*net.layers(parameters), strict=True)
+    layers, sizes = net.layers, trained.claims.learnings[0].network.sizes
+    weights, biases = (
+        [net.named(parameters)[f"{k}.{name}"] for k in range(len(layers))]
+        for name in ("weight", "bias")
+    )
     input_centre, input_spread = trained.scaling("training_inputs")
     target_centre, target_spread = trained.scaling("training_targets")
     content = {
         "format": FORMAT,
         "title": trained.spec.title,
         "iteration": iteration,
-        "sizes": net.sizes,
-        "activations": net.activations,
+        "sizes": sizes,
+        "activations": [layer.spec.activation for layer in net.chain],
         "input_names": trained.labels(trained.names["training_inputs"].axes[-1]),
         "target_names": trained.target_names,
         "classes": np.array(trained.classes, str),
@@ -66,7 +70,7 @@ def export(
         "biases": biases,
     }
     write_sealed(path, _npz(content) if path.suffix.lower() == ".npz" else _json(content))
-    return Export(path, net.sizes, iteration)
+    return Export(path, sizes, iteration)
 
 
 def _check(trained: Trained, net: reference.Net, parameters: Array, name: str) -> None:
@@ -77,8 +81,8 @@ def _check(trained: Trained, net: reference.Net, parameters: Array, name: str) -
             f"{name} has no weights at the shown iteration: its training has diverged by then. "
             "Lower the learning rate, or show an earlier iteration."
         )
-    _, activations = reference.forward(net, parameters, trained.named("training_inputs"))
-    if not np.allclose(activations[-1], shown, rtol=1e-6, atol=1e-6):
+    outputs = reference.predict(net, net.named(parameters), trained.named("training_inputs"))
+    if not np.allclose(outputs, shown, rtol=1e-6, atol=1e-6):
         raise InputError(
             f"The weights in {name} do not give its predictions in a plain network, so they "
             "would mislead. Check the workbook with 'xlnet verify'."

@@ -1,8 +1,8 @@
-"""The activation functions, and the chain rule through each. The last axis is the neuron."""
+"""The activation functions, and the chain rule through each."""
 
 import numpy as np
 
-from xlnet.reference.net import Array
+from xlnet.reference.arrays import Array, Named
 
 LEAK = 0.01
 
@@ -12,32 +12,62 @@ def activate(name: str, z: Array) -> Array:
         case "linear":
             return z
         case "sigmoid":
-            return np.exp(-np.logaddexp(0, -z))  # 1 / (1 + e^−z), without overflow
+            with np.errstate(over="ignore"):  # 1 / ∞ is the right answer
+                return np.asarray(1 / (1 + np.exp(-z)))
         case "tanh":
             return np.tanh(z)
         case "relu":
             return np.maximum(z, 0)
         case "leaky_relu":
-            return np.where(z > 0, z, LEAK * z)
-        case "softmax":
-            powers = np.exp(z - z.max(axis=-1, keepdims=True))
-            return np.asarray(powers / powers.sum(axis=-1, keepdims=True))
+            return np.maximum(z, LEAK * z)
+        case "step":
+            return (z > 0).astype(float)
     raise ValueError(f"unknown activation {name!r}")
 
 
-def chain(name: str, z: Array, a: Array, by_activation: Array) -> Array:
-    """Turn ∂loss/∂a into ∂loss/∂z, where a = activate(name, z)."""
+def slope(name: str, z: Array, a: Array) -> Array:
+    """∂a/∂z, where a = activate(name, z)."""
     match name:
-        case "linear":
-            return by_activation
+        case "linear" | "step":  # the perceptron rule passes the error straight through the step
+            return np.broadcast_to(1.0, z.shape)
         case "sigmoid":
-            return by_activation * a * (1 - a)
+            return a * (1 - a)
         case "tanh":
-            return by_activation * (1 - a**2)
+            return 1 - a**2
         case "relu":
-            return by_activation * (z > 0)
+            return (z > 0).astype(float)
         case "leaky_relu":
-            return by_activation * np.where(z > 0, 1, LEAK)
-        case "softmax":  # every output depends on every net input: ∂aᵢ/∂zⱼ = aᵢ·([i = j] − aⱼ)
-            return np.asarray(a * (by_activation - (by_activation * a).sum(-1, keepdims=True)))
+            return np.where(z > 0, 1, LEAK)
     raise ValueError(f"unknown activation {name!r}")
+
+
+def softmax(z: Array) -> tuple[Named, Array]:
+    """The steps on the way, and the result, along the last axis."""
+    peak = z.max(axis=-1, keepdims=True)  # taking it off changes nothing, and prevents overflow
+    powers = np.exp(z - peak)
+    total = powers.sum(axis=-1, keepdims=True)
+    return {"peak": peak, "exponential": powers, "exponential_sum": total}, powers / total
+
+
+def through_softmax(a: Array, by_a: Array) -> Array:
+    """Every output depends on every input: ∂aᵢ/∂zⱼ = aᵢ·([i = j] − aⱼ)."""
+    return np.asarray(a * (by_a - (by_a * a).sum(axis=-1, keepdims=True)))
+
+
+def forward(name: str, weighted_sum: Array, bias: Array | None) -> Named:
+    """The steps of a neuron."""
+    z = weighted_sum if bias is None else weighted_sum + bias
+    on_the_way, a = softmax(z) if name == "softmax" else ({}, activate(name, z))
+    return {"weighted_sum": weighted_sum, "net_input": z, **on_the_way, "activation": a}
+
+
+def backward(name: str, v: Named, by_activation: Array, delta: Array | None = None) -> Named:
+    """The derivatives by those steps. A loss may know δ = ∂loss/∂z by a shorter way."""
+    d = {"activation": by_activation}
+    if name != "softmax":
+        d["activation_slope"] = slope(name, v["net_input"], v["activation"])
+    if delta is None and name == "softmax":
+        delta = through_softmax(v["activation"], by_activation)
+    elif delta is None:
+        delta = by_activation * d["activation_slope"]
+    return d | {"net_input": delta, "weighted_sum": delta}

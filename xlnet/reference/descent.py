@@ -1,12 +1,16 @@
 """Gradient descent: the scaling, the batches, the optimizers and the training loop."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from xlnet.reference import backpropagation as backprop
-from xlnet.reference.net import Array, Net
+from xlnet.reference.arrays import Array, Named
+from xlnet.reference.net import Net
+from xlnet.reference.objective import cost, penalty_slope
+from xlnet.spec import Training
+from xlnet.spec.layers import Dropout
 
 # PyTorch's defaults, and the customary momentum.
 MOMENTUM = 0.9
@@ -48,16 +52,26 @@ def start_state(net: Net, parameters: Array) -> dict[str, Array]:
     return {name: np.zeros(parameters.shape) for name in STATE_NAMES[net.training.optimizer]}
 
 
-def rate(net: Net, iteration: ArrayLike) -> Array:
+def rate(net: Net, iteration: ArrayLike, at_first: ArrayLike | None = None) -> Array:
     """The learning rate of an iteration, counted from 0. With a decay it falls to 0."""
     elapsed = np.divide(iteration, net.training.decay or np.inf)
-    return np.asarray(net.training.learning_rate * np.maximum(1 - elapsed, 0))
+    at_first = net.training.learning_rate if at_first is None else at_first
+    return np.asarray(np.multiply(at_first, np.maximum(1 - elapsed, 0)))
 
 
 def update(
-    net: Net, parameters: Array, gradient: Array, state: Mapping[str, Array], step: ArrayLike
+    net: Net,
+    parameters: Array,
+    gradient: Array,
+    state: Mapping[str, Array],
+    step: ArrayLike,
+    learning_rate: ArrayLike | None = None,
+    trained: ArrayLike | None = None,
 ) -> tuple[Array, dict[str, Array]]:
-    """The parameters and the optimizer's state after update number `step`, counted from 1."""
+    """The parameters and the optimizer's state after update number `step`, counted from 1.
+
+    The arrays are as from `net.flat`. For one parameter alone, pass its `net.is_trained` too.
+    """
     match net.training.optimizer:
         case "sgd":
             direction, remembered = gradient, {}
@@ -77,32 +91,90 @@ def update(
             unbiased_square = mean_square / (1 - np.power(beta2, step))
             direction = unbiased_mean / (np.sqrt(unbiased_square) + EPSILON)
             remembered = {"mean": mean, "mean_square": mean_square}
-    moved = parameters - rate(net, np.subtract(step, 1)) * direction
+    moved = parameters - rate(net, np.subtract(step, 1), learning_rate) * direction
     if not net.training.train_biases:
-        moved = np.where(net.is_weight, moved, parameters)
+        moved = np.where(net.trained if trained is None else trained, moved, parameters)
     return moved, remembered
 
 
-def train(net: Net, start: Array, inputs: Array, targets: Array) -> tuple[Array, Array]:
-    """The parameters (..., iteration, parameter) and their batch's cost (..., iteration).
+def train(
+    net: Net,
+    start: Mapping[str, Array],
+    inputs: Array,
+    targets: Array,
+    *,
+    keep: Sequence[int] | None = None,
+    learning_rate: ArrayLike | None = None,
+    l1: ArrayLike | None = None,
+    l2: ArrayLike | None = None,
+    masks: Mapping[str, Array] | None = None,
+    seed: int = 1,
+) -> tuple[Named, Array]:
+    """The parameters (..., iteration, *shape) and their batch's cost (..., iteration).
 
-    Iteration 0 is the start. The cost is taken before the update, and without the penalty.
+    Iteration 0 is the start. The cost is taken before the update, and without the penalty. `keep`
+    lists the iterations whose parameters are wanted: by default all, and [-1] for the last.
+    The rate and the penalties, where given, replace the net's, and may vary over the leading axes.
+    `masks` are (..., iteration, observation, *shape); those not given are drawn from the seed.
     """
-    row_count = inputs.shape[-2]
-    batch_size = row_count if net.training.batch_size == "all" else net.training.batch_size
-    leading = np.broadcast_shapes(start.shape[:-1], inputs.shape[:-2], targets.shape[:-2])
-    parameters = np.broadcast_to(start, (*leading, start.shape[-1]))
-    state = start_state(net, parameters)
+    training, count = net.training, net.training.iterations + 1
+    rates, l1, l2 = (
+        np.asarray(usual if given is None else given, float)[..., np.newaxis]
+        for given, usual in zip((learning_rate, l1, l2), _settings(training), strict=True)
+    )
+    is_penalised = l1.any() or l2.any()
+    input_axis, target_axis = -1 - len(net.shape), -2
+    row_count = targets.shape[target_axis]
+    batch_size = row_count if training.batch_size == "all" else training.batch_size
 
-    parameter_history, loss_history = [], []
-    for iteration in range(net.training.iterations + 1):
-        rows = batch_rows(iteration, batch_size, row_count)
-        x, y = inputs[..., rows, :], targets[..., rows, :]
-        z, a = backprop.forward(net, parameters, x)
-        parameter_history.append(parameters)
-        loss_history.append(backprop.cost(net, backprop.losses(net, z[-1], a[-1], y)))
+    flat = net.flat(start)
+    leading = np.broadcast_shapes(
+        inputs.shape[:input_axis],
+        targets.shape[:-2],
+        *(a.shape[:-1] for a in (flat, rates, l1, l2)),
+    )
+    flat = np.broadcast_to(flat, (*leading, flat.shape[-1]))
+    state, random = start_state(net, flat), np.random.default_rng(seed)
+    wanted = range(count) if keep is None else [range(count)[each] for each in keep]
+    kept, costs = dict.fromkeys(wanted, flat), []
+    for iteration in range(count):
+        x, y = inputs, targets
+        if batch_size != row_count:
+            rows = batch_rows(iteration, batch_size, row_count)
+            x, y = inputs.take(rows, input_axis), targets.take(rows, target_axis)
+        parameters, dropped = net.named(flat), _masks(net, masks, iteration, batch_size, random)
+        values = backprop.forward(net, parameters, x, dropped)
+        costs.append(cost(net, values, y))
+        if iteration in kept:
+            kept[iteration] = flat
 
-        deltas = backprop.deltas(net, parameters, z, a, y)
-        gradient = backprop.gradient(net, parameters, x, a, deltas)
-        parameters, state = update(net, parameters, gradient, state, iteration + 1)
-    return np.stack(parameter_history, axis=-2), np.stack(loss_history, axis=-1)
+        derivatives = backprop.backward(net, parameters, x, values, y, dropped)
+        gradient = net.flat(
+            backprop.gradient(net, parameters, x, values, y, derivatives, with_penalty=False)
+        )
+        if is_penalised:
+            gradient = gradient + net.penalised * penalty_slope(flat, l1, l2)
+        flat, state = update(net, flat, gradient, state, iteration + 1, rates)
+    history = np.stack([kept[iteration] for iteration in wanted], axis=-2)
+    return net.named(history), np.stack(np.broadcast_arrays(*costs), axis=-1)
+
+
+def _settings(training: Training) -> tuple[float, float, float]:
+    return training.learning_rate, training.l1, training.l2
+
+
+def _masks(
+    net: Net,
+    given: Mapping[str, Array] | None,
+    iteration: int,
+    batch_size: int,
+    random: np.random.Generator,
+) -> Named:
+    masks: Named = {}
+    for name, layer in net.named_layers.items():
+        if given and name in given:
+            masks[name] = np.moveaxis(given[name], -2 - len(layer.shape), 0)[iteration]
+        elif isinstance(layer.spec, Dropout):
+            stays = random.random((batch_size, *layer.shape)) >= layer.spec.rate
+            masks[name] = stays / (1 - layer.spec.rate)
+    return masks

@@ -1,37 +1,112 @@
-"""A network's shape, and where each weight and bias stands in the flat list of parameters."""
+"""A network: its layers, the names and shapes of its parameters, and its way of training."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from math import prod
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from xlnet.reference import chain
+from xlnet.reference.arrays import Array, Named, Shape, merged
+from xlnet.reference.layer import Layer
+from xlnet.reference.layers.dense import LastStep
 from xlnet.spec import Training
-
-Array = NDArray[np.float64]
+from xlnet.spec import layers as specs
 
 
 @dataclass(frozen=True)
 class Net:
-    sizes: tuple[int, ...]  # the inputs first, the outputs last
-    activations: tuple[str, ...]  # one for each layer, the output layer included
+    layers: tuple[specs.Layer, ...]  # the last is the output layer
+    shape: Shape  # (features), (channels, rows, columns), (steps, features), or (steps) of tokens
     training: Training
 
     @property
-    def is_weight(self) -> NDArray[np.bool_]:
-        """For each parameter: true for a weight, false for a bias."""
-        flags: list[bool] = []
-        for inputs, neurons in pairwise(self.sizes):
-            flags += ([True] * inputs + [False]) * neurons
-        return np.array(flags)
+    def output(self) -> specs.Dense:
+        return cast(specs.Dense, self.layers[-1])
 
-    def layers(self, parameters: Array) -> list[tuple[Array, Array]]:
-        """Each layer's weights (..., neuron, input) and biases (..., neuron)."""
-        layers = []
-        start = 0
-        for inputs, neurons in pairwise(self.sizes):
-            end = start + neurons * (inputs + 1)
-            table = parameters[..., start:end].reshape(*parameters.shape[:-1], neurons, inputs + 1)
-            layers.append((table[..., :-1], table[..., -1]))
+    @property
+    def tokens(self) -> int:
+        """How many there are, or 0 unless the net reads text."""
+        return self.output.size if isinstance(self.layers[0], specs.Embedding) else 0
+
+    @cached_property
+    def chain(self) -> chain.Chain:
+        *hidden, last = chain.chain_of(self.layers, self.shape, self.tokens)
+        reads_last_step = len(last.shape) == 2 and not self.tokens
+        return [*hidden, LastStep(last.spec, last.shape, 0) if reads_last_step else last]
+
+    @cached_property
+    def named_layers(self) -> dict[str, Layer[Any]]:
+        """Those inside a residual too."""
+        return dict(_walk(self.chain, ""))
+
+    @cached_property
+    def shapes(self) -> dict[str, Shape]:
+        """Of the parameters, by name."""
+        return chain.parameters(self.chain)
+
+    def is_penalised(self, name: str) -> bool:
+        layer, _, own = name.rpartition(".")
+        return self.named_layers[layer].is_penalised(own)
+
+    def is_trained(self, name: str) -> bool:
+        return self.training.train_biases or not name.endswith(".bias")
+
+    def flat(self, named: Mapping[str, Array]) -> Array:
+        """The parameters as (..., parameter), in order. A neuron's bias follows its weights."""
+        parts = {name: merged(named[name], len(shape)) for name, shape in self.shapes.items()}
+        leading = np.broadcast_shapes(*(part.shape[:-1] for part in parts.values()))
+        flat = np.empty((*leading, sum(part.shape[-1] for part in parts.values())))
+        for name, place in self.named(flat).items():
+            place[...] = named[name]
+        return flat
+
+    def named(self, flat: Array) -> Named:
+        """The way back from `flat`, as views."""
+        leading, found, start = flat.shape[:-1], {}, 0
+        for name, shape in self.shapes.items():
+            if name in found:
+                continue
+            bias = name.removesuffix("weight") + "bias"
+            has_bias = len(shape) > 1 and bias in self.shapes
+            rows, columns = shape[0], prod(shape[1:])
+            end = start + rows * (columns + has_bias)
+            table = flat[..., start:end].reshape(*leading, rows, columns + has_bias)
+            found[name] = table[..., :columns].reshape(*leading, *shape)
+            if has_bias:
+                found[bias] = table[..., columns]
             start = end
-        return layers
+        return found
+
+    @cached_property
+    def penalised(self) -> NDArray[np.bool_]:
+        """`is_penalised` for each place in `flat`."""
+        return self._flags({name: self.is_penalised(name) for name in self.shapes})
+
+    @cached_property
+    def trained(self) -> NDArray[np.bool_]:
+        """`is_trained` for each place in `flat`."""
+        return self._flags({name: self.is_trained(name) for name in self.shapes})
+
+    def _flags(self, flags: Mapping[str, bool]) -> NDArray[np.bool_]:
+        return self.flat({name: np.full(self.shapes[name], flags[name]) for name in flags}) > 0
+
+
+def output_layer(size: int, activation: str, bias: bool = True) -> specs.Dense:
+    """A dense layer whose activation may also be one that only an output has."""
+    return specs.Dense(size, cast(specs.Activation, activation), bias)
+
+
+def dense_net(sizes: Sequence[int], activations: Sequence[str], training: Training) -> Net:
+    """`sizes` start with the inputs, and both lists end with the output layer."""
+    layers = (output_layer(*layer) for layer in zip(sizes[1:], activations, strict=True))
+    return Net(tuple(layers), (sizes[0],), training)
+
+
+def _walk(layers: chain.Chain, prefix: str) -> Iterator[tuple[str, Layer[Any]]]:
+    for k, layer in enumerate(layers):
+        yield f"{prefix}{k}", layer
+        yield from _walk(layer.parts, f"{prefix}{k}.")

@@ -1,0 +1,73 @@
+"""What training makes small: the loss, its mean or sum over a batch, and the penalty."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xlnet.reference import activations
+from xlnet.reference.arrays import Array, Named, one_hot
+from xlnet.reference.net import Net
+
+Steps = Mapping[tuple[str, str], Array]  # by layer and step
+
+SQUARE_FACTOR = {"squared_error": 1.0, "half_squared_error": 0.5}
+
+
+def step_losses(net: Net, values: Steps, targets: Array) -> Array:
+    """As `losses`, but for text (..., observation, step), with 0 for padding."""
+    last = str(len(net.layers) - 1)
+    z, a = values[last, "net_input"], values[last, "activation"]
+    y = one_hot(targets, net.tokens) if net.tokens else targets
+    # Cross-entropy is written in z, because an output may round to 0 or 1 and ln 0 is infinite.
+    match net.training.loss, str(net.output.activation):
+        case "cross_entropy", "sigmoid":  # −y·ln a − (1 − y)·ln(1 − a)
+            loss = (np.maximum(z, 0) - y * z + np.log1p(np.exp(-np.abs(z)))).sum(axis=-1)
+        case "cross_entropy", "softmax":  # −Σ y·ln a, where Σ y = 1
+            log_sum = values[last, "peak"] + np.log(values[last, "exponential_sum"])
+            loss = log_sum[..., 0] - (y * z).sum(axis=-1)
+        case "cross_entropy", _:
+            raise ValueError("cross-entropy needs a sigmoid or softmax output")
+        case squared, _:
+            loss = SQUARE_FACTOR[squared] * ((a - y) ** 2).sum(axis=-1)
+    return np.asarray(loss * (targets > 0) if net.tokens else loss)
+
+
+def losses(net: Net, values: Steps, targets: Array) -> Array:
+    """Each observation's loss, summed over its outputs and real tokens: (..., observation)."""
+    found = step_losses(net, values, targets)
+    return np.asarray(found.sum(axis=-1)) if net.tokens else found
+
+
+def cost(net: Net, values: Steps, targets: Array) -> Array:
+    """The batch's losses as one number, without the penalty."""
+    return np.asarray(losses(net, values, targets).sum(axis=-1) / divisor(net, targets))
+
+
+def divisor(net: Net, targets: Array) -> Array:
+    if net.training.reduction == "sum":
+        return np.ones(())
+    return np.asarray((targets > 0).sum(axis=(-2, -1)) if net.tokens else targets.shape[-2], float)
+
+
+def output_derivatives(net: Net, v: Named, targets: Array) -> Named:
+    """Where the backward pass starts: the loss's derivatives by the output layer's steps."""
+    function, a = str(net.output.activation), v["activation"]
+    y = one_hot(targets, net.tokens) if net.tokens else targets
+    error = (a - y) * (targets > 0)[..., np.newaxis] if net.tokens else a - y
+    if net.training.loss != "cross_entropy":
+        return activations.backward(function, v, 2 * SQUARE_FACTOR[net.training.loss] * error)
+    with np.errstate(all="ignore"):
+        by_output = -y / a if function == "softmax" else error / (a * (1 - a))
+    # δ is just the error: the logarithm's slope cancels the output's.
+    return activations.backward(function, v, by_output, delta=error)
+
+
+def penalty(net: Net, parameters: Mapping[str, Array]) -> Array:
+    """l1·Σ|w| + ½·l2·Σw², over the weights."""
+    w = net.flat(parameters)[..., net.penalised]
+    return np.asarray((net.training.l1 * np.abs(w) + net.training.l2 / 2 * w * w).sum(axis=-1))
+
+
+def penalty_slope(w: Array, l1: ArrayLike, l2: ArrayLike) -> Array:
+    return np.asarray(np.multiply(l1, np.sign(w)) + np.multiply(l2, w))
