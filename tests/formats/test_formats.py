@@ -2,9 +2,11 @@
 
 A folder's workbooks are made once, by the release that brings in its format, and never again:
 for f in tests/formats/1/*.toml; do xlnet build "$f" -o "${f%.toml}.xlsx" --force; done
+The .json and .npz files beside them are what that release exported.
 """
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ import xlnet
 from tests import tampering
 from tests.workbooks import assert_verifies, cells_of, stored
 from xlnet import manifest
+from xlnet.xlsx.read import WorkbookFile
 
 HERE = Path(__file__).parent
 
@@ -29,8 +32,10 @@ def test_the_present_format_has_its_files():
 
 def test_the_spec_still_gives_the_same_training(old, tmp_path):
     new = xlnet.build(old.with_suffix(".toml"), tmp_path / "new.xlsx").path
-    for name in "training_inputs", "parameter_history", "loss_history":
-        np.testing.assert_allclose(stored(new)(name), stored(old)(name), 1e-9, 1e-12, err_msg=name)
+    now, then = stored(new), stored(old)
+    for name in WorkbookFile(old).names:
+        if name.startswith(("training_inputs", "parameter_history", "loss_history", "predictions")):
+            np.testing.assert_allclose(now(name), then(name), 1e-9, 1e-12, err_msg=name)
 
 
 def test_the_workbook_verifies_unless_it_is_wrong(old, tmp_path):
@@ -48,3 +53,24 @@ def test_the_workbook_exports_and_animates(old, tmp_path):
     flat = np.concatenate([np.column_stack(layer).ravel() for layer in layers])
     np.testing.assert_allclose(flat, history[-1], 1e-9, 1e-12)
     assert len(xlnet.animate(old, tmp_path / "fit.gif").iterations) == len(history)
+
+
+@pytest.mark.parametrize(
+    "exported",
+    sorted([*HERE.glob("*/*.json"), *HERE.glob("*/*.npz")]),
+    ids=lambda path: f"{path.parent.name}-{path.name}",
+)
+def test_an_export_keeps_its_keys_and_replaces_the_earlier_one(exported, tmp_path):
+    def read(path):
+        return json.loads(path.read_bytes()) if path.suffix == ".json" else dict(np.load(path))
+
+    again = xlnet.export(exported.with_suffix(".xlsx"), shutil.copy(exported, tmp_path)).path
+    now, then = read(again), read(exported)
+    for key in then.keys() - {"seal", "format"}:
+        for ours, theirs in zip(leaves(now[key]), leaves(then[key]), strict=True):
+            assert ours == pytest.approx(theirs, rel=1e-9, abs=1e-12), key
+
+
+def leaves(nested):
+    nested = nested.tolist() if isinstance(nested, np.ndarray) else nested
+    return [leaf for each in nested for leaf in leaves(each)] if type(nested) is list else [nested]
