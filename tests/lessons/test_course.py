@@ -22,15 +22,15 @@ from xlnet.views.compose import compose
 COURSE = {
     "linear": ["Converged"],
     "learning-rate": ["Converged", "Still improving", "Oscillating"],
-    "logistic": ["Still improving"],
+    "logistic": ["Good fit"],
     "symmetry": ["Twin neurons", "Converged"],
     "minibatch": ["Converged", "Converged"],
-    "optimizers": ["Still improving", "Converged", "Converged", "Converged"],
-    "iris": ["Still improving"],
+    "optimizers": ["Still improving", "Converged", "Converged", "Good fit"],
+    "iris": ["Converged"],
     "overfitting": ["Overfitting", "Converged"],
-    "dead-relu": ["Dead neuron", "Converged"],
+    "dead-relu": ["Dead neuron", "Good fit"],
     "deep": ["Stuck", "Converged"],
-    "autoencoder": ["Still improving"],
+    "autoencoder": ["Good fit"],
 }
 
 

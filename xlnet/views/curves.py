@@ -16,7 +16,7 @@ from xlnet.views.standing import Standing
 from xlnet.views.table import BODY, Table
 
 _INTERVALS = 20
-_MOST_HELD_OUT = 120  # rows measured at every checkpoint
+_MOST_MEASURED = 120  # rows, at every checkpoint
 _TINY = 1e-12  # a logarithmic axis has no place for 0
 
 
@@ -26,8 +26,9 @@ class Curves(NamedTuple):
     gradient_sizes: list[Ref]  # by layer
     layer_numbers: Ref
     shown_sizes: Ref  # along those, at the shown iteration
+    # The loss on fixed rows, and its lowest so far: on the held-out rows, if there are any.
+    measured: tuple[Ref, Ref] | None
     held_out: Ref | None
-    best_held_out: Ref | None
 
 
 def add(study: Draft, standing: Standing) -> Curves:
@@ -56,9 +57,11 @@ def add(study: Draft, standing: Standing) -> Curves:
     by_layer = _add_shown_sizes(table, standing)
     table.add("Gradient", BACKWARD, gradient)
     sheet.frozen = (BODY, 1)
-    part = study.data.held_out
-    held_out = _add_held_out(table, study, run, part, iterations) if part else (None, None)
-    return Curves(points, iterations, sizes, *by_layer, *held_out)
+    measured = held_out = None
+    if study.data.held_out or run.batch.row_numbers:
+        measured = _add_loss(table, study, run, study.data.parts[-1], iterations)
+        held_out = measured[0] if study.data.held_out else None
+    return Curves(points, iterations, sizes, *by_layer, measured, held_out)
 
 
 def gradient_size(gradient: Ref, layer: Layer) -> Expr:
@@ -83,25 +86,28 @@ def _add_shown_sizes(table: Table, standing: Standing) -> tuple[Ref, Ref]:
     return numbers, sizes
 
 
-def _add_held_out(
-    table: Table, study: Draft, run: Run, part: Part, iterations: Ref
-) -> tuple[Ref, Ref]:
+def _add_loss(table: Table, study: Draft, run: Run, part: Part, iterations: Ref) -> tuple[Ref, Ref]:
     model, (points,) = study.model, iterations.axes
-    rows, gap = part.rows.thinned("measured held-out row", _MOST_HELD_OUT)
+    rows, gap = part.rows.thinned(f"measured {part.title} row", _MOST_MEASURED)
     inputs, targets = (ref.at(part.rows, rows * gap) for ref in (part.inputs, part.targets))
     parameters = model.define("parameter", run.at(run.history, iterations))
     model.known_as(parameters, run.network.parameter_symbol())
     trace = Trace(model, run.learning, parameters, inputs, rows, {"error"})
-    loss = model.define("held-out loss", batch_loss(study, trace.compare(targets), rows, run))
-    best = model.declare("lowest held-out loss so far", points)
+    loss = model.define(f"{part.title} loss", batch_loss(study, trace.compare(targets), rows, run))
+    best = model.declare(f"lowest {part.title} loss so far", points)
     model.recur(best, points, loss.at(points, 0), smaller(best, loss.at(points, points + 1)))
 
     table.add("Parameters", PARAMETERS, parameters)
-    table.add("Held-out loss", ERROR, loss, note=f"on one row in {gap}" if gap > 1 else "")
+    table.add(
+        f"{part.title.capitalize()} loss",
+        ERROR,
+        loss,
+        note=f"on one row in {gap}" if gap > 1 else "",
+    )
     table.add("Lowest so far", ERROR, best)
     table.skip()
     each = Table(table.sheet, [BODY + points * rows.size + rows], table.next_column)
     own = model.define("iteration of the checkpoint", iterations, rows)
-    each.add("Iteration", DATA, own, note="a row per held-out row", style=WHOLE)
+    each.add("Iteration", DATA, own, note=f"a row per {part.title} row", style=WHOLE)
     each.add_traces(trace)
     return loss, best

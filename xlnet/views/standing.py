@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from xlnet.calc import Expr, Ref
+from xlnet.calc.functions import largest, smallest
 from xlnet.nn.trace import Trace
 from xlnet.study.run import Run
 from xlnet.views.data import stacked_parts
@@ -18,13 +19,19 @@ class Standing(NamedTuple):
     gradient: Ref
     trace: Trace  # of all the training rows
     losses: list[Expr]  # on the training rows, and on any held-out ones
+    beats_guess: Expr | None = None  # in accuracy, for the first run of a classifier
 
 
 def standings(study: Draft, predictions: Predictions) -> list[Standing]:
     """The first run has all this already. Each further one gets a sheet."""
     parts = predictions.parts
     losses = [each.loss for each in parts]
-    first = Standing(study.run, study.shown, study.shown_gradient, parts[0].trace, losses)
+    last, beats_guess = parts[-1], None
+    if predictions.class_names:
+        beats_guess = largest(last.answer, last.part.rows) > smallest(last.answer, last.part.rows)
+    first = Standing(
+        study.run, study.shown, study.shown_gradient, parts[0].trace, losses, beats_guess
+    )
     return [first, *(_add(study, run) for run in study.runs[1:])]
 
 

@@ -1,0 +1,78 @@
+"""The status line: a check on every input, and then a verdict on each training."""
+
+from typing import NamedTuple
+
+from xlnet.calc import Axis, Expr, Pick, Ref
+from xlnet.calc.functions import either, if_error, largest, place_of_largest, where
+from xlnet.views.curves import Curves
+from xlnet.views.draft import Draft
+from xlnet.views.standing import Standing
+from xlnet.views.status.inputs import demands
+from xlnet.views.status.ledger import Ledger
+from xlnet.views.status.neurons import with_idle_neurons
+from xlnet.views.status.signs import guess_losses, read_signs
+from xlnet.views.status.verdicts import cases
+
+
+class Verdict(NamedTuple):
+    cost: Ref  # at the shown iteration
+    words: Expr
+    is_warning: Expr
+
+
+class Line(NamedTuple):
+    words: Expr
+    is_warning: Ref  # 0 or 1
+
+
+class Status:
+    def __init__(self, study: Draft) -> None:
+        self.study, self.model, self.ledger = study, study.model, Ledger(study)
+        self.guesses = guess_losses(self.ledger)
+
+    def judge(self, standing: Standing, curves: Curves) -> Verdict:
+        run, model, ledger = standing.run, self.model, self.ledger
+        ledger.heading(f"Training: {run.name}" if run.name else "Training")
+        ledger.place(run.ready, 0)
+        signs = read_signs(ledger, standing, curves, self.guesses)
+
+        ledger.heading("The verdicts; the first that applies is given")
+        verdicts = list(cases(self.study, standing, signs))
+        axis = Axis("verdict", len(verdicts))
+        applies = model.declare("does the verdict apply?", axis)
+        sentences = model.declare("verdict", axis, is_text=True)
+        for k, case in enumerate(verdicts):
+            model.assign(applies.at(axis, k), where(case.holds, 1, 0))
+            model.assign(sentences.at(axis, k), case.words)
+        ledger.cases(applies, sentences)
+        number = ledger.line(
+            "number of the verdict (an error counts as the first)",
+            if_error(place_of_largest(applies, axis), 1),
+            0,
+        )
+        warns = either(*(number.equals(k) for k, case in enumerate(verdicts, 1) if case.is_warning))
+        words = Pick(sentences, axis, number)
+        return Verdict(signs.cost, *with_idle_neurons(ledger, standing, words, warns))
+
+    def lines(self, verdicts: list[Verdict], below_data: Ref) -> list[Line]:
+        """Each run's verdict, unless an input is at fault. Ask once every input has its cell."""
+        model, ledger = self.model, self.ledger
+        tests = demands(self.study, below_data)
+        ledger.heading("The inputs")
+        checks = Axis("check", len(tests))
+        faults = model.declare("is an input at fault?", checks)
+        for k, (holds, _) in enumerate(tests):
+            model.assign(faults.at(checks, k), if_error(where(holds, 0, 1), 1))
+        messages = model.given("message", [message for _, message in tests], checks)
+        ledger.cases(faults, messages)
+
+        has_fault = largest(faults, checks) > 0
+        fault = Pick(messages, checks, place_of_largest(faults, checks))
+        ledger.heading("The result")
+        return [
+            Line(
+                where(has_fault, "–" if k else fault, each.words),
+                ledger.line("is it a warning?", where(either(has_fault, each.is_warning), 1, 0), 0),
+            )
+            for k, each in enumerate(verdicts)
+        ]

@@ -1,0 +1,52 @@
+"""Neurons that do no work: twins, and dead ones."""
+
+from xlnet.calc import Expr, Ref
+from xlnet.calc.functions import either, if_error, joined, largest, total, where
+from xlnet.views.standing import Standing
+from xlnet.views.status.ledger import Ledger
+
+
+def with_idle_neurons(
+    ledger: Ledger, standing: Standing, words: Expr, is_warning: Expr
+) -> tuple[Expr, Expr]:
+    if twins := _twins(ledger, standing):
+        warning = "Twin neurons: some have the very same weights, and act as one. "
+        words, is_warning = joined(where(twins > 0, warning, ""), words), either(is_warning, twins)
+    if dead := _dead(ledger, standing):
+        # A few do little harm.
+        are_many = 3 * dead >= sum(standing.run.spec.network.hidden)
+        count = where(are_many, joined("Dead neurons (0 on every row): ", dead, ". "), "")
+        words, is_warning = joined(count, words), either(is_warning, are_many)
+    return words, is_warning
+
+
+def _twins(ledger: Ledger, standing: Standing) -> Ref | None:
+    """Neighbours in the first hidden layer. Drawn start values are never equal."""
+    layer = standing.run.network.layers[0]
+    if layer.is_output or layer.neurons.size < 2 or not standing.run.spec.network.weights:
+        return None
+    pairs = layer.neurons.shortened(layer.neurons.size - 1)
+    weights, biases = (
+        each.at(layer.neurons, pairs + 1) - each.at(layer.neurons, pairs)
+        for each in (layer.weights(standing.parameters), layer.biases(standing.parameters))
+    )
+    gaps = ledger.line(
+        "squared gap between two neighbours' parameters",
+        total(weights * weights, layer.inputs) + biases * biases,
+    )
+    return ledger.line("twins", if_error(total((gaps < 1e-12) * 1, pairs), 0), 0)
+
+
+def _dead(ledger: Ledger, standing: Standing) -> Ref | None:
+    counts, rows, learning = [], ledger.study.data.training.rows, standing.run.learning
+    for layer in learning.network.layers[:-1]:
+        if learning.activation(layer).can_die:
+            peaks = ledger.line(
+                f"largest activation of a neuron in the {layer.title}",
+                largest(standing.trace.ref("activation", layer), rows),
+            )
+            is_on = learning.switches.are_on[layer.number] if learning.switches else 1
+            counts.append(total(peaks.equals(0) * is_on, layer.neurons))
+    if not counts:
+        return None
+    return ledger.line("dead neurons", if_error(sum(counts[1:], counts[0]), 0), 0)

@@ -1,0 +1,201 @@
+"""What a verdict goes by. Every loss here is a share of the loss of one guess for all rows.
+
+So 1 is no better than guessing and 0 is perfect, whatever the table, the loss and the start.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xlnet.calc import Expr, Pick, Ref, view
+from xlnet.calc.functions import floor, larger, ln, smaller, sqrt, total, where
+from xlnet.nn import scores
+from xlnet.spec import Spec
+from xlnet.study.observations import Part
+from xlnet.study.run import Run
+from xlnet.views.curves import Curves
+from xlnet.views.look import DATA
+from xlnet.views.standing import Standing
+from xlnet.views.status.ledger import Ledger
+
+_FIRST_STEPS = 8
+
+
+class Trend(NamedTuple):
+    """The loss on one fixed set of rows, up to the shown iteration. Batches differ too much."""
+
+    steps: Expr  # from the start to the latest measurement
+    start: Expr
+    now: Expr
+    gain: Expr  # in the last quarter of the way
+    rises: Expr  # the recent ones, added up
+    falls: Expr
+
+
+class Lowest(NamedTuple):
+    loss: Expr
+    iteration: Expr
+
+
+class Penalty(NamedTuple):
+    strength: Expr
+    pull: Expr  # at rest, how fast the loss would fall if all weights grew in proportion
+    shrinkage: Expr  # the squared weights, as a share of those at the start
+
+
+class Signs(NamedTuple):
+    cost: Ref  # of the shown iteration's batch, as it is
+    training: Expr
+    held_out: Expr | None
+    start: Expr  # or 1, if that is more
+    early: Expr  # the mean over the first steps
+    trend: Trend  # of the held-out rows, if there are any
+    batch_trend: Trend | None  # where every batch is the same
+    lowest: Lowest | None  # of the held-out rows
+    penalty: Penalty | None
+
+
+def guess_losses(ledger: Ledger) -> list[Ref]:
+    """The mean loss on each part of the rows, if the answer is always the mean target."""
+    study = ledger.study
+    data, outputs = study.data, study.data.output_axis
+    ledger.heading("One guess for all rows")
+    guess = ledger.line("mean target", scores.mean(data.training.targets, data.training.rows))
+    losses = []
+    for part in data.parts:
+        each = _loss_of_guess(study.spec, guess, part)
+        each = ledger.line(f"an output's loss on the {part.title} rows", each)
+        losses.append(ledger.line(f"loss on the {part.title} rows", total(each, outputs)))
+    return losses
+
+
+def _loss_of_guess(spec: Spec, guess: Ref, part: Part) -> Expr:
+    if spec.training.loss != "cross_entropy":
+        squares = scores.variance(part.targets, guess, part.rows)
+        return 0.5 * squares if spec.training.loss == "half_squared_error" else squares
+    share = scores.mean(part.targets, part.rows)
+    loss = -share * ln(larger(guess, 1e-9))
+    if spec.network.output == "softmax":
+        return loss
+    return loss - (1 - share) * ln(larger(1 - guess, 1e-9))
+
+
+def read_signs(ledger: Ledger, standing: Standing, curves: Curves, guesses: list[Ref]) -> Signs:
+    run, show, line = standing.run, ledger.study.show, ledger.line
+    t, numbers, losses = run.iterations, run.numbers, run.losses
+    cost = line("loss at the shown iteration", run.at(losses, show))
+    first = line("loss at the start", losses.at(t, 0))
+    rows = run.batch.size if run.spec.training.reduction == "sum" else 1
+    # Targets that never vary are guessed without loss. Then the start is the yardstick.
+    unit = line("yardstick", where(guesses[0] > 1e-6, guesses[0] * rows, larger(first, 1e-12)))
+    units = [unit]
+    if len(guesses) > 1:
+        units.append(line("held-out yardstick", larger(guesses[1] * rows, unit / 10)))
+    shares = [
+        line(f"share left on the {part.title} rows", loss / own)
+        for part, loss, own in zip(ledger.study.data.parts, standing.losses, units, strict=True)
+    ]
+    opening = t.shortened(min(t.size, _FIRST_STEPS))
+    counted = numbers.at(t, opening) <= show
+    early = total(counted * losses.at(t, opening), opening) / total(counted * 1, opening) / unit
+
+    trend = batch_trend = lowest = None
+    if not run.batch.row_numbers:
+        trend = batch_trend = _trend(ledger, run, "training", numbers, losses, losses, unit)
+    if curves.measured:
+        losses, lows = curves.measured
+        which = "held-out" if curves.held_out else "training"
+        trend = _trend(ledger, run, which, curves.iterations, losses, lows, units[-1])
+        if curves.held_out:
+            points = curves.checkpoints
+            low = line("lowest held-out loss so far", Pick(lows, points, trend.steps + 1))
+            at = Pick(curves.iterations, points, total((lows > low) * 1, points) + 1)
+            lowest = Lowest(low / units[-1], line("its iteration", at, 0))
+    assert trend, "mini-batches are measured at checkpoints"
+    return Signs(
+        cost,
+        shares[0],
+        shares[1] if len(shares) > 1 else None,
+        line("share at the start, at least 1", larger(first / unit, 1)),
+        line("mean share in the first steps", early),
+        trend,
+        batch_trend,
+        lowest,
+        _penalty(ledger, standing, unit),
+    )
+
+
+def _trend(
+    ledger: Ledger, run: Run, which: str, iterations: Ref, losses: Ref, lows: Ref, unit: Ref
+) -> Trend:
+    """`lows` may hold the lowest of the `losses` so far, so that a passing jump is no progress."""
+    (along,), show, line = losses.axes, ledger.study.show, ledger.line
+
+    def steps_to(iteration: Expr) -> Expr:
+        return total((iterations <= iteration) * 1, along) - 1
+
+    def at(values: Ref, steps: Expr) -> Expr:
+        return Pick(values, along, steps + along.first + run.ready) / unit
+
+    steps = line(f"steps in the {which} curve so far", steps_to(show), 0)
+    late = line("steps to three quarters of the way", steps_to(_three_quarters(run, show)), 0)
+    now = line("share at the latest", at(losses, steps))
+    gain = at(lows, larger(smaller(late, steps - 1), 0)) - now
+    before = along.shortened(along.size - 1)
+    change = losses.at(along, before + 1) - losses.at(along, before)
+    # Checkpoints are few, so they need a longer stretch to show jumps.
+    since = floor(show * (0.75 if along == run.iterations else 0.5))
+    counted = (iterations.at(along, before) >= since) * (iterations.at(along, before + 1) <= show)
+    return Trend(
+        steps,
+        line("share at the start", losses.at(along, 0) / unit),
+        now,
+        line("gain in the last quarter of the way", gain),
+        line("recent rises", total(counted * (change > 0) * change, before) / unit),
+        line("recent falls", -total(counted * (change < 0) * change, before) / unit),
+    )
+
+
+def _three_quarters(run: Run, iteration: Expr) -> Expr:
+    """When three quarters of the rates up to `iteration` were spent.
+
+    A falling rate flattens the end of every curve, whether or not there is more to learn.
+    """
+    decay = run.spec.training.decay
+    if decay is None:
+        return 0.75 * iteration
+    left = larger(1 - iteration / decay, 0)
+    return decay * (1 - sqrt(0.25 + 0.75 * left * left))
+
+
+def _penalty(ledger: Ledger, standing: Standing, unit: Ref) -> Penalty | None:
+    run, settings = standing.run, standing.run.learning.settings
+    if not settings.keys() & {"l1", "l2"}:
+        return None
+    axis = run.network.parameters
+    now, start = standing.parameters, run.history.at(run.iterations, 0)
+    is_weight = _weights(ledger, run)
+    squares = ledger.line("sum of the squared weights", total(is_weight * now * now, axis))
+    at_start = ledger.line("the same at the start", total(is_weight * start * start, axis))
+    sizes = total(is_weight * (2 * (now > 0) - 1) * now, axis)  # Σ|w|; ABS takes no range
+    l1, l2 = settings.get("l1", 0), settings.get("l2", 0)
+    pull = l2 * squares + l1 * sizes if "l1" in settings else l2 * squares
+    return Penalty(
+        # At the usual size of a weight, L1 presses about five times as hard as L2.
+        ledger.line("strength of the penalty", (5 * l1 + l2) / unit),
+        ledger.line("pull of the penalty", pull / unit),
+        squares / larger(at_start, 1e-12),
+    )
+
+
+def _weights(ledger: Ledger, run: Run) -> Ref:
+    """1 for each parameter that a penalty acts on. In a row, as the parameters are."""
+    axis = run.network.parameters
+    marks = np.ones(axis.size)
+    ref = ledger.model.given("is it a weight?", marks, axis)
+    for layer in run.network.layers:
+        view(layer.biases(ref), (layer.neurons,), {ref.quantity: marks})[...] = 0
+    ledger.sheet.write(ledger.row, 0, "1 for each weight, 0 for each bias", DATA.cell)
+    ledger.sheet.place(ref, ledger.row, 1 + axis, DATA.cell.but(number="0"))
+    ledger.row += 1
+    return ref

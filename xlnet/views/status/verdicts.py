@@ -1,0 +1,140 @@
+"""The verdicts on a training, each with its test and with advice that can be followed there.
+
+The thresholds come from a sweep of rates, penalties and tables, beside much longer runs.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from xlnet.calc import Expr, Operand
+from xlnet.calc.functions import both, either, fixed, joined, smaller, where
+from xlnet.views.draft import Draft
+from xlnet.views.look import sentence
+from xlnet.views.standing import Standing
+from xlnet.views.status.signs import Signs
+
+_GUESSING = 0.9  # of one guess's loss: from here on, next to nothing was learned
+_GOOD = 0.2
+
+
+class Case(NamedTuple):
+    holds: Expr
+    words: Operand
+    is_warning: bool = True
+
+
+def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
+    """The first that holds is given, and one always does. An error anywhere means the first."""
+    trend, settings = signs.trend, standing.run.learning.settings
+    left = signs.held_out or signs.training
+    the_loss = "the held-out loss" if signs.held_out else "the loss"
+    other_start = "random seed" if study.seeds else "start on Parameters"
+    tenth = "Try a tenth of the learning rate."
+
+    yield Case(signs.training > 10 * signs.start, f"Diverged: the loss has blown up. {tenth}")
+    yield Case(
+        settings["learning_rate"].equals(0),
+        "Not learning: with a learning rate of 0 the parameters never move.",
+    )
+    yield Case(trend.steps < 2, "At the start: it is too early to tell how training goes.", False)
+    if not signs.batch_trend:
+        yield Case(
+            both(signs.early > 3 * signs.start, signs.training > _GOOD),
+            f"Overshot: the first steps threw the loss far up, and the fit has suffered. {tenth}",
+        )
+    yield from _overfitting(standing, signs)
+
+    # Small steps gain little, but they keep their pace. Near a minimum the pace drops.
+    keeps_pace = both(
+        trend.gain > 1e-9, trend.gain > 0.08 * (trend.start - trend.now), trend.rises < 1e-9
+    )
+    is_falling = either(keeps_pace, trend.gain > (0.01 if signs.held_out else 0.005))
+    if exact := signs.batch_trend:
+        jumps = exact.rises > 0.05 * exact.now + 0.005
+    else:
+        jumps = smaller(trend.rises, trend.falls) > 0.1 + 0.1 * trend.now
+    if penalty := signs.penalty:
+        presses = either(penalty.pull > 0.25, both(penalty.strength > 0.1, signs.training > 0.8))
+        has_acted = where(either(is_falling, jumps), penalty.shrinkage < 0.5, 1)
+        names = " or ".join(key.upper() for key in ("l1", "l2") if key in settings)
+        yield Case(
+            both(presses, has_acted, signs.training > 0.35),
+            f"Penalty too strong: it keeps the weights too small to fit the data. Try a tenth of "
+            f"the {names} strength.",
+        )
+    has_risen = both(trend.now > trend.start + 0.1, signs.training > _GOOD, trend.rises > 0.02)
+    yield Case(
+        either(jumps, has_risen),
+        "Oscillating: the steps overshoot, so the loss jumps about. Lower the learning rate.",
+    )
+    yield Case(
+        both(keeps_pace, left > _GUESSING),
+        "Too slow: the loss creeps down, and hardly beats one guess for all rows yet. Try ten "
+        "times the learning rate.",
+    )
+    retry = f"Try another learning rate or {other_start}"
+    or_data = "; if none helps, the inputs say too little." if signs.held_out else "."
+    if standing.beats_guess and signs.held_out:
+        yield Case(
+            where(standing.beats_guess, 0, 1),
+            f"No better than always answering the commonest class. {retry}{or_data}",
+        )
+    # A classifier has its answers right well before its loss is gone.
+    low = 0.1 if study.dataset.task == "regression" else 0.15
+    is_good = either(left < low, both(left < _GOOD, trend.gain < 0.03))
+    yield Case(
+        both(is_falling, is_good),
+        f"Good fit: {the_loss} is low, and still falling.",
+        False,
+    )
+    yield Case(
+        is_falling,
+        f"Still improving: {the_loss} is still falling. Try a higher learning rate, or build "
+        "with more iterations.",
+        False,
+    )
+    yield Case(
+        left > _GUESSING,
+        f"Stuck: little or no better than one guess for all rows. {retry}{or_data}",
+    )
+    yield Case(left < _GOOD, f"Converged: {the_loss} is low, and has settled.", False)
+    settled = joined(
+        f"{the_loss} has settled ",
+        fixed(100 * (1 - left), 0),
+        "% below that of one guess for all rows.",
+    )
+    if not signs.held_out:
+        # With held-out rows, what is left is mostly their noise. Here it may be a plateau.
+        yield Case(left > 0.3, joined("Levelled off: ", settled, f" {retry}."), False)
+    yield Case(left >= _GOOD, joined("Converged: ", settled), False)
+
+
+def _overfitting(standing: Standing, signs: Signs) -> Iterator[Case]:
+    if not signs.held_out or not signs.lowest:
+        return
+    now, (lowest, iteration) = signs.trend.now, signs.lowest
+    is_steady = smaller(signs.trend.rises, signs.trend.falls) < 0.5 * now
+    has_penalty = "l2" in standing.run.learning.settings
+    otherwise = "raise the L2 strength" if has_penalty else "build with fewer neurons or more rows"
+    yield Case(
+        both(
+            now > lowest + smaller(0.15, 0.05 + 0.5 * lowest),
+            lowest < _GUESSING,
+            is_steady,
+            signs.training < 0.7 * lowest,  # or else the steps are to blame
+        ),
+        joined(
+            "Overfitting: the held-out loss has turned up again. Set Show iteration to ",
+            iteration,
+            f", or {otherwise}.",
+        ),
+    )
+    yield Case(
+        both(
+            is_steady,
+            signs.held_out > signs.training + 0.35,
+            signs.training < 0.7 * smaller(now, 1),
+        ),
+        "Overfitting: the network fits its training rows far better than held-out ones. "
+        f"{sentence(otherwise)}.",
+    )
