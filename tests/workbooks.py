@@ -9,8 +9,11 @@ from openpyxl.utils import range_boundaries
 import xlnet
 from tests.specs import write_spec
 from xlnet import reference
+from xlnet.calc import solve, view
 from xlnet.checking.reading import Built
+from xlnet.problem import resolve
 from xlnet.sheet import cell_name
+from xlnet.views.compose import compose
 from xlnet.xlsx import ironcalc_engine
 from xlnet.xlsx.read import WorkbookFile
 
@@ -19,6 +22,23 @@ def build_spec(folder, spec, name="book", **settings):
     """The path of the workbook for a spec that is given as a dictionary."""
     source = write_spec(folder / f"{name}.toml", **spec)
     return xlnet.build(source, folder / f"{name}.xlsx", **settings).path
+
+
+class Live:
+    """A workbook's values after edits of its named cells, without a file or a spreadsheet."""
+
+    def __init__(self, source=None, **settings):
+        self.study = compose(resolve(source, settings))
+
+    def __call__(self, name, **edits):
+        """Of a defined name or a quantity: one value, or an array."""
+        model, names = self.study.model, self.study.book.names
+        givens, ref = dict(model.givens), names[name] if isinstance(name, str) else name
+        for cell, value in edits.items():
+            old = givens[names[cell].quantity]
+            givens[names[cell].quantity] = np.broadcast_to(np.array(value, old.dtype), old.shape)
+        found = view(ref, ref.axes, solve(model.equations, givens, [ref.quantity]))
+        return found if ref.axes else found.item()
 
 
 def _area(file, name):

@@ -88,7 +88,7 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
         False,
     )
     yield Case(
-        is_falling,
+        both(is_falling, either(left <= _GUESSING, trend.gain > 0.03)),
         f"Still improving: {the_loss} is still falling. Try a higher learning rate, or build "
         "with more iterations.",
         False,

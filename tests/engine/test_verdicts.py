@@ -1,0 +1,122 @@
+"""Each verdict against what a ten times longer run shows, and against following its advice."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from tests.workbooks import Live
+
+GOOD = ("Converged", "Good fit")
+RATES = [1e-5, 1e-3, 0.01, 0.05, 0.1, 3]
+SMALL = {"hidden": [6], "activation": "relu", "optimizer": "adam", "batch_size": 16, "l2": 0.003}
+ITERATIONS = 80
+
+
+def _tables():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(300, 12)).round(2)
+    noise = random.normal(size=300)
+    return {
+        "bent": (x[:, :3], np.abs(x[:, 0]) + x[:, 1] + 0.2 * noise),
+        "noisy": (x[:, :3], x[:, 0] - x[:, 1] + 1.2 * noise),
+        "classes": (x[:, :3], np.array(list("abc"))[x[:, :3].argmax(axis=1)]),
+        "lopsided": (x[:, :2], np.where(0.3 * x[:, 0] + noise > 1.1, "Yes", "No")),
+        "by heart": (x[:50], noise[:50]),
+    }
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("verdicts")
+
+    @cache
+    def study(name, falls=False, iterations=ITERATIONS, **settings):
+        inputs, targets = _tables()[name]
+        rows = [
+            [*(f"x{k}" for k in range(inputs.shape[1])), "y"],
+            *zip(*inputs.T, targets, strict=True),
+        ]
+        path = folder / f"{name}.csv"
+        path.write_text("\n".join(",".join(map(str, row)) for row in rows))
+        # A decay that far off keeps the rate as good as constant.
+        training = {"iterations": iterations, "decay": iterations if falls else 10**6}
+        return Live(file=str(path), target="y", **SMALL | training | settings)
+
+    return study
+
+
+def guess_loss(live):
+    """On the held-out rows, worked out apart from the workbook."""
+    guess, truth = live("training_targets").mean(axis=0), live("validation_targets")
+    if live.study.dataset.task == "regression":
+        return ((truth - guess) ** 2).mean()
+    return -(truth * np.log(guess)).sum(axis=1).mean()
+
+
+@pytest.mark.parametrize("falls", [False, True])
+@pytest.mark.parametrize("name", ["bent", "noisy", "classes"])
+def test_verdicts_on_a_table_hold_beside_a_longer_run(table, name, falls):
+    short, long = table(name, falls), table(name, falls, 10 * ITERATIONS)
+    unit, seen = guess_loss(short), []
+
+    def left(live, rate):
+        return live("validation_loss", learning_rate=rate) / unit
+
+    for rate in RATES:
+        status, now = short("status", learning_rate=rate), left(short, rate)
+        seen.append(status)
+        if status.startswith(GOOD):
+            assert now - left(long, rate) < 0.12 and now < 0.9, (rate, status)
+        elif status.startswith(("Still improving", "Too slow")):
+            assert left(long, rate) < now - 0.005, (rate, status)
+            assert left(short, 3 * rate) < now, (rate, status)
+        else:
+            assert "tenth of the learning rate" in status or "Lower the learning" in status
+            assert min(left(short, rate / 10), left(short, rate / 100)) < now, (rate, status)
+    assert seen[0].startswith(("Too slow", "Still improving"))
+    assert any(status.startswith(GOOD) for status in seen), seen
+
+
+@pytest.mark.parametrize("lesson", ["regressor", "classifier", "xor"])
+def test_verdicts_on_full_batches_hold_beside_a_longer_run(lesson):
+    short = Live(lesson)
+    long = Live(lesson, iterations=10 * short.study.spec.training.iterations)
+    own, start = short("learning_rate"), short("loss_history")[0]
+    for rate in own / 10_000, own / 300, own / 30, own / 10, own:
+        status = short("status", learning_rate=rate)
+        now, later = (live("training_loss", learning_rate=rate) for live in (short, long))
+        if now - later > 0.1 * start or rate < own / 100:
+            assert status.startswith(("Still improving", "Too slow")), (rate, status)
+    assert status.startswith(GOOD) and "Try" not in status
+
+
+@pytest.mark.parametrize("key", ["l1", "l2"])
+@pytest.mark.parametrize("name", ["bent", "classes"])
+def test_too_strong_a_penalty_is_named_and_a_mild_one_is_not(table, name, key):
+    live, cell = table(name, True, learning_rate=0.05, **{key: 0.003}), f"{key}_strength"
+    assert live("status").startswith(GOOD)
+    for strength in 0.5, 10:
+        status = live("status", **{cell: strength})
+        assert "Penalty too strong" in status and key.upper() in status
+        assert live("validation_loss", **{cell: strength}) > 2 * live("validation_loss")
+
+
+def test_a_table_that_is_learned_by_heart_is_overfitted(table):
+    live = table("by heart", learning_rate=0.1)
+    assert live("training_score") > 0.8 and live("validation_score") < 0
+    assert live("status").startswith("Overfitting")
+
+
+def test_the_advice_on_overfitting_names_an_iteration_that_is_better():
+    live = Live("overfitting")
+    iteration = int(live("status").split("Show iteration to ")[1].split(",")[0])
+    assert live("validation_loss", show_iteration=iteration) < live("validation_loss") / 4
+    assert not live("status", show_iteration=iteration).startswith("Overfitting")
+    assert live("status_2").startswith(GOOD)
+
+
+def test_always_answering_no_is_not_called_good(table):
+    live = table("lopsided", True, learning_rate=0.03)
+    assert live("validation_score") > 0.8 and live("predictions").max() < 0.5
+    assert "No better than always answering the commonest class" in live("status")
