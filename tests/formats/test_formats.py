@@ -68,7 +68,7 @@ def test_an_export_keeps_its_keys_and_replaces_the_earlier_one(exported, tmp_pat
     now, then = read(again), read(exported)
     for key in then.keys() - {"seal", "format"}:
         for ours, theirs in zip(leaves(now[key]), leaves(then[key]), strict=True):
-            assert ours == pytest.approx(theirs, rel=1e-9, abs=1e-12), key
+            assert ours == theirs or ours == pytest.approx(theirs, rel=1e-9, abs=1e-12), key
 
 
 def leaves(nested):
