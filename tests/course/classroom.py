@@ -13,8 +13,7 @@ from tests.specs import XOR, write_spec
 from xlnet.course import record
 from xlnet.course.marking import contents
 from xlnet.course.marking.marker import Marker
-from xlnet.course.setting.sizing import homework_spec
-from xlnet.course.setting.workbooks import Workbooks
+from xlnet.course.setting.choosing import exercise_for
 from xlnet.problem import resolve
 
 LETTERS = {
@@ -97,8 +96,8 @@ class Classroom:
 
     @cached_property
     def cells(self):
-        spec, _ = homework_spec(resolve(self.source, {}))
-        iteration = Workbooks(spec, self.record.paper.is_practice).iteration
+        exercise, _ = exercise_for(resolve(self.source, {}), self.record.paper.is_practice, False)
+        iteration = exercise.iterations[0]
         return {
             f"{LETTERS.get(e.kind, e.kind)}{e.layer}": addresses(
                 iteration.book.places[e.ref.quantity].area.local()

@@ -14,6 +14,7 @@ _FILES_NAMED = 5
 @click.option("--roster", type=PATH, help="A table with id and name, or a Canvas or Moodle export.")
 @click.option("--sheet", help="The roster's sheet, if it has several.")
 @click.option("--count", type=int, help="A number of students, in place of a roster.")
+@click.option("--shared", is_flag=True, help="One file to post, in which students type their id.")
 @click.option("--practice", is_flag=True, help="For self-study, with marks and hints.")
 @click.option("-o", "--output", type=PATH, required=True, metavar="DIR", help="The folder to fill.")
 @force_option
@@ -22,20 +23,22 @@ def assign(
     roster: Path | None,
     sheet: str | None,
     count: int | None,
+    shared: bool,
     practice: bool,
     output: Path,
     force: bool,
 ) -> None:
     """Write a different exercise workbook for each student, and the keys.
 
-    Run it again with a longer roster to add a student. Nobody else's file changes.
+    Run it again with a longer roster to add a student. Nobody else's numbers change.
 
     \b
-    Example:
+    Examples:
       xlnet assign one-step --roster class.csv -o week3
+      xlnet assign one-step --roster canvas.csv --shared -o week3
     """
     from xlnet.course import assigning
-    from xlnet.course.setting.sizing import shape
+    from xlnet.course.record import SHARED_FILE
     from xlnet.data.words import counted
 
     with progress("Writing the workbooks") as report:
@@ -46,17 +49,20 @@ def assign(
             count=count,
             sheet=sheet,
             practice=practice,
+            shared=shared,
             force=force,
             progress=report,
         )
     click.echo(
-        f"{output} has workbooks for {counted(len(done.students), 'student')} "
-        f"({len(done.added):,} new): a {shape(done.sizes)} network, "
+        f"{output} has {'one workbook' if shared else 'workbooks'} for "
+        f"{counted(len(done.students), 'student')} "
+        f"({len(done.added):,} new): {done.description}, "
         f"{counted(len(done.points), 'question')}, {sum(done.points.values()):g} points."
     )
     for note in done.notes:
         click.echo(note)
-    click.echo(f"Hand out the files in {output / 'students'}, and keep the rest to yourself.")
+    files = output / SHARED_FILE if shared else f"the files in {output / 'students'}"
+    click.echo(f"Hand out {files}, and keep the rest to yourself.")
     if not practice:
         click.echo(f"To mark them: xlnet grade {output} SUBMISSIONS")
 

@@ -2,17 +2,19 @@
 
 import hmac
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import IO
 
 from xlnet.course import record as records
-from xlnet.course.record import Paper, Record, Student
+from xlnet.course.record import Record, Shared, Student
+from xlnet.course.setting.choosing import exercise_for
+from xlnet.course.setting.exercise import Exercise
 from xlnet.course.setting.roster import Person, file_stem, numbered_people, read_roster
-from xlnet.course.setting.sizing import homework_spec
-from xlnet.course.setting.variants import Dealer
-from xlnet.course.setting.workbooks import Workbooks
+from xlnet.course.setting.sharing import check_ids
 from xlnet.data.words import counted
 from xlnet.errors import InputError
 from xlnet.files import check_destination, whole_file
@@ -28,6 +30,7 @@ class Assignment:
     students: tuple[str, ...]  # the ids of all who are in the folder
     added: tuple[str, ...]  # of those who are new to it
     notes: tuple[str, ...]  # what was decided for the user
+    description: str  # of the network, such as "a 4-3-1 network"
 
 
 def assign(
@@ -38,61 +41,67 @@ def assign(
     count: int | None = None,
     sheet: str | None = None,
     practice: bool = False,
+    shared: bool = False,
     force: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> Assignment:
     """Write `folder`/students/ID.xlsx and `folder`/keys/ID.xlsx for a lesson or a spec file.
 
-    The class is a `roster` (on its `sheet`, if it has several) or `count` numbered students. In a
-    folder that holds this assignment, only what is missing is written, unless with `force`.
+    The class is a `roster` (on its `sheet`, if it has several) or `count` numbered students. With
+    `shared`, all of them get the one file `folder`/exercise.xlsx. In a folder that holds this
+    assignment, only what is missing is written, unless with `force`.
     """
     folder = Path(folder)
     problem = resolve(source, {})
-    spec, notes = homework_spec(problem)
+    exercise, notes = exercise_for(problem, practice, shared)
     if practice and roster is None and count is None:
         count = 1
     people, roster_notes = _people(roster, sheet, count)
     sources = [*problem.sources, *([Path(roster)] if roster else [])]
-    workbooks = Workbooks(spec, practice)
-    dealer = Dealer(workbooks.iteration, workbooks.paper)
-    record, replaced = _record(folder, workbooks.paper, dealer, force)
+    record, replaced = _record(folder, exercise, shared, force)
     known = {student.id for student in record.students}
-    added = _enrol(record, people, dealer)
+    if shared:
+        check_ids(sorted(known | {person.id for person in people}))
+    added = _enrol(record, people, exercise)
 
-    jobs, edited = [], 0
-    for student in record.students:
-        writers = (workbooks.write_student, workbooks.write_key)
-        for path, write in zip(_paths(folder, student), writers, strict=True):
-            if student.id in known and path.is_file():
-                is_edited = not is_untouched(path)
-                edited += is_edited and not force
-                if not (is_edited and force):
-                    continue
-            check_destination(path, [".xlsx"], force, sources)
-            jobs.append((path, write, student))
+    jobs: dict[Path, Callable[[IO[bytes]], None]] = {}
+    outdated = [path for path in replaced if is_untouched(path)]
+    edited = 0
+    for path, write, is_new in _files(folder, record, exercise, added):
+        if not is_new and path.is_file():
+            is_edited = not is_untouched(path)
+            edited += is_edited and not force
+            if not (is_edited and force):
+                continue
+        is_list = path == folder / records.SHARED_FILE  # which grows with the class
+        check_destination(path, [".xlsx"], force or (is_list and is_untouched(path)), sources)
+        jobs[path] = write
+        outdated += [path] * is_new
     # The record comes first: after an interruption, the next run completes the folder. So that
     # it can't take an older file for one of these, those go before it.
-    stale = [path for student in replaced for path in _paths(folder, student) if is_untouched(path)]
-    for path in stale + [path for path, _, student in jobs if student.id not in known]:
+    for path in outdated:
         _remove(path)
     records.save(record, folder)
-    for done, (path, write, student) in enumerate(jobs, 1):
+    for done, (path, write) in enumerate(jobs.items(), 1):
         with whole_file(path) as file:
-            write(student, file)
+            write(file)
         if progress:
             progress(done / len(jobs))
 
+    if shared and known and added:
+        notes.append(f"Post {records.SHARED_FILE} again: the earlier one lacks the newcomers.")
     if edited:
         notes.append(f"Kept {counted(edited, 'edited file')}; --force would write them afresh.")
     if absent := len(known - {person.id for person in people}):
         notes.append(f"Kept {counted(absent, 'student')} from before, who are not on this roster.")
     return Assignment(
         folder,
-        workbooks.iteration.network.sizes,
+        exercise.sizes,
         record.paper.points,
         tuple(student.id for student in record.students),
         tuple(added),
         (*roster_notes, *notes),
+        exercise.description,
     )
 
 
@@ -106,8 +115,19 @@ def _people(
     raise InputError("Give either --roster FILE, a table with id and name, or --count N.")
 
 
-def _paths(folder: Path, student: Student) -> list[Path]:
-    return [folder / name / f"{student.stem}.xlsx" for name in records.FOLDERS]
+def _files(
+    folder: Path, record: Record, exercise: Exercise, added: Collection[str]
+) -> Iterator[tuple[Path, Callable[[IO[bytes]], None], bool]]:
+    """Each workbook, what writes it, and whether it is for someone who has just been added."""
+    writers = dict(zip(records.FOLDERS, (exercise.write_student, exercise.write_key), strict=True))
+    if record.shared:
+        del writers[records.FOLDERS[0]]
+    for student in record.students:
+        for name, write in writers.items():
+            path = folder / name / f"{student.stem}.xlsx"
+            yield path, partial(write, student), student.id in added
+    if record.shared:
+        yield folder / records.SHARED_FILE, partial(exercise.write_shared, record), bool(added)
 
 
 def _remove(path: Path) -> None:
@@ -118,45 +138,60 @@ def _remove(path: Path) -> None:
 
 
 def _record(
-    folder: Path, paper: Paper, dealer: Dealer, force: bool
-) -> tuple[Record, list[Student]]:
-    """The folder's record or a new one, and the students of any assignment that this replaces."""
-    replaced: list[Student] = []
+    folder: Path, exercise: Exercise, shared: bool, force: bool
+) -> tuple[Record, list[Path]]:
+    """The folder's record or a new one, and the files of any assignment that this replaces."""
+    replaced: list[Path] = []
     if folder.is_file():
         raise InputError(f"{folder} is a file. Give -o the name of a folder.")
     if (folder / records.FILE_NAME).exists():
         record = records.load(folder)
-        if record.paper == paper and dealer.has_settings_of(record.trials[0]):
+        is_same = exercise.matches(record)
+        if is_same and shared == bool(record.shared):
             return record, []
         if not force:
+            cause = "another exercise, or one that another version of xlnet laid out. Give"
+            if is_same:
+                how = "without --shared. Leave it out" if shared else "with --shared. Add it"
+                cause = f"this exercise {how}, or give"
             raise InputError(
-                f"{folder} holds another exercise, or one that another version of xlnet laid out. "
-                "Give -o a new folder, also for a late enrolment. --force replaces the exercise, "
-                "and the files handed out for it can then no longer be graded."
+                f"{folder} holds {cause} -o a new folder, also for a late enrolment. --force "
+                "replaces the exercise, and the files handed out for it can then no longer be "
+                "graded."
             )
-        replaced = record.students
+        replaced = [path for path, *_ in _files(folder, record, exercise, ())]
     secret = secrets.token_hex(32)
     code = f"xlnet-{_digest(secret, 'assignment')[:6]}-"
-    trials = dealer.trials(int(_digest(secret, "trials"), 16))
-    return Record(records.FORMAT, secret, code, paper, trials, []), replaced
+    first, *further = exercise.versions(_seed(secret, "trials"))
+    record = Record(records.FORMAT, secret, code, first.paper, first.trials, [])
+    record.further_versions = further
+    if shared:
+        bug = exercise.class_bug(_seed(secret, "bug"))
+        record.shared = Shared(code + _digest(secret, "shared")[:12], bug)
+    return record, replaced
 
 
-def _enrol(record: Record, people: list[Person], dealer: Dealer) -> list[str]:
-    """Adds those who are new, each with a key that the reference agrees with."""
+def _enrol(record: Record, people: list[Person], exercise: Exercise) -> dict[str, Student]:
+    """Adds those who are new."""
     known = {student.id: student for student in record.students}
     for person in people:
         if person.id in known:
             known[person.id].name = person.name
     new = [person for person in people if person.id not in known]
-    seeds = [int(_digest(record.secret, f"numbers {person.id}"), 16) for person in new]
-    taken = {student.stem.casefold() for student in record.students}
-    for person, variant in zip(new, dealer.deal(seeds), strict=True):
-        dealer.iteration.check(variant.values)
+    seeds = [_seed(record.secret, f"numbers {person.id}") for person in new]
+    deals = exercise.deal(seeds, record.shared.bug if record.shared else None)
+    taken, added = {student.stem.casefold() for student in record.students}, {}
+    for person, deal in zip(new, deals, strict=True):
         stem = file_stem(person.id, taken)
         taken.add(stem.casefold())
         code = record.code + _digest(record.secret, f"code {person.id}")[:12]
-        record.students.append(Student(*person, stem, code, variant.numbers, variant.bug))
-    return [person.id for person in new]
+        added[person.id] = Student(person.id, person.name, stem, code, *deal)
+    record.students += added.values()
+    return added
+
+
+def _seed(secret: str, purpose: str) -> int:
+    return int(_digest(secret, purpose), 16)
 
 
 def _digest(secret: str, purpose: str) -> str:

@@ -1,4 +1,7 @@
-"""What an assignment's folder keeps for grading. These fields are its format: only add to them."""
+"""What an assignment's folder keeps for grading. These fields are its format: only add to them.
+
+Format 1 had no versions, no shared workbook and nothing to tune, so it reads as it is.
+"""
 
 from functools import cached_property
 from math import prod
@@ -12,11 +15,13 @@ from xlnet.calc import Expr, Ref
 from xlnet.errors import InputError
 from xlnet.files import whole_file
 from xlnet.sheet import Place
-from xlnet.spec.exercise import Exercise
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "assignment.json"
 FOLDERS = ("students", "keys")
+SHARED_FILE = "exercise.xlsx"
+ID_NAME, LIST_SHEET = "student_id", "Class list"  # in that file
+OTHER_VERSION = "version"  # the family of a mistake that would be right for a classmate
 
 # given: typed numbers. shown: formulas that come with the sheet. blank: for the student to fill
 # in. suspect: formulas among which the bug is planted.
@@ -61,13 +66,22 @@ class Block(Struct, frozen=True, dict=True):
         return f"Step {self.number}, {self.title}"
 
 
+class Scoring(Struct, frozen=True):
+    step_points: float
+    bug_points: float
+    by_hand: bool  # whether typed numbers earn marks
+    decimals: int  # of those numbers
+    equations: bool  # whether the sheet shows them
+
+
 class Paper(Struct, frozen=True):
-    """What is the same for the whole class."""
+    """What is the same for the whole class, or for all who have one version."""
 
     title: str
-    exercise: Exercise
+    exercise: Scoring
     is_practice: bool
     blocks: tuple[Block, ...]  # each after those that it reads
+    version: str = ""  # its activation and its loss, where those vary
 
     def of_role(self, *roles: Role) -> list[Block]:
         return [block for block in self.blocks if block.role in roles]
@@ -91,6 +105,21 @@ class Student(Struct):
     code: str  # written in their workbook, to know it by
     numbers: list[float]  # the right value of each cell, block by block
     bug: Bug | None = None
+    version: int = 0
+
+
+class Version(Struct, frozen=True):
+    """All versions have the same questions in the same cells."""
+
+    paper: Paper
+    trials: list[list[float]]
+
+
+class Shared(Struct, frozen=True):
+    """The one workbook of the whole class."""
+
+    code: str
+    bug: Bug | None
 
 
 class Record(Struct):
@@ -100,9 +129,18 @@ class Record(Struct):
     paper: Paper
     trials: list[list[float]]  # other numbers, on which each answer is tried as well
     students: list[Student]
+    further_versions: list[Version] = []
+    shared: Shared | None = None
+
+    @property
+    def versions(self) -> list[Version]:
+        return [Version(self.paper, self.trials), *self.further_versions]
+
+    def paper_of(self, student: Student) -> Paper:
+        return self.versions[student.version].paper
 
 
-class _Version(Struct):
+class _Format(Struct):
     format: int
 
 
@@ -110,7 +148,7 @@ def load(folder: Path) -> Record:
     path = folder / FILE_NAME
     try:
         content = path.read_bytes()
-        if (version := msgspec.json.decode(content, type=_Version).format) > FORMAT:
+        if (version := msgspec.json.decode(content, type=_Format).format) > FORMAT:
             raise InputError(f"{path} has format {version}, from a newer xlnet. Upgrade xlnet.")
         return msgspec.json.decode(content, type=Record)
     except OSError as error:

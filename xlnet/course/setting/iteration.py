@@ -8,13 +8,14 @@ from xlnet.calc import Axis, Const, Ref, Rule, Values, in_order, solve
 from xlnet.calc.model import Equations
 from xlnet.checking.by_reference import by_reference
 from xlnet.checking.comparing import mismatches
+from xlnet.course.setting.heading import LABEL
 from xlnet.errors import Disagreement
 from xlnet.nn.claims import Claims, Learning, Update
 from xlnet.nn.descent import Descent
 from xlnet.nn.losses import PENALTIES
 from xlnet.nn.network import make_network, numbered
 from xlnet.nn.trace import Trace
-from xlnet.sheet import Book, Style
+from xlnet.sheet import Book
 from xlnet.spec import Spec
 from xlnet.views.look import BACKWARD, DATA, PARAMETERS
 from xlnet.views.step.cards import Cards, Entry
@@ -24,7 +25,6 @@ SHEET = "Exercise"
 # The second, because in the first an optimizer has nothing to remember.
 _UPDATE = 2
 _PENALTY_SYMBOLS = {"l1": "λ₁", "l2": "λ₂"}
-LABEL = Style(align="right", bold=True)
 
 
 class Iteration:

@@ -17,7 +17,8 @@ from xlnet.calc.functions import (
     where,
 )
 from xlnet.course.record import Block, Paper
-from xlnet.course.setting.iteration import LABEL, Iteration
+from xlnet.course.setting.heading import LABEL
+from xlnet.course.setting.iteration import Iteration
 from xlnet.sheet import Accepts, Highlight, Style
 from xlnet.sheet.runs import formula_at_corner
 from xlnet.views.look import DATA, EDITABLE, ERROR, FORWARD, TEXT

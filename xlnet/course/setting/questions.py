@@ -1,29 +1,64 @@
 """Which cells of the iteration are given, which are asked for, and which may hide the bug."""
 
 import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
+import msgspec
 import numpy as np
 
-from xlnet.calc import Array, Const, Expr, Ref, Values
+from xlnet.calc import Const, Expr, Ref, Values
 from xlnet.calc.functions import ln, total
-from xlnet.course.record import Block, Paper, Role
+from xlnet.course.record import Block, Paper, Role, Scoring
 from xlnet.course.setting.givens import from_shares, share_count
 from xlnet.course.setting.iteration import Iteration
 from xlnet.course.setting.mistakes import mistakes
 from xlnet.course.stacks import agree, flat, varies
 from xlnet.spec import Spec
 from xlnet.spec.exercise import Exercise
-from xlnet.views.step.cards import Entry
 
 _SAMPLE = 40
 
 
-def set_paper(iteration: Iteration, spec: Spec, is_practice: bool) -> Paper:
-    book, cards = iteration.book, iteration.cards
-    # Evenly scattered without a generator, whose numbers might change between versions.
+def set_papers(
+    iterations: Sequence[Iteration], specs: Mapping[str, Spec], is_practice: bool
+) -> list[Paper]:
+    """One for each version. A step comes filled in only where it is the same in all of them."""
+    first, *others = ({r.target.quantity: r.expr for r in each.rules} for each in iterations)
+    idle = set.intersection(*map(idle_steps, iterations))
+    idle = {each for each in idle if all(other[each] == first[each] for other in others)}
+    papers = []
+    for iteration, (name, spec) in zip(iterations, specs.items(), strict=True):
+        scoring = msgspec.convert(spec.exercise, Scoring, from_attributes=True)
+        blocks = _blocks(iteration, spec.exercise, idle)
+        papers.append(Paper(spec.title, scoring, is_practice, blocks, name))
+    return papers
+
+
+def idle_steps(iteration: Iteration) -> set[int]:
+    """Those that only repeat other cells, or are the same for every student."""
+    sample, equations = _sample(iteration), iteration.model.equations
+    cells = {q: flat([equations.whole(q)], sample) for q in sorted(iteration.book.places)}
+    idle = set()
+    for step in iteration.cards.steps.values():
+        own = cells[step.ref.quantity]
+        earlier = (each for q, each in cells.items() if q < step.ref.quantity)
+        is_copy = any(each.shape == own.shape and agree(own, each).all() for each in earlier)
+        if step.kind == "peak" or is_copy or not varies(own).any():
+            idle.add(step.ref.quantity)
+    return idle
+
+
+@lru_cache(1)
+def _sample(iteration: Iteration) -> Values:
+    """Evenly scattered without a generator, whose numbers might change between versions."""
     count = share_count(iteration)
     shares = np.sqrt(np.arange(2, 2 + _SAMPLE * count) * 1e5 + 0.5).reshape(_SAMPLE, count) % 1
-    sample = from_shares(iteration, shares)
+    return from_shares(iteration, shares)
+
+
+def _blocks(iteration: Iteration, exercise: Exercise, idle: set[int]) -> tuple[Block, ...]:
+    book, cards, sample = iteration.book, iteration.cards, _sample(iteration)
     exprs = {rule.target.quantity: rule.expr for rule in iteration.rules}
     steps = {entry.ref.quantity: (number, entry) for number, entry in cards.steps.items()}
     last_of_error = next(number for number, entry in steps.values() if entry.kind == "loss")
@@ -39,17 +74,17 @@ def set_paper(iteration: Iteration, spec: Spec, is_practice: bool) -> Paper:
             blocks.append(Block(name, ref, "given", place))
             continue
         number, step = steps.get(quantity, (0, None))
-        if step is None or _is_idle(step, blocks, sample):
+        if step is None or quantity in idle:
             blocks.append(Block(name, ref, "shown", place, expr, number))
             continue
         title = f"{step.title} [{cards.lines[number].card}]"
         words = re.sub("^(weights|biases)_(.*)", r"\2_of_\1", step.kind)
-        role = _role(spec.exercise, is_forward=number <= last_of_error)
+        role = _role(exercise, is_forward=number <= last_of_error)
         wrong = mistakes(iteration, step, expr, sample)
         name = f"answer_{number:02}_{words.replace('blame', 'by_activation')}"
         as_written = _cross_entropy(iteration) if step.kind == "loss" else None
         blocks.append(Block(name, ref, role, place, expr, number, title, wrong, as_written))
-    return Paper(spec.title, spec.exercise, is_practice, tuple(blocks))
+    return tuple(blocks)
 
 
 def _cross_entropy(iteration: Iteration) -> Expr | None:
@@ -68,11 +103,3 @@ def _role(exercise: Exercise, is_forward: bool) -> Role:
     if "find_the_bug" not in exercise.kinds:
         return "blank"
     return "blank" if "fill_in" in exercise.kinds and is_forward else "suspect"
-
-
-def _is_idle(step: Entry, earlier: list[Block], sample: Values) -> bool:
-    """Whether a step only repeats other cells, or is the same for every student."""
-    own: Array = flat([step.ref], sample)
-    others = (flat([block.ref], sample) for block in earlier if block.size == own.shape[1])
-    is_copy = any(agree(own, other).all() for other in others)
-    return step.kind == "peak" or is_copy or not varies(own).any()

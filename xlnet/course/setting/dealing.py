@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from xlnet.calc import Array, Values
-from xlnet.course.record import Bug, Paper
+from xlnet.course.record import OTHER_VERSION, Bug, Paper
+from xlnet.course.setting.exercise import Deal
 from xlnet.course.setting.givens import from_shares, share_count
 from xlnet.course.setting.iteration import Iteration
+from xlnet.course.setting.questions import idle_steps
 from xlnet.course.stacks import agree, flat, varies, worked_out
 from xlnet.errors import InputError
 from xlnet.nn.activations import ACTIVATIONS
@@ -23,29 +24,29 @@ _CANDIDATES, _ROUNDS, _AT_A_TIME = 12, 400, 200
 _REDRAWN = 3  # of the givens, on average, from one candidate to the next
 
 
-class Variant(NamedTuple):
-    values: Values
-    numbers: list[float]
-    bug: Bug | None
-
-
 class Dealer:
     def __init__(self, iteration: Iteration, paper: Paper) -> None:
         self.iteration, self.paper = iteration, paper
         self.refs = [block.ref for block in paper.blocks]
         self.answers = [block.ref for block in paper.blocks if block.is_answer]
+        self.idle = idle_steps(iteration)
         unit = 10.0**-paper.exercise.decimals if paper.exercise.by_hand else 0
         self.smallest = max(SMALLEST, 3 * unit)
         self.least_move = 1.5 * unit  # or a weight copied unchanged would be within the rounding
 
-    def deal(self, seeds: Sequence[int]) -> Iterator[Variant]:
-        """A seed gives the same variant whichever others are dealt with it."""
+    def deal(self, seeds: Sequence[int], bug: Bug | None) -> Iterator[Deal]:
+        """Each with a key that the reference agrees with. A `bug` is for all, and shows in all."""
         for first in range(0, len(seeds), _AT_A_TIME):
             randoms = [np.random.default_rng(seed) for seed in seeds[first : first + _AT_A_TIME]]
-            stack = from_shares(self.iteration, self._search(randoms))
-            numbers, bugs = flat(self.refs, stack).tolist(), self._bugs(stack, randoms)
-            for k, bug in enumerate(bugs):
-                yield Variant({q: array[k, ...] for q, array in stack.items()}, numbers[k], bug)
+            stack = from_shares(self.iteration, self._search(randoms, bug))
+            numbers = flat(self.refs, stack).tolist()
+            for k, own in enumerate(self._bugs(stack, randoms)):
+                self.iteration.check({q: array[k, ...] for q, array in stack.items()})
+                yield Deal(numbers[k], bug or own)
+
+    def common_bug(self, seed: int) -> Bug | None:
+        random = np.random.default_rng(seed)
+        return self._bugs(from_shares(self.iteration, self._search([random])), [random])[0]
 
     def trials(self, seed: int) -> list[list[float]]:
         """Two fair sets, and others until each answer has varied and each net input been below
@@ -69,7 +70,7 @@ class Dealer:
         own = flat(self.refs, from_shares(self.iteration, shares))
         return bool((agree(own[0], np.array(numbers)) | varies(own)).all())
 
-    def _search(self, randoms: list[np.random.Generator]) -> Array:
+    def _search(self, randoms: list[np.random.Generator], bug: Bug | None = None) -> Array:
         """Keeps each student's best candidate, and redraws a few of its givens."""
         count = share_count(self.iteration)
         best = np.zeros((len(randoms), count))
@@ -81,7 +82,10 @@ class Dealer:
             drawn = np.array([randoms[k].random((2, _CANDIDATES, count)) for k in open_])
             is_redrawn = drawn[:, 0] < (_REDRAWN / count if turn % 50 else 1)
             shares = np.where(is_redrawn, drawn[:, 1], best[open_, None])
-            found = self._faults(from_shares(self.iteration, shares.reshape(-1, count)))
+            stack = from_shares(self.iteration, shares.reshape(-1, count))
+            found = self._faults(stack)
+            if bug:
+                found += np.maximum(1 - np.nan_to_num(self._effect(bug, stack)) / _VISIBLE, 0)
             found = found.reshape(len(open_), _CANDIDATES)
             is_better = found.min(axis=1) <= faults[open_]
             winners = shares[np.arange(len(open_)), found.argmin(axis=1)]
@@ -97,7 +101,7 @@ class Dealer:
         """0 for a fair problem, and more the further it is from one."""
         answers = np.abs(flat(self.answers, stack))
         shortfalls = [1 - answers / self.smallest, answers / LARGEST - 1]
-        distinct = list(self.answers)
+        distinct = [ref for ref in self.answers if ref.quantity not in self.idle]
         for layer in self.iteration.network.layers:
             find = self.iteration.find
             a = find("activation", layer.number)
@@ -129,14 +133,20 @@ class Dealer:
             if old and entry.kind.startswith("new_"):
                 yield np.abs(worked_out(entry.ref - old, entry.ref, stack))
 
+    def _effect(self, bug: Bug, stack: Values) -> Array:
+        """How far it moves a cell of its step, at most."""
+        block = self.paper.blocks[bug.block]
+        wrong = worked_out(block.mistakes[bug.mistake].expr, block.ref, stack)
+        return np.asarray(np.abs(wrong - flat([block.ref], stack)).max(axis=1))
+
     def _bugs(self, stack: Values, randoms: list[np.random.Generator]) -> list[Bug | None]:
         """Each family of mistake is as likely as another, among those that show in the numbers."""
         families: list[dict[str, list[Bug]]] = [defaultdict(list) for _ in randoms]
         for index, block in enumerate(self.paper.blocks):
             for k, mistake in enumerate(block.mistakes if block.role == "suspect" else ()):
-                change = worked_out(mistake.expr, block.ref, stack) - flat([block.ref], stack)
-                for student in np.flatnonzero(np.abs(change).max(axis=1) > _VISIBLE):
-                    families[student][mistake.family].append(Bug(index, k))
+                if mistake.family != OTHER_VERSION:
+                    for student in np.flatnonzero(self._effect(Bug(index, k), stack) > _VISIBLE):
+                        families[student][mistake.family].append(Bug(index, k))
         bugs: list[Bug | None] = []
         for own, random in zip(families, randoms, strict=True):
             family = list(own.values())[random.integers(len(own))] if own else [None]

@@ -1,0 +1,32 @@
+"""From a lesson or a spec, and the options, to the exercise that they ask for."""
+
+from xlnet.course.setting.exercise import Exercise
+from xlnet.course.setting.sizing import homework_spec
+from xlnet.course.setting.versions import versions_of
+from xlnet.course.setting.worksheet import Worksheet
+from xlnet.errors import InputError
+from xlnet.problem import Problem
+
+
+def exercise_for(
+    problem: Problem, is_practice: bool, is_shared: bool
+) -> tuple[Exercise, list[str]]:
+    """And what was decided for the user."""
+    spec, notes = homework_spec(problem)
+    wanted = spec.exercise
+    if is_practice and is_shared:
+        raise InputError(
+            "A workbook for practice needs no id. Leave out --shared, and post students/001.xlsx."
+        )
+    if is_practice and wanted.vary:
+        notes.append("For practice, exercise.vary is passed over.")
+        return Worksheet({"": spec}, is_practice), notes
+    if is_shared and "find_the_bug" in wanted.kinds:
+        if wanted.vary:
+            raise InputError(
+                "A shared workbook has one set of formulas in which to find the bug, so it can't "
+                'vary them. Leave out exercise.vary, "find_the_bug" or --shared.'
+            )
+        notes.append("One file has one set of formulas, so the whole class gets the same bug.")
+    specs, on_versions = versions_of(spec)
+    return Worksheet(specs, is_practice), notes + on_versions

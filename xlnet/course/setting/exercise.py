@@ -1,0 +1,37 @@
+"""What `assign` needs of each kind of exercise."""
+
+from collections.abc import Iterator, Sequence
+from typing import IO, NamedTuple, Protocol
+
+from xlnet.course.record import Bug, Record, Student, Version
+
+
+class Deal(NamedTuple):
+    """One student's problem."""
+
+    numbers: list[float]
+    bug: Bug | None = None
+    version: int = 0
+
+
+class Exercise(Protocol):
+    description: str  # such as "a 4-3-1 network"
+    sizes: tuple[int, ...]
+
+    def versions(self, seed: int) -> list[Version]: ...
+
+    def matches(self, record: Record) -> bool:
+        """Whether it is the exercise of that folder."""
+
+    def class_bug(self, seed: int) -> Bug | None:
+        """The one bug of a shared workbook, if the exercise has a bug."""
+
+    def deal(self, seeds: Sequence[int], bug: Bug | None) -> Iterator[Deal]:
+        """A seed gives the same problem whichever others are dealt with it."""
+
+    def write_student(self, student: Student, file: IO[bytes]) -> None: ...
+
+    def write_key(self, student: Student, file: IO[bytes]) -> None: ...
+
+    def write_shared(self, record: Record, file: IO[bytes]) -> None:
+        """It may change the book for good, so it comes last."""

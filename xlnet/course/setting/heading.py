@@ -1,0 +1,41 @@
+"""The top of an exercise's sheet: its title, the task and whose it is. Also its cells' names."""
+
+import numpy as np
+
+from xlnet.calc import Array
+from xlnet.course.marking.locating import anchors
+from xlnet.course.record import Block, Student
+from xlnet.sheet import Sheet, Style
+from xlnet.views.look import DATA, QUIET, TITLE
+
+ROWS = 4
+LABEL = Style(align="right", bold=True)
+_FIELD = DATA.cell.but(number="General", align="left", indent=1)
+
+
+class Heading:
+    def __init__(self, sheet: Sheet, width: int) -> None:
+        self.sheet = sheet
+        self.texts = [sheet.book.model.given("text", "") for _ in range(6)]
+        self.title, self.task, self.remark, self.name, self.id, self.code = self.texts
+        for row, style in enumerate([TITLE, Style(size=11), QUIET]):
+            sheet.place(self.texts[row], row, 0, style.but(align="left", shrink=True), (1, width))
+        fields = [(self.name, "Name", 0, 5), (self.id, "ID", 6, 4), (self.code, "Code", 11, 4)]
+        for ref, label, column, span in fields:
+            sheet.write(ROWS - 1, column, label, LABEL)
+            sheet.place(ref, ROWS - 1, column + 1, _FIELD, (1, span))
+        sheet.heights |= {0: 30, 1: 22, 2: 22}
+
+    def values(self, student: Student, title: str, task: str, remark: str) -> dict[int, Array]:
+        texts = (title, task, remark, student.name, student.id, student.code)
+        pairs = zip(self.texts, texts, strict=True)
+        return {ref.quantity: np.array(text, object) for ref, text in pairs}
+
+
+def add_names(sheet: Sheet, block: Block) -> None:
+    """By these, grading finds the cells wherever the student moves them."""
+    if block.role in ("given", "shown"):
+        sheet.own_names[block.name] = block.place.area.absolute
+    else:
+        sheet.book.names[block.name] = block.ref
+    sheet.own_names |= {name: area.absolute for name, area in anchors(block).items()}

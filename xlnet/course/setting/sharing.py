@@ -1,0 +1,194 @@
+"""One workbook for the class: a hidden sheet finds each student's numbers by the id they type.
+
+Fair numbers take a search, which no formula can repeat, so the sheet lists everyone's givens. An
+entry is filed under a short hash of the id, which one id in a thousand has by chance. The list thus
+catches a slip of the finger, but names nobody. It is spelt in consonants, many students to a cell.
+"""
+
+from collections.abc import Sequence
+from functools import reduce
+from itertools import count
+from math import isqrt
+from operator import add as plus
+from random import Random
+from string import ascii_lowercase, digits
+
+import numpy as np
+
+from xlnet.calc import Array, Axis, Expr, Index, Ref
+from xlnet.calc.functions import (
+    find,
+    first_of,
+    floor,
+    if_error,
+    joined,
+    length,
+    lower,
+    middle,
+    mod,
+    rounded,
+    total,
+    trimmed,
+    where,
+)
+from xlnet.course.ids import plain_id
+from xlnet.course.record import ID_NAME, LIST_SHEET, Record, Student
+from xlnet.course.setting.heading import Heading
+from xlnet.course.stacks import places, spans, stacked, varies
+from xlnet.data.words import quoted
+from xlnet.errors import InputError
+from xlnet.sheet import Highlight
+from xlnet.views.look import DATA, ERROR, TEXT, YELLOW
+
+NO_ID = "Type your student id into the yellow ID cell. Then your own numbers appear."
+UNKNOWN_ID = "That id is not on the class list. Check it, or ask your teacher for the newest file."
+_LETTERS = "bcdfghjklmnpqrstvwxz"
+_BASE, _TAG_LETTERS = len(_LETTERS), 6
+_SCALE = 10_000  # givens have at most four decimals
+_RARITY = 1_000
+_CELL_CHARACTERS = 30_000
+_LONGEST_ID = 100
+
+
+def check_ids(ids: Sequence[str]) -> None:
+    seen: dict[str, str] = {}
+    for each in ids:
+        if len(each) > _LONGEST_ID or not plain_id(each):
+            raise InputError(
+                f"Students can't type the id {quoted(each)} into a shared workbook. "
+                f"Give them one of at most {_LONGEST_ID} characters, and not only zeros."
+            )
+        if (other := seen.setdefault(plain_id(each), each)) != each:
+            raise InputError(
+                f"The ids {quoted(other)} and {quoted(each)} differ only in case, spaces or "
+                "leading zeros, which a shared workbook ignores. Change one of them."
+            )
+
+
+class ClassList:
+    """Turns a student's workbook into the class's: their own numbers become formulas."""
+
+    def __init__(self, heading: Heading, record: Record, before: Array) -> None:
+        """`before` has the numbers to show until the id is known."""
+        self.heading, self.book, self.record = heading, heading.sheet.book, record
+        self.model, self._row = self.book.model, 0
+        self.sheet = self.book.add_sheet(LIST_SHEET, DATA.dark)
+        self.sheet.hidden = True
+        blocks = [block for block in record.paper.blocks if not block.expr]
+        rows = np.array([*record.trials, *(student.numbers for student in record.students)])
+        stack, parts = stacked(record.paper.blocks, rows), spans(record.paper.blocks)
+        self.own = [block for block in blocks if varies(rows[:, parts[block.name]]).any()]
+        common = (block.ref.quantity for block in blocks if block not in self.own)
+        self.model.givens |= {quantity: stack[quantity][0, ...] for quantity in common}
+
+        columns = places(record.paper.blocks, self.own)
+        table = np.vstack([rows[len(record.trials) :], before])[:, columns]
+        versions = [*(student.version + 1 for student in record.students), 0]
+        numbers = self._add_numbers(np.column_stack([table, np.divide(versions, _SCALE)]))
+        (axis,), taken = numbers.axes, 0
+        for block in self.own:
+            index = reduce(lambda outer, each: outer * each.size + each, block.ref.axes, Index())
+            self.model.assign(block.ref, numbers.at(axis, taken + index))
+            taken += block.size
+        self.version = self.keep("Version, from 1", rounded(numbers.at(axis, taken) * _SCALE, 0))
+
+    def announce(self, title: str, task: str, remark: str) -> None:
+        """Fills the heading, in which the task gives way to what is wrong with the id."""
+        heading, book = self.heading, self.book
+        assert self.record.shared
+        nobody = Student("", "", "", self.record.shared.code, [])
+        self.model.givens |= heading.values(nobody, title, task, remark)
+        for ref in heading.name, heading.id:  # as text, or 1-2 would become a date
+            book.styles[ref.quantity] = book.styles[ref.quantity].but(fill=YELLOW, number="@")
+        del self.model.givens[heading.task.quantity]
+        told = self.keep("Task", self.model.given("task", task))
+        cases = (self._is_known, told), (self._typed.equals(""), NO_ID)
+        self.model.assign(heading.task, first_of(*cases, otherwise=UNKNOWN_ID))
+        book.names |= {ID_NAME: heading.id, "id_status": heading.task}
+        # Excel 2007 lets a conditional format read only its own sheet.
+        is_amiss = heading.task.equals(NO_ID) + heading.task.equals(UNKNOWN_ID)
+        heading.sheet.format(heading.task, Highlight(is_amiss, ERROR.mid))
+
+    def _add_numbers(self, table: Array) -> Ref:
+        """The typed id's row of `table`, or else its last."""
+        self._typed = self.keep("Typed id", lower(trimmed(self.heading.id)), is_text=True)
+        tag, tags = self._tag([plain_id(student.id) for student in self.record.students])
+        whole = np.rint(table * _SCALE).astype(int)
+        assert (whole / _SCALE == table).all(), "a given has too many decimals"
+        least = int(whole.min())
+        width = next(k for k in count(1) if whole.max() - least < _BASE**k)
+        *entries, last = ("".join(row) for row in _spelt(whole - least, width))
+        entry = self._look_up(tag, sorted(map(plus, tags, entries)), len(last))
+        self._is_known = self.keep("Is on the list", (length(entry) > 0) * 1)
+        unlisted = self.keep("Until then", self.model.given("numbers", last))
+        entry = self.keep("In use", where(self._is_known, entry, unlisted), is_text=True)
+
+        axis = Axis("given number", table.shape[1])
+        place = self.model.given("place", np.arange(axis.size) * width + 1, axis)
+        self.sheet.place(place, self._row + axis, 2, TEXT)
+        values = (
+            (find(middle(entry, place + k, 1), _LETTERS) - 1) * _BASE**k for k in range(width)
+        )
+        return self.keep("Givens", (reduce(plus, values) + least) / _SCALE)
+
+    def keep(self, label: str, value: Expr, is_text: bool = False) -> Ref:
+        """Cells on the hidden sheet, for an expression or for a quantity that has none."""
+        is_new = isinstance(value, Ref) and value.quantity not in self.book.places
+        ref = value if isinstance(value, Ref) and is_new else None
+        ref = ref or self.model.define(label, value, is_text=is_text)
+        self.sheet.write(self._row, 0, label, TEXT)
+        self.sheet.place(ref, self._row + ref.axes[0] if ref.axes else self._row, 1, TEXT)
+        self._row += ref.axes[0].size if ref.axes else 1
+        return ref
+
+    def _tag(self, ids: list[str]) -> tuple[Ref, list[str]]:
+        """The hash of the typed id, and that of each student's.
+
+        It is a weighted sum of the characters from the right, in which a 0 counts for nothing.
+        """
+        alphabet = "".join(sorted({*digits, *ascii_lowercase, *"".join(ids)} - {"0"}))
+        characters = Axis("character", max(map(len, ids)) // 8 * 8 + 16)
+        codes = np.array(
+            [[alphabet.find(c) + 1 for c in each.rjust(characters.size, "0")] for each in ids]
+        )
+        modulus = next(filter(_is_prime, count(_RARITY * max(len(ids), 100))))
+        random, hashes = Random(0).random, np.zeros(0, int)
+        while len(set(hashes.tolist())) < len(ids):
+            weights = np.array([int(random() * modulus) for _ in range(characters.size)])
+            hashes = codes @ weights % modulus
+
+        model = self.model
+        padded = self.keep("Padded", joined("0" * characters.size, self._typed), is_text=True)
+        place = self.keep("Place", model.numbering(characters))
+        character = middle(padded, length(self._typed) + place, 1)
+        known = self.keep("Characters", model.given("characters", alphabet))
+        code = self.keep("Character", if_error(find(character, known), 0))
+        weight = self.keep("Weight", model.given("weight", weights, characters))
+        weighted = self.keep("Weighted sum", total(code * weight, characters))
+        # Excel 2007's MOD fails on a large quotient, but this one is at most the codes' sum.
+        hashed = self.keep("Hash", mod(weighted, modulus))
+        letters = (
+            middle(_LETTERS, mod(floor(hashed / _BASE**k), _BASE) + 1, 1)
+            for k in range(_TAG_LETTERS)
+        )
+        tag = self.keep("Tag", joined("-", *letters), is_text=True)
+        return tag, ["-" + each for each in _spelt(hashes, _TAG_LETTERS)]
+
+    def _look_up(self, tag: Ref, entries: list[str], size: int) -> Ref:
+        many = _CELL_CHARACTERS // len(entries[0])
+        parts = ["".join(entries[k : k + many]) for k in range(0, len(entries), many)]
+        axis = Axis("part of the list", len(parts))
+        listed = self.keep("List", self.model.given("list", parts, axis))
+        own = if_error(middle(listed, find(tag, listed) + _TAG_LETTERS + 1, size), "")
+        found = self.keep("Found", own, is_text=True)
+        return self.keep("Entry", joined("", *(found.at(axis, k) for k in range(axis.size))), True)
+
+
+def _spelt(numbers: Array, width: int) -> Array:
+    """Each whole number in so many letters, the least significant first."""
+    letters = np.array(list(_LETTERS), object)
+    return np.asarray(reduce(plus, (letters[numbers // _BASE**k % _BASE] for k in range(width))))
+
+
+def _is_prime(number: int) -> bool:
+    return all(number % factor for factor in range(2, isqrt(number) + 1))

@@ -1,0 +1,66 @@
+"""Versions of an exercise: the same steps in the same cells, with other activations and losses."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from msgspec.structs import replace
+
+from xlnet.course.record import OTHER_VERSION, Mistake, Paper
+from xlnet.errors import InputError
+from xlnet.nn.activations import title_of
+from xlnet.nn.losses import LOSSES
+from xlnet.spec import Spec
+from xlnet.spec.schema import Loss
+
+_ACTIVATIONS = ("sigmoid", "tanh", "relu")
+_LOSSES: tuple[Loss, ...] = ("squared_error", "half_squared_error")
+
+
+def versions_of(spec: Spec) -> tuple[dict[str, Spec], list[str]]:
+    """Each version's spec by its name, and what was decided for the user."""
+    vary = spec.exercise.vary
+    notes: list[str] = []
+    if not vary:
+        return {"": spec}, notes
+    activations: dict[str, Spec] = {"": spec}
+    if vary is True or "activation" in vary:
+        if spec.network.hidden:
+            activations = {title_of(each): _activated(spec, each) for each in _ACTIVATIONS}
+        elif vary is not True:
+            raise InputError(
+                'exercise.vary lists "activation", but no hidden layer has one. Leave it out.'
+            )
+    losses = {"": spec.training.loss}
+    if vary is True or "loss" in vary:
+        losses = {LOSSES[each].title: each for each in _LOSSES}
+        if spec.training.loss not in _LOSSES:
+            notes.append(
+                "No version has cross-entropy, since it has fewer steps than the other losses. "
+                'To keep it, write vary = ["activation"].'
+            )
+    specs = {
+        " and ".join(filter(None, (name, title))): replace(
+            each, training=replace(each.training, loss=loss)
+        )
+        for (name, each), (title, loss) in product(activations.items(), losses.items())
+    }
+    return specs, [f"There are {len(specs)} versions: {'; '.join(specs)}.", *notes]
+
+
+def _activated(spec: Spec, activation: str) -> Spec:
+    return replace(spec, network=replace(spec.network, activation=activation))
+
+
+def aligned(papers: Sequence[Paper]) -> list[Paper]:
+    """In the cells of the first, and each with the others' formulas among its mistakes."""
+    result = []
+    for paper in papers:
+        blocks = []
+        for own, *same in zip(paper.blocks, *(each.blocks for each in papers), strict=True):
+            assert (own.name, own.ref) == (same[0].name, same[0].ref), "versions differ in steps"
+            others = dict.fromkeys(each.expr for each in same if each.expr != own.expr)
+            words = f"It is the formula of another version, and yours has {paper.version}."
+            borrowed = (Mistake(OTHER_VERSION, words, each) for each in others if each)
+            blocks.append(replace(own, place=same[0].place, mistakes=(*own.mistakes, *borrowed)))
+        result.append(replace(paper, blocks=tuple(blocks)))
+    return result

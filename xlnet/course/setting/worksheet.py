@@ -1,0 +1,54 @@
+"""The exercise of working through one iteration: steps to fill in, a bug to find, or both."""
+
+from collections.abc import Iterator, Sequence
+from typing import IO
+
+from xlnet.course.record import Bug, Record, Student, Version
+from xlnet.course.setting import heading, practice
+from xlnet.course.setting.dealing import Dealer
+from xlnet.course.setting.exercise import Deal
+from xlnet.course.setting.iteration import Iteration
+from xlnet.course.setting.questions import set_papers
+from xlnet.course.setting.sizing import shape
+from xlnet.course.setting.versions import aligned
+from xlnet.course.setting.workbooks import Workbooks
+from xlnet.spec import Spec
+
+
+class Worksheet:
+    def __init__(self, specs: dict[str, Spec], is_practice: bool) -> None:
+        """`specs` has a spec for each version, by its name."""
+        top = heading.ROWS + practice.ROWS * is_practice
+        self.iterations = [Iteration(spec, top) for spec in specs.values()]
+        self.papers = aligned(set_papers(self.iterations, specs, is_practice))
+        self.dealers = list(map(Dealer, self.iterations, self.papers))
+        self.sizes = self.iterations[0].network.sizes
+        self.description = f"a {shape(self.sizes)} network"
+        self._workbooks = Workbooks(self.iterations, self.papers)
+
+    def versions(self, seed: int) -> list[Version]:
+        return [Version(dealer.paper, dealer.trials(seed)) for dealer in self.dealers]
+
+    def matches(self, record: Record) -> bool:
+        is_same = [each.paper for each in record.versions] == self.papers
+        return is_same and self.dealers[0].has_settings_of(record.trials[0])
+
+    def class_bug(self, seed: int) -> Bug | None:
+        return self.dealers[0].common_bug(seed)
+
+    def deal(self, seeds: Sequence[int], bug: Bug | None) -> Iterator[Deal]:
+        count = len(self.dealers)
+        dealt = [
+            dealer.deal([seed for seed in seeds if seed % count == version], bug)
+            for version, dealer in enumerate(self.dealers)
+        ]
+        return (next(dealt[seed % count])._replace(version=seed % count) for seed in seeds)
+
+    def write_student(self, student: Student, file: IO[bytes]) -> None:
+        self._workbooks.write_student(student, file)
+
+    def write_key(self, student: Student, file: IO[bytes]) -> None:
+        self._workbooks.write_key(student, file)
+
+    def write_shared(self, record: Record, file: IO[bytes]) -> None:
+        self._workbooks.write_shared(record, file)
