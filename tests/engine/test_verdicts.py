@@ -73,7 +73,7 @@ def test_verdicts_on_a_table_hold_beside_a_longer_run(table, name, falls):
             assert left(short, 3 * rate) < now, (rate, status)
         else:
             assert "tenth of the learning rate" in status or "Lower the learning" in status
-            assert min(left(short, rate / 10), left(short, rate / 100)) < now, (rate, status)
+            assert min(left(long, rate / 10), left(long, rate / 100)) < now, (rate, status)
     assert seen[0].startswith(("Too slow", "Still improving"))
     assert any(status.startswith(GOOD) for status in seen), seen
 

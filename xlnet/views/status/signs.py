@@ -27,7 +27,7 @@ class Trend(NamedTuple):
     steps: Expr  # from the start to the latest measurement
     start: Expr
     now: Expr
-    gain: Expr  # in the last quarter of the way
+    gain: Expr  # in a quarter of the way, at the latest pace
     rises: Expr  # the recent ones, added up
     falls: Expr
 
@@ -138,9 +138,10 @@ def _trend(
         return Pick(values, along, steps + along.first + run.ready) / unit
 
     steps = line(f"steps in the {which} curve so far", steps_to(show), 0)
-    late = line("steps to three quarters of the way", steps_to(_three_quarters(run, show)), 0)
+    since, share = _last_stretch(run, show)
+    late = line("steps before the last stretch", steps_to(since), 0)
     now = line("share at the latest", at(losses, steps))
-    gain = at(lows, larger(smaller(late, steps - 1), 0)) - now
+    gain = (at(lows, larger(smaller(late, steps - 1), 0)) - now) / (4 * share)
     before = along.shortened(along.size - 1)
     change = losses.at(along, before + 1) - losses.at(along, before)
     # Checkpoints are few, so they need a longer stretch to show jumps.
@@ -150,22 +151,22 @@ def _trend(
         steps,
         line("share at the start", losses.at(along, 0) / unit),
         now,
-        line("gain in the last quarter of the way", gain),
+        line("gain in a quarter of the way, at the latest pace", gain),
         line("recent rises", total(counted * (change > 0) * change, before) / unit),
         line("recent falls", -total(counted * (change < 0) * change, before) / unit),
     )
 
 
-def _three_quarters(run: Run, iteration: Expr) -> Expr:
-    """When three quarters of the rates up to `iteration` were spent.
+def _last_stretch(run: Run, iteration: Expr) -> tuple[Expr, float]:
+    """Where it begins, and its share of the way: of the sum of all rates up to `iteration`.
 
     A falling rate flattens the end of every curve, whether or not there is more to learn.
     """
     decay = run.spec.training.decay
     if decay is None:
-        return 0.75 * iteration
+        return 0.75 * iteration, 0.25
     left = larger(1 - iteration / decay, 0)
-    return decay * (1 - sqrt(0.25 + 0.75 * left * left))
+    return decay * (1 - sqrt(0.1 + 0.9 * left * left)), 0.1
 
 
 def _penalty(ledger: Ledger, standing: Standing, unit: Ref) -> Penalty | None:

@@ -54,11 +54,15 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
     else:
         jumps = smaller(trend.rises, trend.falls) > 0.1 + 0.1 * trend.now
     if penalty := signs.penalty:
-        presses = either(penalty.pull > 0.25, both(penalty.strength > 0.1, signs.training > 0.8))
+        presses = either(
+            both(penalty.pull > 0.4, signs.training > _GOOD),
+            both(penalty.pull > 0.25, signs.training > 0.35),
+            both(penalty.strength > 0.1, signs.training > 0.8),  # no weights are left to pull on
+        )
         has_acted = where(either(is_falling, jumps), penalty.shrinkage < 0.5, 1)
         names = " or ".join(key.upper() for key in ("l1", "l2") if key in settings)
         yield Case(
-            both(presses, has_acted, signs.training > 0.35),
+            both(presses, has_acted),
             f"Penalty too strong: it keeps the weights too small to fit the data. Try a tenth of "
             f"the {names} strength.",
         )
