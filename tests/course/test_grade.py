@@ -22,7 +22,8 @@ def zipped(files):
 
 def test_a_course_sites_zip(room, room_with, tmp_path):
     def key(student):
-        return room.path(student, "keys")
+        room.solved(student).book.save(path := tmp_path / f"solved {student}.xlsx")
+        return path
 
     (download := tmp_path / "download.zip").write_bytes(
         zipped(

@@ -83,6 +83,8 @@ def grade(
         for path, outcome in outcomes.items():
             if not outcome.student and outcome.status != "foreign":
                 outcomes[path] = replace(outcome, student=owner_by_code(record, path))
+            elif submissions.resolve().is_relative_to((folder / "keys").resolve()):
+                outcomes[path] = replace(outcome, is_key=False)  # the teacher's own trial run
     files = [(name, outcomes[fate] if isinstance(fate, Path) else fate) for name, fate in found]
     paper, (rows, unclaimed) = record.paper, compile_rows(record, files)
 

@@ -19,7 +19,7 @@ MAX_UNPACKED_BYTES = 2_500_000_000
 _MAX_WHOLE_PART_BYTES = 100_000_000
 _ZIP_SIGNATURE = b"PK\x03\x04"
 # Both .xls files and password-protected .xlsx files are compound documents.
-_COMPOUND_SIGNATURE = b"\xd0\xcf\x11\xe0"
+COMPOUND_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _DAMAGE = (
     BadZipFile,
     EOFError,
@@ -81,7 +81,7 @@ def _check_signature(path: Path) -> None:
         raise not_a_workbook(path)
     with path.open("rb") as file:
         signature = file.read(4)
-    if signature == _COMPOUND_SIGNATURE:
+    if signature == COMPOUND_SIGNATURE:
         raise InputError(
             f"{path} has a password or is in the old .xls format. "
             "Save a copy as .xlsx, without a password."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -107,14 +108,15 @@ def _formulas(xml: bytes, sheet: str, places: list[Position]) -> Iterator[tuple[
         if kind == "shared" and element.text:
             shared[element.attrib["si"]] = text, at
         elif kind == "shared":
-            text = _copied(*shared[element.attrib["si"]], at)
+            text = copied(*shared[element.attrib["si"]], at)
         elif kind == "array" and (end := cells.position(element.get("ref", "").split(":")[-1])):
             area = Area(sheet, *at, max(end[0], at[0]), max(end[1], at[1]))
         if text != "=":  # the further cells of an array may have an empty one
             yield at, Formula(text, area)
 
 
-def _copied(formula: str, source: Position, target: Position) -> str:
+@lru_cache(4096)
+def copied(formula: str, source: Position, target: Position) -> str:
     from openpyxl.formula.tokenizer import TokenizerError
     from openpyxl.formula.translate import Translator, TranslatorError
 

@@ -1,5 +1,6 @@
 """Finds each block's cells in a submission, after rows or columns were inserted or cells moved."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from xlnet.calc.printing import positions
@@ -63,3 +64,35 @@ def _like_nearest(
         list(range(top, top + area.bottom - area.top + 1)),
         list(range(left, left + area.right - area.left + 1)),
     )
+
+
+def homes(blocks: Sequence[Block], cells: Sequence[Position]) -> list[Position]:
+    """Where each cell would be had it moved only with its row and column.
+
+    A name follows a cell that is cut and pasted, but the student may fill its old place again.
+    """
+    origins = [
+        (block, (area.top, area.left))
+        for block in blocks
+        for position in positions(block.ref.axes)
+        if (area := block.place.substitute(position).area)
+    ]
+    lines = []
+    for axis in 0, 1:
+        # Cells that came filled in are the less likely to be cut, and so are the unmoved.
+        votes: dict[int, dict[str, tuple[int, int]]] = defaultdict(dict)
+        for (block, was), now in zip(origins, cells, strict=True):
+            votes[was[axis]][block.name] = now[axis] - was[axis], 1 if block.is_answer else 2
+        lines.append([was[axis] + _shift(votes, was[axis], b.name) for b, was in origins])
+    return list(zip(*lines, strict=True))
+
+
+def _shift(votes: Mapping[int, Mapping[str, tuple[int, int]]], line: int, block: str) -> int:
+    """That of the other blocks in the line or, if it has none, in the nearest line before it."""
+    for nearest in sorted((each for each in votes if each <= line), reverse=True):
+        weights: Counter[int] = Counter()
+        for shift, weight in (vote for name, vote in votes[nearest].items() if name != block):
+            weights[shift] += weight
+        if weights:
+            return max(weights, key=lambda shift: (weights[shift], -abs(shift)))
+    return 0

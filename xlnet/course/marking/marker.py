@@ -1,7 +1,7 @@
 """Marks one workbook: whose it is, and which of its answers are right."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import get_args
 
@@ -9,20 +9,27 @@ import numpy as np
 from msgspec.structs import replace
 
 from xlnet.calc import Array, Expr
+from xlnet.course.marking import slips
 from xlnet.course.marking.contents import Contents, Page
+from xlnet.course.marking.formulas import without_rounding
+from xlnet.course.marking.likeness import form
 from xlnet.course.marking.outcomes import Fault, Outcome, Status, Verdict
 from xlnet.course.marking.recalculating import Results, reaches_outside, recalculate
-from xlnet.course.marking.recognising import Recogniser, Recognition
+from xlnet.course.marking.recognising import Recogniser, Recognition, is_key
 from xlnet.course.marking.restoring import supplied_formulas
+from xlnet.course.marking.trials import with_further_trial
 from xlnet.course.record import Block, Record
 from xlnet.course.stacks import agree, places, spans, stacked, varies, worked_out
 from xlnet.data.words import counted
 from xlnet.sheet import cell_name
+from xlnet.xlsx.cells import position
+from xlnet.xlsx.grid import Position
 
 _TINY = 1e-4  # below any fair answer
 _CLOSE = 1e-3
 # One number in so many steps is no attempt at them. A ReLU without its bias honestly has three.
 _FILLER = 5
+_SPARE_ROW = 100_000
 
 _Reading = tuple[Array, dict[int, Array]]  # a step's results, and the earlier values behind them
 
@@ -35,32 +42,66 @@ class Marker:
         exercise = record.paper.exercise
         # A unit of the last decimal, since earlier steps may or may not have been rounded.
         self.rounding = 1.0001 * 10.0**-exercise.decimals if exercise.by_hand else None
+        self.trials = with_further_trial(self.blocks, np.array(record.trials))
         self.supplied = cache(partial(supplied_formulas, self.blocks))
 
     def mark(self, contents: Contents) -> Outcome:
         found = self.recogniser.recognise(contents)
         if isinstance(found, str):
             return Outcome("foreign", found)
-        work = _Work(self, contents, found)
-        verdicts = tuple(work.verdicts())
+        work, verdicts = self._best_reading(contents, found)
+        if retyped := self.recogniser.retyped(found, contents.pages[found.sheet]):
+            readings = (work, verdicts), self._best_reading(contents, retyped)
+            work, verdicts = max(readings, key=lambda each: sum(v.right for v in each[1]))
         unclear = [verdict.cell for verdict in verdicts if verdict.fault == "review"]
         flags = [*found.flags, *work.flags()]
+        if pasted := sum(verdict.is_pasted for verdict in verdicts):
+            flags.append(
+                f"right numbers but no formulas in {counted(pasted, 'step')}: pasted or typed"
+            )
         if unclear:
             flags.append(f"could not evaluate {', '.join(unclear)}: mark by eye")
         status: Status = "review" if unclear else "graded"
+        answers = tuple(cell_name(*work.cells[k]) for k in self.recogniser.answers)
         return Outcome(
-            status, "", found.student.id, verdicts, tuple(flags), work.strays(), found.signed
+            *(status, "", found.student.id, tuple(verdicts), tuple(flags), work.strays()),
+            *(found.signed, is_key(contents, self.record.paper.title), found.sheet, answers),
         )
+
+    def _best_reading(
+        self, contents: Contents, found: Recognition
+    ) -> tuple["_Work", list[Verdict]]:
+        """Without its rounding. But typed numbers may follow from rounded ones, and 0.333 may be
+        the learning rate, so a step that is right as it stands is right too."""
+        exact = without_rounding(contents, found.sheet, found.cells)
+        work = _Work(self, exact, found)
+        verdicts = list(work.verdicts())
+        if exact == contents:
+            return work, verdicts
+        if any(verdict.fault not in ("", "blank") for verdict in verdicts):
+            as_written = _Work(self, contents, found).verdicts()
+            verdicts = [
+                max(pair, key=lambda v: v.right) for pair in zip(verdicts, as_written, strict=True)
+            ]
+        formulas = contents.pages[found.sheet].formulas
+        changed = {at for at, formula in formulas.items() if formula != work.page.formulas[at]}
+        return work, [
+            replace(v, is_rounded=not changed.isdisjoint(found.cells[self.spans[v.name]]))
+            for v in verdicts
+        ]
 
 
 class _Work:
-    """One student's work. Row 0 of each array is their own numbers, and the trials follow."""
+    """One student's work. Row 0 of each array is their own numbers, and the trials follow.
+
+    Formulas are judged on the trials alone, so that one formula has one mark for everybody.
+    """
 
     def __init__(self, marker: Marker, contents: Contents, found: Recognition) -> None:
         self.marker, self.contents, self.sheet = marker, contents, found.sheet
         self.page: Page = contents.pages[found.sheet]
         self.cells = tuple(found.cells)
-        self.key = np.array([found.student.numbers, *marker.record.trials])
+        self.key = np.array([found.student.numbers, *marker.trials])
         self.givens = places(marker.blocks, marker.record.paper.of_role("given"))
         self.stored = found.stored
         self.planted = found.student.bug and marker.blocks[found.student.bug.block]
@@ -72,7 +113,8 @@ class _Work:
         is_faultless = True
         for block in self.marker.blocks:
             if block.is_answer:
-                yield (verdict := self._judge(block))
+                verdict = self._judge(block)
+                yield replace(verdict, formula=self._form(block, verdict))
                 is_faultless &= not verdict.fault
             elif block.expr and not is_faultless:  # the engine takes an empty cell for 0
                 self._set_own(block, worked_out(block.expr, block.ref, self.own))
@@ -80,13 +122,14 @@ class _Work:
     def _judge(self, block: Block) -> Verdict:
         span, rounding = self.marker.spans[block.name], self._rounding(block)
         cells, key, found = self.cells[span], self.key[:, span], self.results.numbers[:, span]
-        is_right = agree(found, key).all(axis=0)
+        is_right = _on_all_trials(found, key)
         if rounding:
             is_right |= np.abs(found[0] - key[0]) <= rounding
         if is_right.all():
             return Verdict(block.name, block.size, False)
         if not any(map(self.page.is_filled, cells)):
-            return Verdict(block.name, 0, False, "blank", cell_name(*cells[0]))
+            blanks: dict[str, Fault] = {cell_name(*cell): "blank" for cell in cells}
+            return Verdict(block.name, 0, False, "blank", cell_name(*cells[0]), wrong=blanks)
 
         # One mistake costs once: the step may be right given the student's own earlier values,
         # or, where those are missing or typed, right once they are replaced by the key's.
@@ -99,47 +142,84 @@ class _Work:
             follows &= ~is_formula
         is_void = ~is_right & ~follows & self._says_nothing(found)
         self._set_own(block, np.where(is_void, np.nan, found))
-        if (is_formula & ~is_right & ~follows).any():
+        lacks_brackets = np.zeros(block.size, bool)
+        if (in_doubt := is_formula & ~is_right & ~follows).any():
             earlier = (b for b in self.marker.blocks if b.is_answer and b.number < block.number)
-            alone, not_understood = self._recalculate(
-                self.givens + places(self.marker.blocks, earlier), span
+            first = int(in_doubt.argmax())
+            repairs = slips.with_brackets(self._formula(cells[first]))
+            results = self._recalculate(
+                self.givens + places(self.marker.blocks, earlier), span, repairs
             )
+            alone, repaired = np.hsplit(results.numbers, [block.size])
+            not_understood = results.not_understood[: block.size]
             readings.append((alone, stacked(self.marker.blocks, self.key)))
-            follows |= agree(alone, key).all(axis=0)
+            follows |= _on_all_trials(alone, key)
+            lacks_brackets[first] = _on_all_trials(repaired, key[:, [first]]).any()
         is_good = is_right | follows
         verdict = Verdict(block.name, int(is_good.sum()), bool((follows & ~is_right).any()))
         if is_good.all():
             return verdict
-        fault, worst, words = self._diagnose(block, ~is_good, readings, not_understood)
-        return replace(verdict, fault=fault, cell=cell_name(*cells[worst]), mistake=words)
+        words = self._mistakes(block, is_good, readings, lacks_brackets)
+        faults = self._faults(block, words, readings, not_understood)
+        worst = min(np.flatnonzero(~is_good), key=lambda k: get_args(Fault).index(faults[k]))
+        is_shown_right = np.isclose(found[0], key[0], _CLOSE, 0) & (key[0] % 1 != 0)
+        return replace(
+            verdict,
+            fault=faults[worst],
+            cell=cell_name(*cells[worst]),
+            mistake=words[worst],
+            wrong={cell_name(*cells[k]): faults[k] for k in np.flatnonzero(~is_good)},
+            is_pasted=not rounding and bool((is_shown_right & ~varies(found)).all()),
+        )
 
-    def _diagnose(
-        self, block: Block, is_wrong: Array, readings: list[_Reading], not_understood: Array
-    ) -> tuple[Fault, int, str]:
-        """The fault that most needs a word, which of the cells has it, and the mistake's name."""
+    def _mistakes(
+        self, block: Block, is_good: Array, readings: list[_Reading], lacks_brackets: Array
+    ) -> Array:
+        """For each cell the name of its mistake, if it has a known one."""
+        cells = self.cells[self.marker.spans[block.name]]
+        words = np.where(lacks_brackets, slips.BRACKETS, "").astype(object)
+        for reading in readings:
+            for mistake in reversed(block.mistakes):
+                words[self._holds(mistake.expr, block, *reading)] = mistake.words
+        right_cells = [cell for cell, good in zip(cells, is_good, strict=True) if good]
+        span = self.marker.spans[block.name]
+        for k in np.flatnonzero(~is_good & ~lacks_brackets & ~agree(self.stored, self.key[0])[span]):
+            if cells[k] in self.page.formulas:
+                # An empty cell read for the bias is a slip of the hand, not a bias left out.
+                misread = slips.in_references(self.contents, self.sheet, cells[k], self.cells)
+                if misread or not words[k]:
+                    words[k] = slips.in_copying(self.page, cells[k], right_cells) or misread
+        return words
+
+    def _faults(
+        self, block: Block, words: Array, readings: list[_Reading], not_understood: Array
+    ) -> list[Fault]:
+        """For each cell, what would be wrong with it."""
         span = self.marker.spans[block.name]
         cells, key, stored = self.cells[span], self.key[:, span], self.stored[span]
         found, last = readings[0][0], readings[-1][0]
 
-        words = np.full(block.size, "", object)
-        for reading in readings:
-            for mistake in reversed(block.mistakes):
-                words[self._holds(mistake.expr, block, *reading)] = mistake.words
         is_number = np.isfinite(last[0])
         # The student's application may know better than the engine.
-        was_right = agree(stored, key[0]) & ~agree(last[0], key[0]) & (words == "")
+        was_right = agree(stored, key[0]) & ~agree(last[0], key[0])
         is_unclear = not_understood | was_right | np.isfinite(stored) & ~is_number
+        is_constant = ~varies(last) & (self._rounding(block) is None)
         tests: dict[Fault, Array] = {
             "blank": np.array([not self.page.is_filled(cell) for cell in cells]),
+            "mistake": words != "",
             "review": is_unclear & self._is_formula(block),
             "error": ~is_number,
-            "mistake": words != "",
-            "typed": agree(found[0], key[0]) | (~varies(last) & (self._rounding(block) is None)),
             "rounded": np.isclose(found, key, _CLOSE, _TINY).all(axis=0),
+            "typed": agree(found[0], key[0]) | is_constant,
         }
-        faults = np.select(list(tests.values()), list(tests), "wrong")
-        worst = min(np.flatnonzero(is_wrong), key=lambda k: get_args(Fault).index(faults[k]))
-        return faults[worst].item(), int(worst), words[worst]
+        return list(np.select(list(tests.values()), list(tests), "wrong").tolist())
+
+    def _formula(self, cell: Position) -> str:
+        return self.page.formulas[cell].text if cell in self.page.formulas else ""
+
+    def _form(self, block: Block, verdict: Verdict) -> str:
+        cell = position(verdict.cell) or self.cells[self.marker.spans[block.name].start]
+        return form(self._formula(cell), self.cells)
 
     def flags(self) -> list[str]:
         flags = []
@@ -182,19 +262,27 @@ class _Work:
     def _holds(self, expr: Expr, block: Block, found: Array, earlier: dict[int, Array]) -> Array:
         """For each cell, whether it is `expr` of the earlier values, and not by being constant."""
         expected = worked_out(expr, block.ref, earlier)
-        holds = agree(found, expected).all(axis=0) & varies(expected)
+        holds = _on_all_trials(found, expected) & varies(expected[1:])
         if rounding := self._rounding(block):
             # A ReLU's slope comes out as 0 also where its input is missing.
             is_whole = all(np.isfinite(earlier[ref.quantity][0]).all() for ref in expr.refs())
             holds |= (np.abs(found[0] - expected[0]) <= rounding) & (is_whole | (expected[0] != 0))
         return np.asarray(holds)
 
-    def _recalculate(self, inputs: list[int], outputs: slice) -> Results:
+    def _recalculate(
+        self, inputs: list[int], outputs: slice, probes: Sequence[str] = ()
+    ) -> Results:
+        """The results of the `probes`, which are formulas, follow those of the `outputs`."""
+        spare = {(_SPARE_ROW + k, 0): formula for k, formula in enumerate(probes)}
         return recalculate(
             self.contents,
             self.sheet,
-            self.marker.supplied(self.cells),
+            self.marker.supplied(self.cells) | spare,
             [self.cells[k] for k in inputs],
             self.key[:, inputs],
-            self.cells[outputs],
+            [*self.cells[outputs], *spare],
         )
+
+
+def _on_all_trials(found: Array, expected: Array) -> Array:
+    return np.asarray(agree(found[1:], expected[1:]).all(axis=0))

@@ -18,6 +18,10 @@ class Verdict(Struct, frozen=True):
     fault: Fault = ""  # of the cell that most needs a word
     cell: str = ""
     mistake: str = ""
+    wrong: dict[str, Fault] = {}  # by address, the cells that have no marks
+    is_rounded: bool = False  # and was marked without its rounding
+    is_pasted: bool = False  # it has the right numbers, but no marks for want of formulas
+    formula: str = ""  # of `cell` or else the first, with the paper's own numbers for its cells
 
 
 class Outcome(Struct, frozen=True):
@@ -29,3 +33,6 @@ class Outcome(Struct, frozen=True):
     # Numbers that are not the student's own, by their place among the paper's cells.
     strays: dict[int, float] = {}
     signed: str = ""  # the id of a classmate whose name or id stands in the heading
+    is_key: bool = False  # the teacher's
+    sheet: str = ""  # that was marked
+    answers: tuple[str, ...] = ()  # the addresses of all its answers

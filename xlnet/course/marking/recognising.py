@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from xlnet.calc import Array
 from xlnet.course.marking.contents import Contents, Page
-from xlnet.course.marking.locating import locate
+from xlnet.course.marking.locating import homes, locate
 from xlnet.course.record import Record, Student
 from xlnet.course.stacks import agree, places
 from xlnet.errors import InputError
@@ -40,6 +40,7 @@ class Recogniser:
         self.answers = places(self.blocks, record.paper.of_role("blank", "suspect"))
         self.numbers = np.array([student.numbers for student in record.students])
         self.located = cache(self._locate)  # most of a class moves nothing
+        self.homes = cache(partial(homes, self.blocks))
 
     def recognise(self, contents: Contents) -> Recognition | str:
         """Or else the reason why it is nobody's."""
@@ -48,8 +49,7 @@ class Recogniser:
         for sheet, page in contents.pages.items():
             names = contents.areas(sheet)
             cells, is_doubtful = self.located(tuple(names.items()))
-            values = (page.values.get(cell) for cell in cells)
-            stored = np.array([value if isinstance(value, float) else np.nan for value in values])
+            stored = _stored(page, cells)
             student = next((self.by_code[c] for c in codes[sheet] if c in self.by_code), None)
             flags = []
             if student is None and (student := self._by_numbers(stored)):
@@ -70,6 +70,16 @@ class Recogniser:
         if len(candidates) > 1:
             best.flags.append(f"several sheets hold the exercise: marked '{best.sheet}'")
         return best
+
+    def retyped(self, found: Recognition, page: Page) -> Recognition | None:
+        """With the old places of cells that were cut away, where those are filled again."""
+        cells = tuple(
+            home if home in page.calculated or isinstance(page.values.get(home), float) else cell
+            for cell, home in zip(found.cells, self.homes(found.cells), strict=True)
+        )
+        if cells == found.cells or len(set(cells)) < len(cells):
+            return None
+        return found._replace(cells=cells, stored=_stored(page, cells))
 
     def _locate(self, names: tuple[tuple[str, Area], ...]) -> tuple[tuple[Position, ...], bool]:
         cells, is_doubtful = locate(self.blocks, dict(names))
@@ -96,6 +106,21 @@ def owner_by_code(record: Record, path: Path) -> str:
                 if code in owners:
                     return owners[code]
     return ""
+
+
+def is_key(contents: Contents, title: str) -> bool:
+    """By either line of a key's heading."""
+    values = (value for page in contents.pages.values() for value in page.values.values())
+    return any(
+        v.startswith(("For the teacher: the", f"Key: {title}"))
+        for v in values
+        if isinstance(v, str)
+    )
+
+
+def _stored(page: Page, cells: tuple[Position, ...]) -> Array:
+    values = (page.values.get(cell) for cell in cells)
+    return np.array([value if isinstance(value, float) else np.nan for value in values])
 
 
 def _codes(page: Page) -> list[str]:

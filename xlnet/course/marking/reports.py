@@ -46,10 +46,12 @@ def _as_text(words: str) -> str:
 def feedback(paper: Paper, row: Row) -> str:
     lines = [paper.title, f"{row.student.name} ({row.student.id})".strip()]
     lines += [f"Score: {row.score:g} of {most(paper):g}", ""]
-    if row.verdicts:
+    if row.outcome.is_key:
+        lines[2:] = ["", "Your file is the key to the exercise, so the teacher will look at it."]
+    elif row.verdicts:
         lines += [*_on_steps(paper, row), *_on_bug(paper, row)] or ["Every step is right."]
-    elif row.reason:
-        lines.append(f"Your file could not be marked: {row.reason}.")
+    elif row.outcome.reason:
+        lines.append(f"Your file could not be marked: {row.outcome.reason}.")
     else:
         lines.append("No workbook of yours was found among the submissions.")
     return "\n".join(lines) + "\n"
@@ -70,6 +72,9 @@ def _on_steps(paper: Paper, row: Row) -> Iterator[str]:
         yield f"Steps not filled in: {', '.join(map(str, empty))}."
     if carried := [str(b.number) for b, verdict in blanks if verdict.follows and not verdict.fault]:
         yield f"Steps that follow from your earlier values, with full marks: {', '.join(carried)}."
+    if rounded := [str(b.number) for b, v in blanks if v.is_rounded and not v.fault]:
+        yield f"Steps marked without their rounding, with full marks: {', '.join(rounded)}."
+        yield "  Rounding errors add up: leave out ROUND, and write EXP for powers of e."
 
 
 def _on_bug(paper: Paper, row: Row) -> Iterator[str]:

@@ -5,9 +5,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import PurePosixPath
 
 from xlnet.course.marking.copying import Classmates
+from xlnet.course.marking.likeness import shared_formulas
 from xlnet.course.marking.outcomes import Outcome, Status, Verdict
 from xlnet.course.record import Paper, Record, Student
 
@@ -22,7 +24,7 @@ class Row:
     file: str = ""  # the one that counts
     verdicts: dict[str, Verdict] = field(default_factory=dict)  # by block
     flags: list[str] = field(default_factory=list)
-    reason: str = ""  # why nothing was marked
+    outcome: Outcome = field(default_factory=partial(Outcome, "missing"))  # of that file
 
     @property
     def score(self) -> float:
@@ -47,9 +49,16 @@ def compile_rows(record: Record, files: Sequence[Handed]) -> tuple[list[Row], li
         elif failed := unmarked[student.id]:
             # A broken workbook says more than the PDF beside it.
             row.file, outcome = min(failed, key=lambda each: each[1].status == "foreign")
-            row.status, row.reason = outcome.status, outcome.reason
+            row.status, row.outcome = outcome.status, outcome
         row.flags += [f"{name}: {outcome.reason}" for name, outcome in unmarked[student.id]]
         rows[student.id] = row
+    handed = {
+        row.student.id: list(row.verdicts.values())
+        for row in rows.values()
+        if not row.outcome.is_key
+    }
+    for student_id, flag in shared_formulas(record.paper, handed):
+        rows[student_id].flags.append(flag)
     for owner, own in marked.items():
         for name, outcome in own:
             if (sender := hints.sender(name, outcome)) != owner:
@@ -71,15 +80,20 @@ def _best(
     for name, outcome in files:
         verdicts = {verdict.name: verdict for verdict in outcome.verdicts}
         marks = _marks(paper, student, verdicts)
-        row = Row(student, outcome.status, marks, name, verdicts, list(outcome.flags))
+        row = Row(student, outcome.status, marks, name, verdicts, list(outcome.flags), outcome)
+        if outcome.is_key:
+            row.status = "review"
+            row.flags.append(f"{name} is the teacher's key")
         if source := classmates.source_of(outcome.strays, student):
             row.flags.append(f"has numbers that belong to {source.id} ({source.name})")
         rows.append(row)
     own = {name for name, outcome in files if hints.sender(name, outcome) == student.id}
-    best = max(rows, key=lambda row: (row.file in own, row.score))
+    best = max(rows, key=lambda row: (not row.outcome.is_key, row.file in own, row.score))
     if others := [f"{row.file} ({row.score:g})" for row in rows if row is not best]:
         best.status = "duplicate"
         best.flags.append(f"counted {best.file}, and not {', '.join(others)}")
+        if not best.outcome.is_key:
+            best.flags += [f"{row.file} is the teacher's key" for row in rows if row.outcome.is_key]
     return best
 
 

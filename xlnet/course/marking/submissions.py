@@ -12,14 +12,17 @@ from zipfile import ZipFile, is_zipfile
 from xlnet.course.marking.outcomes import Outcome
 from xlnet.errors import InputError
 from xlnet.xlsx import libreoffice
+from xlnet.xlsx.package import COMPOUND_SIGNATURE
 
 MAX_MEGABYTES, MAX_UNPACKED_MEGABYTES = 10, 30  # of one file
 MAX_FILES, MAX_TOTAL_MEGABYTES = 20_000, 2_000
 _SECONDS_TO_CONVERT, _SECONDS_FOR_EACH = 40, 2
 _DEEPEST_ZIP = 1  # a student's own zip, within the site's
 _JUNK = re.compile(r"(^|/)(__MACOSX/|\._|\.DS_Store$|\.git/|\.~lock|~\$|Thumbs\.db$|desktop\.ini$)")
-_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".ods")
+_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _ODS = b"application/vnd.oasis.opendocument.spreadsheet"
+# An .xls file is a compound document with a stream of this name. One with a password has another.
+_XLS_STREAM = "Workbook\0".encode("utf-16-le")
 
 _Opener = Callable[[], IO[bytes]]
 
@@ -41,7 +44,7 @@ def gather(source: Path, scratch: Path, passed_over: Collection[Path]) -> list[S
             "Name a folder or a zip of submissions."
         ) from None
     copies = [fate for _, fate in gatherer.found if isinstance(fate, Path)]
-    converted = _converted([path for path in copies if path.suffix == ".ods"])
+    converted = _converted([path for path in copies if path.suffix != ".xlsx"])
     return [
         Submission(name, converted.get(fate, fate) if isinstance(fate, Path) else fate)
         for name, fate in gatherer.found
@@ -116,15 +119,21 @@ class _Gatherer:
 
 def _kind(name: str, content: bytes, depth: int) -> str | ZipFile | Outcome:
     """A workbook's suffix, a zip to look into, or why it is neither."""
-    other = Outcome("foreign", "it is not an .xlsx or .ods workbook")
+    other = Outcome("foreign", "it is not an .xlsx, .xlsb, .xls or .ods workbook")
     if len(content) > MAX_MEGABYTES * 10**6:
         return Outcome("over_limit", f"it is larger than {MAX_MEGABYTES} MB")
-    if not is_zipfile(BytesIO(content)):
+    if content.startswith(COMPOUND_SIGNATURE) and _XLS_STREAM in content:
+        return ".xls"
+    if content.startswith(COMPOUND_SIGNATURE) or not is_zipfile(BytesIO(content)):
         is_meant = name.lower().endswith(_WORKBOOK_SUFFIXES) or content.startswith(b"PK\x03\x04")
         return Outcome("damaged", "it is cut off, or has a password") if is_meant else other
     archive = ZipFile(BytesIO(content))
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MEGABYTES * 10**6:
         return Outcome("over_limit", f"it unpacks to more than {MAX_UNPACKED_MEGABYTES} MB")
+    if "Index/Document.iwa" in archive.namelist():
+        return Outcome("foreign", "it is in Apple's own format: export it from Numbers to Excel")
+    if "xl/workbook.bin" in archive.namelist():
+        return ".xlsb"
     if not _is_document(archive):
         return archive if depth < _DEEPEST_ZIP and len(archive.infolist()) < 100 else other
     if "mimetype" in archive.namelist():
@@ -133,18 +142,19 @@ def _kind(name: str, content: bytes, depth: int) -> str | ZipFile | Outcome:
 
 
 def _converted(paths: list[Path]) -> dict[Path, Path | Outcome]:
-    """From .ods: all in one start of LibreOffice or, if that fails, half at a time."""
+    """To .xlsx: all in one start of LibreOffice or, if that fails, half at a time."""
     if not paths:
         return {}
     try:
         libreoffice.find()
     except InputError:
-        reason = "it is an .ods file: install LibreOffice, and grade again"
-        return dict.fromkeys(paths, Outcome("review", reason))
+        reason = "it is an {} file: install LibreOffice, and grade again"
+        return {path: Outcome("review", reason.format(path.suffix)) for path in paths}
     with suppress(InputError):
         seconds = _SECONDS_TO_CONVERT + _SECONDS_FOR_EACH * len(paths)
         converted = libreoffice.convert(paths, "xlsx", paths[0].parent, seconds)
         return dict(zip(paths, converted, strict=True))
     if len(paths) == 1:
-        return {paths[0]: Outcome("damaged", "LibreOffice cannot read it in time, or at all")}
+        reason = f"it is an {paths[0].suffix} file that LibreOffice cannot read in time, or at all"
+        return {paths[0]: Outcome("damaged", reason)}
     return _converted(paths[::2]) | _converted(paths[1::2])

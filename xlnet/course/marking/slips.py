@@ -1,0 +1,82 @@
+"""Slips in typing a formula, which any step may have: its $ signs, its brackets, its symbols."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import combinations, islice
+
+from xlnet.course.marking.contents import Contents, Page, copied
+from xlnet.course.marking.formulas import arguments, is_number, tokens
+from xlnet.xlsx.cells import REFERENCE, position
+from xlnet.xlsx.grid import Position
+
+BRACKETS = "Brackets are missing: powers come first, then * and /, and + and - come last."
+_DOLLAR = "A $ is missing or misplaced, so a reference went astray when the formula was copied."
+_ADDRESS = (
+    "A symbol from the equation is typed into it, and is read as the address of another cell. "
+    "Click the cell that holds the value."
+)
+_NAME = (
+    "A symbol from the equation is typed into it, which the spreadsheet does not know. "
+    "Click the cell that holds the value, and write a function out."
+)
+_EMPTY = "It refers to a cell that holds no number."
+_OPERATORS = ("+", "-", "*", "/", "^")
+_MOST_REPAIRS = 24
+
+
+def with_brackets(formula: str) -> list[str]:
+    """The formula with a further pair of brackets, in each place where that changes its meaning."""
+    return list(islice(_bracketed(tokens(formula)), _MOST_REPAIRS))
+
+
+def _bracketed(parts: tuple[str, ...]) -> Iterator[str]:
+    spans = list(arguments(parts))
+    for _, start, end in spans:
+        inner = {k for _, first, last in spans if start < first <= end for k in range(first, last)}
+        cuts = [
+            k
+            for k in range(start + 1, end)
+            if parts[k] in _OPERATORS and parts[k - 1] not in _OPERATORS and k not in inner
+        ]
+        if {parts[k] for k in cuts} in ({"+"}, {"*"}):
+            continue
+        edges = [start - 1, *cuts, end]
+        pairs = [[(a + 1, b)] for a, b in combinations(edges, 2) if any(a < k < b for k in cuts)]
+        pairs += [[(k + 1, end), (start, k)] for k in cuts if parts[k] in "*/"]
+        if parts[start : start + 1] == ("-",):
+            pairs += [[(start + 1, edge)] for edge in edges[2:]]
+        for brackets in (each for each in pairs if each != [(start, end)]):
+            repaired = list(parts)
+            for first, last in brackets:
+                repaired[first:last] = ["(", *repaired[first:last], ")"]
+            yield "=" + "".join(repaired)
+
+
+def in_copying(page: Page, cell: Position, right_cells: Sequence[Position]) -> str:
+    """Words for a wrong formula that is a copy of a right one."""
+    formula = page.formulas[cell].text
+    for source in right_cells:
+        original = page.formulas[source].text if source in page.formulas else formula
+        if original != formula and copied(original, source, cell) == formula:
+            return _DOLLAR
+    return ""
+
+
+def in_references(contents: Contents, sheet: str, cell: Position, asked: Sequence[Position]) -> str:
+    """Words for a formula that reads a cell with no number, other than the `asked` ones."""
+    page, found = contents.pages[sheet], ""
+    labels = " ".join(value for value in page.values.values() if isinstance(value, str))
+    symbols = set(re.findall(r"\w+", labels.casefold()))
+    names = {name.name.casefold() for name in contents.names}
+    for token in tokens(page.formulas[cell].text):
+        word = token.casefold().replace("$", "").removesuffix("(")
+        if at := position(token):
+            has_number = at in page.calculated or isinstance(page.values.get(at), float)
+            if not has_number and at not in asked:
+                found = _ADDRESS if word in symbols else found or _EMPTY
+        elif word in symbols - names and not is_number(word) and not REFERENCE.match(token):
+            # Another application may know a function with a Latin name, or a column's label.
+            is_function = token.endswith("(") and word.isascii()
+            if not is_function and not isinstance(page.values.get(cell), float):
+                return _NAME
+    return found
