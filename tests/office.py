@@ -117,6 +117,10 @@ class Book:
         """Copy and paste. A target larger than the source is filled with copies."""
         self.request("copy", source, target)
 
+    def move(self, source, target):
+        """Cut and paste."""
+        self.request("move", source, target)
+
     def minimise(self, objective, variables, bound):
         self.request("minimise", objective, variables, bound)
 

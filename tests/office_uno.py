@@ -104,6 +104,11 @@ class Book:
                 corner = area.getCellByPosition(column, row).CellAddress
                 area.Spreadsheet.copyRange(corner, block.RangeAddress)
 
+    def move(self, source, target):
+        area = self.cells(target)
+        corner = area.getCellByPosition(0, 0).CellAddress
+        area.Spreadsheet.moveRange(corner, self.cells(source).RangeAddress)
+
     def minimise(self, objective, variables, bound):
         """Tools ▸ Solver with the Swarm engine, and each variable within ±bound."""
         solver = self.services.createInstance("com.sun.star.comp.Calc.SwarmSolver")

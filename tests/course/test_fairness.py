@@ -27,9 +27,9 @@ def test_one_answer_has_one_mark(room, step, formula, is_right):
 
 
 def test_an_answer_at_the_edge_of_the_tolerance_has_one_mark(room):
-    for nudge in 2e-7, 1e-6:
+    for nudge in "3E-7", "1E-6":
         works = (room.solved(each) for each in room.assignment.students)
-        faults = {str(room.faults(work.fill(7, f"={{a2}}-{{y2}}+{nudge:f}5"))) for work in works}
+        faults = {str(room.faults(work.fill(7, f"={{a2}}-{{y2}}+{nudge}"))) for work in works}
         assert len(faults) == 1
 
 

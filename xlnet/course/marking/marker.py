@@ -183,7 +183,9 @@ class _Work:
                 words[self._holds(mistake.expr, block, *reading)] = mistake.words
         right_cells = [cell for cell, good in zip(cells, is_good, strict=True) if good]
         span = self.marker.spans[block.name]
-        for k in np.flatnonzero(~is_good & ~lacks_brackets & ~agree(self.stored, self.key[0])[span]):
+        for k in np.flatnonzero(
+            ~is_good & ~lacks_brackets & ~agree(self.stored, self.key[0])[span]
+        ):
             if cells[k] in self.page.formulas:
                 # An empty cell read for the bias is a slip of the hand, not a bias left out.
                 misread = slips.in_references(self.contents, self.sheet, cells[k], self.cells)

@@ -38,12 +38,13 @@ def _bracketed(parts: tuple[str, ...]) -> Iterator[str]:
             for k in range(start + 1, end)
             if parts[k] in _OPERATORS and parts[k - 1] not in _OPERATORS and k not in inner
         ]
-        if {parts[k] for k in cuts} in ({"+"}, {"*"}):
+        is_negated = parts[start : start + 1] == ("-",)
+        if {parts[k] for k in cuts} in ({"+"}, {"*"}) and not is_negated:
             continue
         edges = [start - 1, *cuts, end]
         pairs = [[(a + 1, b)] for a, b in combinations(edges, 2) if any(a < k < b for k in cuts)]
         pairs += [[(k + 1, end), (start, k)] for k in cuts if parts[k] in "*/"]
-        if parts[start : start + 1] == ("-",):
+        if is_negated:
             pairs += [[(start + 1, edge)] for edge in edges[2:]]
         for brackets in (each for each in pairs if each != [(start, end)]):
             repaired = list(parts)
