@@ -16,8 +16,10 @@ _TOKEN = re.compile(rf'"[^"]*"|{REFERENCE.pattern}|{_NUMBER}|[\w.]+\(?|[<>=]+|\S
 _ROUNDERS = ("ROUND(", "ROUNDUP(", "ROUNDDOWN(", "TRUNC(")
 _MAY_ROUND = re.compile(r"ROUND|TRUNC|\.\d\d", re.IGNORECASE)
 _FEWEST_DECIMALS = 2  # rounding to fewer is another operation
-_CONSTANTS = (math.e, 1 / math.e, 1 / 3, 2 / 3, 1 / 6, 1 / 9, math.log(10), 1 / math.log(10))
-_CONSTANTS += tuple(n**power for n in (2, 3) for power in (0.5, -0.5))
+_CONSTANTS = (
+    *(math.e, 1 / math.e, math.log(10), 1 / math.log(10), 1 / 3, 2 / 3, 1 / 6, 1 / 9),
+    *(n**power for n in (2, 3) for power in (0.5, -0.5)),
+)
 
 
 @lru_cache(4096)
