@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlnet.reference.arrays import Array, Named
+from xlnet.reference.arrays import Array, Named, row_peaks, row_sums
 
 LEAK = 0.01
 
@@ -29,7 +29,7 @@ def slope(name: str, z: Array, a: Array) -> Array:
     """∂a/∂z, where a = activate(name, z)."""
     match name:
         case "linear" | "step":  # the perceptron rule passes the error straight through the step
-            return np.broadcast_to(1.0, z.shape)
+            return np.ones_like(z)
         case "sigmoid":
             return a * (1 - a)
         case "tanh":
@@ -37,21 +37,21 @@ def slope(name: str, z: Array, a: Array) -> Array:
         case "relu":
             return (z > 0).astype(float)
         case "leaky_relu":
-            return np.where(z > 0, 1, LEAK)
+            return np.maximum(z > 0, LEAK)
     raise ValueError(f"unknown activation {name!r}")
 
 
 def softmax(z: Array) -> tuple[Named, Array]:
     """The steps on the way, and the result, along the last axis."""
-    peak = z.max(axis=-1, keepdims=True)  # taking it off changes nothing, and prevents overflow
+    peak = row_peaks(z)  # taking it off changes nothing, and prevents overflow
     powers = np.exp(z - peak)
-    total = powers.sum(axis=-1, keepdims=True)
+    total = row_sums(powers)
     return {"peak": peak, "exponential": powers, "exponential_sum": total}, powers / total
 
 
 def through_softmax(a: Array, by_a: Array) -> Array:
     """Every output depends on every input: ∂aᵢ/∂zⱼ = aᵢ·([i = j] − aⱼ)."""
-    return np.asarray(a * (by_a - (by_a * a).sum(axis=-1, keepdims=True)))
+    return a * (by_a - row_sums(by_a * a))
 
 
 def forward(name: str, weighted_sum: Array, bias: Array | None) -> Named:

@@ -22,6 +22,8 @@ def merged(x: Array, axes: int) -> Array:
 
 def times(x: Array, matrix: Array, depth: int) -> Array:
     """x·matrix."""
+    if depth == 1:
+        return x @ matrix
     product = _rows(x, depth) @ matrix
     return product.reshape(*product.shape[:-2], *x.shape[-1 - depth : -1], product.shape[-1])
 
@@ -33,7 +35,18 @@ def outer(d: Array, x: Array, depth: int) -> Array:
 
 def total(d: Array, depth: int) -> Array:
     """Σ d over all that shares the parameters: the gradient of a bias."""
-    return np.asarray(np.einsum("...ij->...j", _rows(d, depth)))
+    rows = _rows(d, depth)
+    return np.ones(rows.shape[-2], rows.dtype) @ rows
+
+
+def row_sums(x: Array) -> Array:
+    """x.sum(axis=-1, keepdims=True), which NumPy is slow at where rows are short."""
+    return x @ np.ones((x.shape[-1], 1), x.dtype)
+
+
+def row_peaks(x: Array) -> Array:
+    """The same for x.max."""
+    return np.asarray(x.T.copy().max(axis=0, keepdims=True).T)
 
 
 def shared(vector: Array, depth: int) -> Array:
@@ -71,4 +84,6 @@ def window_counts(image: Shape, size: int, stride: int, padding: int = 0) -> Sha
 
 
 def _rows(x: Array, depth: int) -> Array:
+    if depth == 1:
+        return x
     return x.reshape(*x.shape[: -1 - depth], prod(x.shape[-1 - depth : -1]), x.shape[-1])

@@ -51,7 +51,7 @@ def gradient(
     )
     divisor, l1, l2 = objective.divisor(net, targets), net.training.l1, net.training.l2
     for name, shape in net.shapes.items():
-        found[name] = found[name] / divisor.reshape(*divisor.shape, *[1] * len(shape))
+        found[name] = found[name] / divisor.reshape(divisor.shape + (1,) * len(shape))
         if with_penalty and (l1 or l2) and net.is_penalised(name):
             found[name] = found[name] + objective.penalty_slope(parameters[name], l1, l2)
     return found

@@ -1,6 +1,7 @@
 """Layers one after another. A name such as "2.query" is a layer's position and its own name."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -64,8 +65,12 @@ def given(chain: Chain, k: int, p: Named, x: Array, v: Named) -> tuple[Named, Ar
 
 
 def within(k: int, named: Named) -> Named:
-    start = f"{k}."
-    return {name[len(start) :]: each for name, each in named.items() if name.startswith(start)}
+    return {own: named[name] for own, name in _names_within(k, tuple(named))}
+
+
+@lru_cache(maxsize=1024)  # training asks again at every iteration
+def _names_within(k: int, names: tuple[str, ...]) -> list[tuple[str, str]]:
+    return [(name.partition(".")[2], name) for name in names if name.startswith(f"{k}.")]
 
 
 def _under(k: int, named: Mapping[str, T]) -> dict[str, T]:

@@ -57,29 +57,36 @@ class Net:
 
     def flat(self, named: Mapping[str, Array]) -> Array:
         """The parameters as (..., parameter), in order. A neuron's bias follows its weights."""
-        parts = {name: merged(named[name], len(shape)) for name, shape in self.shapes.items()}
-        leading = np.broadcast_shapes(*(part.shape[:-1] for part in parts.values()))
-        flat = np.empty((*leading, sum(part.shape[-1] for part in parts.values())))
-        for name, place in self.named(flat).items():
-            place[...] = named[name]
-        return flat
+        parts = [merged(named[name], len(shape)) for name, shape in self.shapes.items()]
+        if len(leading := {part.shape[:-1] for part in parts}) > 1:
+            common = np.broadcast_shapes(*leading)
+            parts = [np.broadcast_to(part, (*common, part.shape[-1])) for part in parts]
+        return np.concatenate(parts, axis=-1, dtype=float).take(self._order, axis=-1)
 
     def named(self, flat: Array) -> Named:
-        """The way back from `flat`, as views."""
-        leading, found, start = flat.shape[:-1], {}, 0
+        """The way back from `flat`."""
+        return {name: flat.take(places, axis=-1) for name, places in self._places.items()}
+
+    @cached_property
+    def _places(self) -> dict[str, NDArray[np.intp]]:
+        """Where each number of each parameter stands in `flat`."""
+        places, start = {}, 0
         for name, shape in self.shapes.items():
-            if name in found:
+            if name in places:
                 continue
             bias = name.removesuffix("weight") + "bias"
             has_bias = len(shape) > 1 and bias in self.shapes
             rows, columns = shape[0], prod(shape[1:])
-            end = start + rows * (columns + has_bias)
-            table = flat[..., start:end].reshape(*leading, rows, columns + has_bias)
-            found[name] = table[..., :columns].reshape(*leading, *shape)
+            table = start + np.arange(rows * (columns + has_bias)).reshape(rows, -1)
+            places[name] = table[:, :columns].reshape(shape)
             if has_bias:
-                found[bias] = table[..., columns]
-            start = end
-        return found
+                places[bias] = table[:, columns]
+            start += table.size
+        return places
+
+    @cached_property
+    def _order(self) -> NDArray[np.intp]:
+        return np.concatenate([places.ravel() for places in self._places.values()]).argsort()
 
     @cached_property
     def penalised(self) -> NDArray[np.bool_]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from xlnet.reference import activations
-from xlnet.reference.arrays import Array, Named, one_hot
+from xlnet.reference.arrays import Array, Named, one_hot, row_sums
 from xlnet.reference.net import Net
 
 Steps = Mapping[tuple[str, str], Array]  # by layer and step
@@ -25,7 +25,7 @@ def step_losses(net: Net, values: Steps, targets: Array) -> Array:
             loss = (np.maximum(z, 0) - y * z + np.log1p(np.exp(-np.abs(z)))).sum(axis=-1)
         case "cross_entropy", "softmax":  # −Σ y·ln a, where Σ y = 1
             log_sum = values[last, "peak"] + np.log(values[last, "exponential_sum"])
-            loss = log_sum[..., 0] - (y * z).sum(axis=-1)
+            loss = (log_sum - row_sums(y * z))[..., 0]
         case "cross_entropy", _:
             raise ValueError("cross-entropy needs a sigmoid or softmax output")
         case squared, _:
