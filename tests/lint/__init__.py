@@ -11,10 +11,14 @@ from zipfile import ZipFile
 
 from tests.lint.charts import check_chart
 from tests.lint.common import Book, Fault
+from tests.lint.drawing import check_charted_cells
 from tests.lint.parts import check_parts
 from tests.lint.sheet import check_sheet
+from tests.lint.sheet_data import SheetData
 from tests.lint.workbook import check_strings, check_styles, check_workbook, describe
 from xlnet.xlsx import package
+
+COLUMNS_IN_NUMBERS = 1000
 
 
 def lint(path: str | PathLike[str]) -> list[str]:
@@ -47,9 +51,20 @@ def _checks(archive: ZipFile, book: Book) -> Iterator[tuple[str, Iterator[Fault]
     yield "workbook", check_workbook(book)
     yield "styles", check_styles(book)
     yield "shared strings", check_strings(book)
+    sheets = {sheet: SheetData(book) for sheet, _ in book.sheet_parts}
     for sheet, part in book.sheet_parts:
-        yield f"sheet {sheet!r}", check_sheet(archive, part, book)
+        yield f"sheet {sheet!r}", check_sheet(archive, part, sheets[sheet])
+    yield "workbook", _check_width(sheets)
     for part in archive.namelist():
         for link in package.relationships(archive, part).values():
             if link.kind == "chart":
-                yield link.target, check_chart(package.parse_part(archive, link.target), book)
+                chart = package.parse_part(archive, link.target)
+                yield link.target, check_chart(chart, book)
+                yield link.target, check_charted_cells(chart, sheets)
+
+
+def _check_width(sheets: dict[str, SheetData]) -> Iterator[Fault]:
+    texts = (text for data in sheets.values() for text in data.texts.values())
+    is_wide = max(data.columns for data in sheets.values()) > COLUMNS_IN_NUMBERS
+    if is_wide and not any("Apple Numbers" in text for text in texts):
+        yield Fault("", "it is too wide for Apple Numbers, and does not say so")

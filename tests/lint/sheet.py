@@ -11,13 +11,16 @@ from tests.lint.common import (
     area,
     check_lists,
     check_order,
+    is_finite_number,
     is_true,
     length,
     overlapping,
     repeated,
 )
+from tests.lint.drawing import check_legends
 from tests.lint.formulas import MAX_STRING, formula_problems
 from tests.lint.sheet_data import MAX_OUTLINE_LEVEL, SheetData, style_exists
+from xlnet.sheet import cell_name
 from xlnet.xlsx import package
 from xlnet.xlsx.cells import MAX_COLUMNS
 
@@ -33,11 +36,12 @@ _INNER_ORDERS = {
 }
 _NEVER_EMPTY = "sheetViews cols mergeCells conditionalFormatting dataValidations hyperlinks"
 _MESSAGE_LIMITS = {"promptTitle": 32, "errorTitle": 32, "prompt": 255, "error": 255}
+_TEXT_FORMAT = "49"
 _MAX_COLUMN_WIDTH = 256  # 255 characters and their padding
 
 
-def check_sheet(archive: ZipFile, part: str, book: Book) -> Iterator[Fault]:
-    data = SheetData(book)
+def check_sheet(archive: ZipFile, part: str, data: SheetData) -> Iterator[Fault]:
+    book = data.book
     for _, element in iterparse(archive.open(part)):
         if element.tag.endswith("/main}row"):
             yield from data.check_row(element)
@@ -56,6 +60,8 @@ def check_sheet(archive: ZipFile, part: str, book: Book) -> Iterator[Fault]:
     merges = [merge.attrib["ref"] for merge in sheet.iterfind("{*}mergeCells/{*}mergeCell")]
     yield from overlapping(((area(merge), merge) for merge in merges), "merged cells")
     yield from _check_validations(sheet, book)
+    yield from _check_text_cells(sheet, data)
+    yield from check_legends(archive, part, sheet, data.heights)
     yield from _check_conditional_formats(sheet, book)
     for link in sheet.iterfind("{*}hyperlinks/{*}hyperlink[@location]"):
         if package.link_id(link) is None:
@@ -106,6 +112,22 @@ def _check_validations(sheet: Element, book: Book) -> Iterator[Fault]:
             else:
                 yield from (Fault(place, problem) for problem in formula_problems(formula, book))
     yield from overlapping(areas, "validations")
+
+
+def _check_text_cells(sheet: Element, data: SheetData) -> Iterator[Fault]:
+    def covered(path: str) -> list[Area]:
+        return [each for element in sheet.iterfind(path) for each, _ in _areas(element)]
+
+    ignored = covered("{*}ignoredErrors/{*}ignoredError[@numberStoredAsText='1']")
+    listed = covered("{*}dataValidations/{*}dataValidation[@type='list']")
+    formats = [style.get("numFmtId") for style in data.book.styles.iterfind("{*}cellXfs/{*}xf")]
+    typed = {each.get("numFmtId") for each in data.book.styles.iterfind(".//*[@formatCode='@']")}
+    for at, text in data.texts.items():
+        if is_finite_number(text) and not any(each.holds(*at) for each in ignored):
+            yield Fault(cell_name(*at), "a number stored as text gets a green triangle")
+        if any(each.holds(*at) for each in listed):
+            if formats[data.text_styles[at]] not in {_TEXT_FORMAT, *typed}:
+                yield Fault(cell_name(*at), "without the format @, a chosen 3-5 becomes a date")
 
 
 def _check_conditional_formats(sheet: Element, book: Book) -> Iterator[Fault]:

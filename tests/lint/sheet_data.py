@@ -34,6 +34,10 @@ class SheetData:
     def __init__(self, book: Book) -> None:
         self.book = book
         self.texts: dict[Position, str] = {}
+        self.text_styles: dict[Position, int] = {}
+        self.heights: dict[int, float] = {}
+        self.errors: list[Position] = []  # other than #N/A
+        self.columns = 0
         self._row = -1
         self._shared: dict[str | None, tuple[Area, str]] = {}
 
@@ -51,6 +55,8 @@ class SheetData:
         if int(row.get("outlineLevel", 0)) > MAX_OUTLINE_LEVEL:
             yield Fault(place, f"outlines are over {MAX_OUTLINE_LEVEL} deep")
 
+        if "ht" in row.attrib:
+            self.heights[self._row] = float(row.attrib["ht"])
         column = -1
         for cell in row:
             address = cell.get("r")
@@ -65,6 +71,9 @@ class SheetData:
             column = at[1]
             for problem in self._cell_problems(cell, at):
                 yield Fault(address or place, problem)
+            if at in self.texts:
+                self.text_styles[at] = int(cell.get("s", 0))
+        self.columns = max(self.columns, column + 1)
 
     def check_shared_ranges(self) -> Iterator[Fault]:
         return overlapping(self._shared.values(), "shared formulas' ranges")
@@ -103,6 +112,7 @@ class SheetData:
             case "b":
                 return None if value in ("0", "1") else "a boolean must be 0 or 1"
             case "e":
+                self.errors += [at] * (value != "#N/A")
                 return None if value in ERRORS else "the error value is unknown to Excel 2007"
         return f"the cell type {kind!r} is unknown to Excel 2007"
 

@@ -4,6 +4,7 @@ import shutil
 
 import openpyxl
 import pytest
+import xlsxwriter
 from openpyxl.chart import Reference, ScatterChart, Series
 from openpyxl.chart.data_source import NumData, NumVal
 from openpyxl.formatting.rule import FormulaRule
@@ -219,6 +220,11 @@ FAULTS = [
     ("same idx", (CHART, "(<ser>.*</ser>)", r"\1\1")),
     ("axis that the chart uses is missing", (CHART, 'axId val="10"', 'axId val="11"')),
     ("two axes have the same id", (CHART, "(<valAx>.*?</valAx>)", r"\1\1")),
+    ("solid square", (CHART, "(?=<xVal>)", '<marker><symbol val="x"/></marker>')),
+    ("other than #N/A as 0", (SHEET, '<c r="A2" s="1"><v>0.5', '<c r="A2" t="e"><v>#NUM!')),
+    ("green triangle", (SHEET, ">note<", ">12<")),
+    ("3-5 becomes a date", (SHEET, 'sqref="A2"', 'sqref="D3"')),
+    ("too wide for Apple Numbers", (SHEET, '<c r="D3"', '<c r="ALM3"')),
     ("out of order", (CHART, "(<xVal>.*</xVal>)(<yVal>.*</yVal>)", r"\2\1")),
 ]
 AT_THE_LIMIT = [
@@ -255,6 +261,18 @@ def test_a_sheet_name_like_a_cell_needs_quotes(path):
     assert lint(tamper(path, *formula("Q1!A1"))) == [
         "sheet 'Data' B2: the sheet name Q1 needs quotes"
     ]
+
+
+@pytest.mark.parametrize(("entries", "is_cut"), [(9, False), (13, True)])
+def test_a_legend_must_fit_its_chart(path, entries, is_cut):
+    with xlsxwriter.Workbook(path) as workbook:
+        chart = workbook.add_chart({"type": "scatter"})
+        for _ in range(entries):
+            chart.add_series({"categories": "=Sheet1!$A$1:$A$2", "values": "=Sheet1!$B$1:$B$2"})
+        chart.set_size({"width": 400, "height": 270})
+        chart.set_legend({"font": {"size": 9}})
+        workbook.add_worksheet().insert_chart("D2", chart)
+    assert any("drops entries" in finding for finding in lint(path)) == is_cut
 
 
 def test_shared_strings_are_checked(path):

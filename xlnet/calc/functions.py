@@ -59,6 +59,7 @@ ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "MID": np.vectorize(_middle, [object]),
     "MIN": np.minimum,
     "MOD": np.mod,
+    "NA": lambda: np.nan,
     "OR": lambda *tests: reduce(np.logical_or, tests),
     "OR_TEXT": lambda value, _: value,  # IFERROR for a number that gives way to a text
     "POINT": lambda y, x: x + 1j * y,  # the two operands of SLOPE or INTERCEPT, as one array
@@ -121,6 +122,11 @@ where = partial(call, "IF")
 
 def joined(first: Operand, second: Operand, *more: Operand) -> Expr:
     return reduce(partial(call, "&"), more, call("&", first, second))
+
+
+def or_gap(value: Expr) -> Expr:
+    """With #N/A for any error."""
+    return or_text(value, call("NA"))
 
 
 def first_of(*cases: tuple[Expr, Operand], otherwise: Operand) -> Expr:

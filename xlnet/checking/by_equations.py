@@ -52,7 +52,7 @@ def usable(array: Array, bound: float = _BLOWN_UP) -> Array:
 def _touches(expr: Expr) -> Expr:
     """On values that mark cells: whether `expr` reads a marked one."""
     match expr:
-        case Const() | Reduce("COUNT"):
+        case Const() | Reduce("COUNT") | Call(_, ()):
             return Const(0.0)
         case Call(_, arguments):
             return reduce(lambda left, right: left + right, map(_touches, arguments))

@@ -1,4 +1,4 @@
-"""Native charts as plain values. All are XY charts: lines, markers or both."""
+"""Native charts as plain values. An XY chart has lines, markers or both."""
 
 from typing import Literal
 
@@ -41,3 +41,4 @@ class Chart(Struct, frozen=True):
     y: ChartAxis
     series: tuple[Series, ...]
     is_overlay: bool = False  # see-through, with the axes' ranges filling it to the edges
+    has_bars: bool = False  # lying, from the top down; a series' x has their names

@@ -2,6 +2,7 @@
 
 from xlnet.problem import Problem
 from xlnet.views import (
+    charted,
     code,
     dashboard,
     data,
@@ -47,6 +48,7 @@ def compose(problem: Problem) -> Draft:
         except DoesNotFit as reason:
             study.notes.append(f"Left out the view {name}: it needs {reason}.")
     dashboard.add(study, shown, below_data)
+    charted.add(study)
     settings.add(study)
 
     first_page = study.add_tab("Start", ORANGE, Chapter.START, "this page.")

@@ -9,6 +9,7 @@ from xlnet.views.look import DATA, HUES, LINK, PARAGRAPH, TITLE, YELLOW, sentenc
 from xlnet.views.tabs import Tab
 
 _WIDTHS = {0: 18, 1: 30, 2: 100, 3: 400, 4: 560}
+_COLUMNS_IN_NUMBERS = 1000
 _BAR = Style(size=11, bold=True, colour="FFFFFF", fill=DATA.dark, align="left", indent=1)
 _FOR_ANY_NETWORK = (
     Experiment(
@@ -51,6 +52,12 @@ def add(sheet: Sheet, study: Draft, tabs: Sequence[Tab]) -> None:
     for tab in tabs:
         if tab.sheet is not sheet:
             page.linked(tab.sheet, sentence(tab.purpose))
+    widest = max(study.book.sheets, key=lambda each: each.used[1])
+    if widest.used[1] > _COLUMNS_IN_NUMBERS:
+        page.paragraph(
+            f"Use Excel or LibreOffice, and not Apple Numbers: {widest.name} has "
+            f"{widest.used[1]:,} columns, and Numbers stops at {_COLUMNS_IN_NUMBERS:,}."
+        )
     page.bar("Colours")
     legend = {YELLOW: "Yellow: yours to change. Every other number is a formula or a fixed label."}
     legend |= {hue.mid: sentence(hue.meaning) for hue in HUES.values()}

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,16 @@ _DASHES = {
     "lgDash": "long_dash",
 }
 _SIDES = {"ctr": "center", "t": "above", "b": "below", "l": "left", "r": "right"}
+_LEGEND_PIXELS_PER_POINT = 8 / 3  # of an entry's height
+_STROKES = ("x", "plus", "star")  # with a fill, Excel draws these as solid squares
+_NAMES_OF_BARS = {
+    "reverse": True,
+    "crossing": "max",
+    "interval_unit": 1,
+    "label_position": "low",
+    "major_tick_mark": "none",
+    "num_font": {"size": 9, "color": "#333333"},
+}
 # XlsxWriter takes a text such as "Yes!A1" for a reference, but none that begins with this.
 _TEXT_MARK = "!"
 _AMENDMENTS = {
@@ -33,6 +44,8 @@ _AMENDMENTS = {
     "</c:title>": '<c:overlay val="0"/></c:title>',
     "<c:layout/><c:txPr>": '<c:layout/><c:overlay val="0"/><c:txPr>',
     'val="lineMarker"/>': 'val="lineMarker"/><c:varyColors val="0"/>',
+    'val="clustered"/>': 'val="clustered"/><c:varyColors val="0"/>',
+    "</c:spPr><c:cat>": '</c:spPr><c:invertIfNegative val="0"/><c:cat>',
     "</c:yVal>": '</c:yVal><c:smooth val="0"/>',
     "</c:scaling><c:axPos": '</c:scaling><c:delete val="0"/><c:axPos',
     '<c:showSerName val="1"/>': (
@@ -50,8 +63,10 @@ class ChartWriter:
         self.book = book
         self.sources: dict[bytes, Ref] = {}
 
-    def chart(self, workbook: Any, chart: Chart) -> Any:
-        made = workbook.add_chart({"type": "scatter", "subtype": "straight_with_markers"})
+    def chart(self, workbook: Any, chart: Chart, size: dict[str, float]) -> Any:
+        scatter = {"type": "scatter", "subtype": "straight_with_markers"}
+        made = workbook.add_chart({"type": "bar"} if chart.has_bars else scatter)
+        made.set_size(size)
         made.set_title(_title(chart.title, 11, bold=True) if chart.title else {"none": True})
         made.show_hidden_data()  # folding a block must not empty the chart
         made.set_chartarea({"fill": {"color": "#FFFFFF"}, "border": _line("D9D9D9", 0.75)})
@@ -60,13 +75,12 @@ class ChartWriter:
             made.set_chartarea(clear)
             made.set_plotarea(clear | {"layout": {"x": 0, "y": 0, "width": 1, "height": 1}})
         for series in chart.series:
-            made.add_series(self._series(series))
+            made.add_series(self._bars(series) if chart.has_bars else self._series(series))
         made.set_x_axis(_axis(chart.x))
-        made.set_y_axis(_axis(chart.y))
+        made.set_y_axis(_NAMES_OF_BARS if chart.has_bars else _axis(chart.y))
         unlisted = [k for k, series in enumerate(chart.series) if not series.in_legend]
-        listed = len(chart.series) - len(unlisted)
-        side = "right" if listed > 4 else "top" if listed > 1 else "none"
-        made.set_legend({"position": side, "delete_series": unlisted, "font": _font(9)})
+        side, points = _legend([each for each in chart.series if each.in_legend], **size)
+        made.set_legend({"position": side, "delete_series": unlisted, "font": _font(points)})
         return made
 
     def finished(self, parts: dict[str, bytes], values: Values) -> dict[str, list[bytes]]:
@@ -90,6 +104,11 @@ class ChartWriter:
         self.sources[xml_text(address).encode()] = ref
         return address
 
+    def _bars(self, series: Series) -> _Options:
+        plain = {key: self._series(series)[key] for key in ("categories", "values", "name")}
+        cached = {"name_data": [], "categories_data": ["text"], "values_data": []}
+        return plain | cached | {"fill": {"color": f"#{series.colour}"}, "gap": 50}
+
     def _series(self, series: Series) -> _Options:
         options: _Options = {
             "categories": self._source(series.x),
@@ -103,9 +122,10 @@ class ChartWriter:
         else:
             options["name_formula"] = self._source(series.name)
         if series.marker != "none":
+            fill = {"color": f"#{series.marker_fill or series.colour}"}
             options["marker"] |= {
                 "size": series.marker_size,
-                "fill": {"color": f"#{series.marker_fill or series.colour}"},
+                "fill": {"none": True} if series.marker in _STROKES else fill,
                 "border": _line(series.colour, 1),
             }
         if series.label:
@@ -116,6 +136,21 @@ class ChartWriter:
                 "fill": {"color": f"#{series.label_fill}"} if series.label_fill else None,
             }
         return options
+
+
+def _legend(listed: list[Series], width: float, height: float) -> tuple[str, int]:
+    """The side and the font's size. Excel drops the entries that don't fit, without a sign."""
+    count = len(listed)
+    longest = max((len(each.name) for each in listed if isinstance(each.name, str)), default=12)
+    for points in (9, 7) if count > 1 else ():
+        line = points * _LEGEND_PIXELS_PER_POINT
+        across = max(1, (width - 20) // (longest * points * 0.6 + 40))
+        fits_above = ceil(count / across) * line <= max(height / 3, line)
+        if count * line <= height - 50 and (count > 4 or not fits_above):
+            return "right", points
+        if fits_above:
+            return "top", points
+    return "none", 9
 
 
 def _stored(ref: Ref, values: Values) -> bytes:

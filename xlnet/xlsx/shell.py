@@ -55,8 +55,7 @@ def _add_sheet(workbook: Any, sheet: Sheet, charts: ChartWriter) -> None:
         workbook.define_name(sheet_prefix(sheet.name) + name, text)
         workbook.defined_names[-1][-1] = True  # hidden, which define_name does not offer
     for chart, area in sheet.charts:
-        drawn = charts.chart(workbook, chart)
-        drawn.set_size(_size(sheet, area))
+        drawn = charts.chart(workbook, chart, _size(sheet, area))
         worksheet.insert_chart(area.top, area.left, drawn, {"object_position": 2})
     for area, to in sheet.links:
         worksheet.write_url(area.top, area.left, f"internal:{sheet_prefix(to.sheet)}{to.local()}")
@@ -70,6 +69,8 @@ def _set_frame(worksheet: Any, sheet: Sheet) -> None:
     if sheet.hidden:
         worksheet.hide()
     worksheet.hide_gridlines(2)
+    # Labels such as "1" are text on purpose. Excel would flag each with a green triangle.
+    worksheet.ignore_errors({"number_stored_as_text": sheet.area(0, 0, sheet.used).local()})
     if sheet.tab_colour:
         worksheet.set_tab_color(f"#{sheet.tab_colour}")
     if any(sheet.frozen):
