@@ -57,9 +57,9 @@ def check_chart(chart: Element, book: Book) -> Iterator[Fault]:
                 yield from _check_off(series, "smooth")
         if name == "scatterChart" and _setting(element, "scatterStyle") != "lineMarker":
             yield Fault("", "scatterStyle must be lineMarker")
-        if name == "marker" and _setting(element, "symbol") in ("x", "plus", "star"):
-            if element.find("{*}spPr/{*}noFill") is None:
-                yield Fault("", "a cross with a fill is a solid square in Excel")
+        is_cross = name == "marker" and _setting(element, "symbol") in ("x", "plus", "star")
+        if is_cross and element.find("{*}spPr/{*}noFill") is None:
+            yield Fault("", "a cross with a fill is a solid square in Excel")
         if name in ("numRef", "strRef"):
             yield from _check_reference(element, book)
 

@@ -125,9 +125,9 @@ def _check_text_cells(sheet: Element, data: SheetData) -> Iterator[Fault]:
     for at, text in data.texts.items():
         if is_finite_number(text) and not any(each.holds(*at) for each in ignored):
             yield Fault(cell_name(*at), "a number stored as text gets a green triangle")
-        if any(each.holds(*at) for each in listed):
-            if formats[data.text_styles[at]] not in {_TEXT_FORMAT, *typed}:
-                yield Fault(cell_name(*at), "without the format @, a chosen 3-5 becomes a date")
+        is_chosen = any(each.holds(*at) for each in listed)
+        if is_chosen and formats[data.text_styles[at]] not in {_TEXT_FORMAT, *typed}:
+            yield Fault(cell_name(*at), "without the format @, a chosen 3-5 becomes a date")
 
 
 def _check_conditional_formats(sheet: Element, book: Book) -> Iterator[Fault]:

@@ -70,6 +70,8 @@ class Sheet(Struct):
         assert ref.quantity not in self.book.places, "a quantity stands in one place"
         place = Place(self.name, as_index(row), as_index(column))
         self.book.places[ref.quantity] = place
+        if accepts and self.book.model.equations.quantities[ref.quantity].is_text:
+            style = style.but(number="@")  # or Excel makes a date of a chosen "3-5"
         self.book.styles[ref.quantity] = style
         self._occupy(place, style, span)
         if accepts:
