@@ -70,6 +70,11 @@ class Work:
             self.sheet[self.at(cell)] = self.at(entry)
         return self
 
+    def named(self, name, entry):
+        ((sheet, cell),) = self.book.defined_names[name].destinations
+        self.book[sheet][cell.replace("$", "")] = entry
+        return self
+
     def fill(self, step, entry):
         """A quantity with a row for each of the step's cells stands for that row."""
         own = self.steps[step]
@@ -106,10 +111,13 @@ class Classroom:
         }
 
     def path(self, student="001", kind="students"):
+        if self.record.shared and kind == "students":
+            return self.folder / "exercise.xlsx"
         return self.folder / kind / f"{student}.xlsx"
 
     def untouched(self, student="001"):
-        return Work(self.path(student), self.cells)
+        work = Work(self.path(student), self.cells)
+        return work.named("student_id", student) if self.record.shared else work
 
     def solved(self, student="001"):
         return self.untouched(student).type(Work(self.path(student, "keys")).answers)
@@ -123,7 +131,7 @@ class Classroom:
         if isinstance(work, Work):
             work.book.save(path := self.inbox.parent / "work.xlsx")
             work = path
-        return self.marker.mark(contents.read(work))
+        return self.marker.mark(contents.read(work, self.marker.passed_over))
 
     def faults(self, work):
         verdicts = self.outcome(work).verdicts

@@ -12,7 +12,8 @@ def room(tmp_path_factory):
 
 @pytest.fixture
 def room_with(tmp_path):
-    def make(count=2, practice=False, **spec):
-        return Classroom(tmp_path, small_spec(tmp_path, **spec), count=count, practice=practice)
+    def make(count=2, practice=False, shared=False, **spec):
+        source = small_spec(tmp_path, **spec)
+        return Classroom(tmp_path, source, count=count, practice=practice, shared=shared)
 
     return make

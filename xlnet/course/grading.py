@@ -12,7 +12,7 @@ from xlnet.course.marking import reports
 from xlnet.course.marking.outcomes import Status
 from xlnet.course.marking.pool import examine_all
 from xlnet.course.marking.recognising import owner_by_code
-from xlnet.course.marking.rows import compile_rows
+from xlnet.course.marking.rows import NameHints, compile_rows
 from xlnet.course.marking.submissions import gather
 from xlnet.errors import InputError
 from xlnet.files import check_destination
@@ -73,12 +73,13 @@ def grade(
         raise InputError(f"There is no {submissions}. Name a folder or a zip of submissions.")
     check()
     # Were these among the submissions, a key would count as its student's best attempt.
-    own = [folder / name for name in (*records.FOLDERS, records.FILE_NAME)]
+    own = [folder / name for name in (*records.FOLDERS, records.FILE_NAME, records.SHARED_FILE)]
     own = [path.resolve() for path in (*own, gradebook, summary, feedback)]
     passed_over = [path for path in own if not submissions.resolve().is_relative_to(path)]
     with scratch_folder() as scratch:
         found = gather(submissions, scratch, passed_over)
-        copies = [fate for _, fate in found if isinstance(fate, Path)]
+        hints = NameHints(record.students if record.shared else [])  # in case no id is typed
+        copies = {fate: hints.owner(name) for name, fate in found if isinstance(fate, Path)}
         outcomes = examine_all(folder, scratch, copies, progress)
         for path, outcome in outcomes.items():
             if not outcome.student and outcome.status != "foreign":
@@ -88,8 +89,11 @@ def grade(
     files = [(name, outcomes[fate] if isinstance(fate, Path) else fate) for name, fate in found]
     paper, (rows, unclaimed) = record.paper, compile_rows(record, files)
 
-    texts = {path: reports.feedback(paper, row) for path, row in zip(letters, rows, strict=True)}
-    texts[summary] = reports.summary(paper, rows, unclaimed)
+    texts = {
+        path: reports.feedback(record.paper_of(row.student), row)
+        for path, row in zip(letters, rows, strict=True)
+    }
+    texts[summary] = reports.summary(record, rows, unclaimed)
     contents = {path: text.encode() for path, text in texts.items()}
     check()  # someone may have saved there meanwhile
     ledger.write({gradebook: reports.gradebook(paper, rows), **contents})

@@ -10,6 +10,7 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xlnet.calc import Expr, Ref
 from xlnet.errors import InputError
@@ -21,11 +22,13 @@ FILE_NAME = "assignment.json"
 FOLDERS = ("students", "keys")
 SHARED_FILE = "exercise.xlsx"
 ID_NAME, LIST_SHEET = "student_id", "Class list"  # in that file
+TRAINING_SHEETS = ("Training", "Workings")  # of a workbook to tune
+TUNE = "tune"  # the one question of such an exercise
 OTHER_VERSION = "version"  # the family of a mistake that would be right for a classmate
 
 # given: typed numbers. shown: formulas that come with the sheet. blank: for the student to fill
-# in. suspect: formulas among which the bug is planted.
-Role = Literal["given", "shown", "blank", "suspect"]
+# in. suspect: formulas among which the bug is planted. setting: typed numbers to change.
+Role = Literal["given", "shown", "blank", "suspect", "setting"]
 
 
 class Mistake(Struct, frozen=True):
@@ -74,6 +77,14 @@ class Scoring(Struct, frozen=True):
     equations: bool  # whether the sheet shows them
 
 
+class Tuning(Struct, frozen=True):
+    """A training that must reach a held-out score."""
+
+    points: float
+    iterations: int
+    ailments: tuple[str, ...]  # what may be wrong with it, in words
+
+
 class Paper(Struct, frozen=True):
     """What is the same for the whole class, or for all who have one version."""
 
@@ -82,6 +93,7 @@ class Paper(Struct, frozen=True):
     is_practice: bool
     blocks: tuple[Block, ...]  # each after those that it reads
     version: str = ""  # its activation and its loss, where those vary
+    tuning: Tuning | None = None
 
     def of_role(self, *roles: Role) -> list[Block]:
         return [block for block in self.blocks if block.role in roles]
@@ -89,6 +101,8 @@ class Paper(Struct, frozen=True):
     @property
     def points(self) -> dict[str, float]:
         """By question, under the names of the gradebook's columns."""
+        if self.tuning:
+            return {TUNE: self.tuning.points}
         points = {block.name: self.exercise.step_points for block in self.of_role("blank")}
         return points | ({"bug": self.exercise.bug_points} if self.of_role("suspect") else {})
 
@@ -106,6 +120,8 @@ class Student(Struct):
     numbers: list[float]  # the right value of each cell, block by block
     bug: Bug | None = None
     version: int = 0
+    ailment: int = 0  # of a training to tune
+    cure: tuple[float, ...] = ()  # settings that reach its goal
 
 
 class Version(Struct, frozen=True):
@@ -135,6 +151,11 @@ class Record(Struct):
     @property
     def versions(self) -> list[Version]:
         return [Version(self.paper, self.trials), *self.further_versions]
+
+    def as_version(self, number: int) -> "Record":
+        """With that version's paper and trials."""
+        version = self.versions[number]
+        return replace(self, paper=version.paper, trials=version.trials)
 
     def paper_of(self, student: Student) -> Paper:
         return self.versions[student.version].paper

@@ -57,6 +57,12 @@ def stacked(blocks: Sequence[Block], rows: Array) -> dict[int, Array]:
     return {b.ref.quantity: rows[:, parts[b.name]].reshape(-1, *b.shape) for b in blocks}
 
 
+def by_name(blocks: Sequence[Block], row: Array) -> dict[str, Array]:
+    """One such row, block by block."""
+    parts = spans(blocks)
+    return {block.name: row[parts[block.name]].reshape(block.shape) for block in blocks}
+
+
 def agree(found: Array, expected: Array) -> Array:
     with np.errstate(all="ignore"):
         is_near = np.abs(found - expected) <= _RELATIVE * np.abs(expected) + _ABSOLUTE

@@ -1,6 +1,6 @@
 """A submitted workbook as plain cells and names. Its links, macros and objects are never opened."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from io import BytesIO
@@ -57,7 +57,8 @@ class Contents:
         return found
 
 
-def read(path: Path) -> Contents:
+def read(path: Path, passed_over: Collection[str] = ()) -> Contents:
+    """Less the sheets with those names."""
     with package.open_package(path) as archive:
         main = package.linked_part(package.relationships(archive, ""), "officeDocument") or ""
         workbook, links = package.parse_part(archive, main), package.relationships(archive, main)
@@ -70,7 +71,7 @@ def read(path: Path) -> Contents:
         }
         pages, room = {}, MAX_CELLS
         for name, link in sheets.items():
-            if link.kind == "worksheet":
+            if link.kind == "worksheet" and name not in passed_over:
                 pages[name] = page = _page(archive, link.target, name, strings, room)
                 room -= len(page.values.keys() | page.calculated)
         scopes = {str(number): name for number, name in enumerate(sheets)}

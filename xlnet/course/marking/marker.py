@@ -17,8 +17,9 @@ from xlnet.course.marking.outcomes import Fault, Outcome, Status, Verdict
 from xlnet.course.marking.recalculating import Results, reaches_outside, recalculate
 from xlnet.course.marking.recognising import Recogniser, Recognition, is_key
 from xlnet.course.marking.restoring import supplied_formulas
+from xlnet.course.marking.retraining import retrained
 from xlnet.course.marking.trials import with_further_trial
-from xlnet.course.record import Block, Record
+from xlnet.course.record import LIST_SHEET, OTHER_VERSION, TRAINING_SHEETS, Block, Record
 from xlnet.course.stacks import agree, places, spans, stacked, varies, worked_out
 from xlnet.data.words import counted
 from xlnet.sheet import cell_name
@@ -44,11 +45,18 @@ class Marker:
         self.rounding = 1.0001 * 10.0**-exercise.decimals if exercise.by_hand else None
         self.trials = with_further_trial(self.blocks, np.array(record.trials))
         self.supplied = cache(partial(supplied_formulas, self.blocks))
+        self.passed_over = (LIST_SHEET, *(TRAINING_SHEETS if record.paper.tuning else ()))
+        self._of_version = cache(lambda k: Marker(record.as_version(k)) if k else self)
 
-    def mark(self, contents: Contents) -> Outcome:
-        found = self.recogniser.recognise(contents)
+    def mark(self, contents: Contents, sender: str = "") -> Outcome:
+        found = self.recogniser.recognise(contents, sender)
         if isinstance(found, str):
             return Outcome("foreign", found)
+        if self.record.paper.tuning:
+            return retrained(self.record.paper, contents, found)
+        return self._of_version(found.student.version)._mark_steps(contents, found)
+
+    def _mark_steps(self, contents: Contents, found: Recognition) -> Outcome:
         work, verdicts = self._best_reading(contents, found)
         if retyped := self.recogniser.retyped(found, contents.pages[found.sheet]):
             readings = (work, verdicts), self._best_reading(contents, retyped)
@@ -59,6 +67,9 @@ class Marker:
             flags.append(
                 f"right numbers but no formulas in {counted(pasted, 'step')}: pasted or typed"
             )
+        words = {m.words for b in self.blocks for m in b.mistakes if m.family == OTHER_VERSION}
+        if (borrowed := sum(verdict.mistake in words for verdict in verdicts)) > 1:
+            flags.append(f"has the formulas of another version in {borrowed} steps")
         if unclear:
             flags.append(f"could not evaluate {', '.join(unclear)}: mark by eye")
         status: Status = "review" if unclear else "graded"

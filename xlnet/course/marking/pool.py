@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from xlnet.xlsx.process import last_words, running
 
 TIME_LIMIT = 10.0  # seconds for one workbook
 MAX_MEMORY = 2_000_000_000
+SENDERS = "senders.json"
 _WORTH_A_PROCESS, _MOST_PROCESSES = 40, 8
 _PAUSE = 0.02
 _WORKER = (sys.executable, "-P", "-m", "xlnet.course.marking.worker")
@@ -24,9 +25,11 @@ _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(_IMPO
 
 
 def examine_all(
-    folder: Path, scratch: Path, paths: Sequence[Path], progress: Callable[[float], None] | None
+    folder: Path, scratch: Path, paths: Mapping[Path, str], progress: Callable[[float], None] | None
 ) -> dict[Path, Outcome]:
-    """`paths` are all the .xlsx files in `scratch`. `folder` is the assignment's."""
+    """`paths` are all the .xlsx files in `scratch`, each with the id that its name suggests."""
+    senders = {path.name: sender for path, sender in paths.items()}
+    (scratch / SENDERS).write_bytes(msgspec.json.encode(senders))
     (outcomes := scratch / "outcomes").mkdir()
     command: list[str | Path] = [*_WORKER, folder, scratch, outcomes, str(TIME_LIMIT)]
 

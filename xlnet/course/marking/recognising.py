@@ -1,6 +1,7 @@
 """Whose workbook a submission is, and which of its sheets holds the exercise."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -9,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from xlnet.calc import Array
+from xlnet.course.ids import plain_id
 from xlnet.course.marking.contents import Contents, Page
 from xlnet.course.marking.locating import homes, locate
-from xlnet.course.record import Record, Student
+from xlnet.course.record import ID_NAME, LIST_SHEET, Record, Student
 from xlnet.course.stacks import agree, places
+from xlnet.data.words import quoted
 from xlnet.errors import InputError
 from xlnet.sheet import Area
 from xlnet.xlsx.grid import Position
@@ -35,6 +38,9 @@ class Recogniser:
     def __init__(self, record: Record) -> None:
         self.record, self.blocks = record, record.paper.blocks
         self.by_code = {student.code: student for student in record.students}
+        self.by_id = {student.id: student for student in record.students}
+        self.by_typed_id = {plain_id(student.id): student for student in record.students}
+        self.shared_code = record.shared.code if record.shared else ""
         self.by_signature = {text: s.id for s in record.students for text in (s.name, s.id)}
         self.givens = places(self.blocks, record.paper.of_role("given"))
         self.answers = places(self.blocks, record.paper.of_role("blank", "suspect"))
@@ -42,30 +48,41 @@ class Recogniser:
         self.located = cache(self._locate)  # most of a class moves nothing
         self.homes = cache(partial(homes, self.blocks))
 
-    def recognise(self, contents: Contents) -> Recognition | str:
-        """Or else the reason why it is nobody's."""
+    def recognise(self, contents: Contents, sender: str = "") -> Recognition | str:
+        """Or else the reason why it is nobody's. `sender` is the id that its name suggests."""
         codes = {name: _codes(page) for name, page in contents.pages.items()}
-        candidates = []
+        candidates, reason = [], "it is not one of this assignment's workbooks"
         for sheet, page in contents.pages.items():
             names = contents.areas(sheet)
             cells, is_doubtful = self.located(tuple(names.items()))
             stored = _stored(page, cells)
             student = next((self.by_code[c] for c in codes[sheet] if c in self.by_code), None)
             flags = []
+            is_shared = self.shared_code in codes[sheet]
+            if student is None and is_shared:
+                typed = _typed_id(page, names)
+                if (student := self.by_typed_id.get(plain_id(typed))) is None:
+                    reason = "no id is typed in it"
+                    if plain_id(typed):
+                        reason = f"its id, {quoted(plain_id(typed))}, is not on the class list"
+                    if student := self.by_id.get(sender or self._signed(page, None)):
+                        flags.append(f"{reason}: known by the student's name")
             if student is None and (student := self._by_numbers(stored)):
-                flags.append("the code is missing or changed: known by its numbers")
+                lack = reason if is_shared else "the code is missing or changed"
+                flags.append(f"{lack}: known by its numbers")
             if is_doubtful:
                 flags.append("cells were moved and some lost their names: check the marks")
             if student:
                 answered = sum(page.is_filled(cells[k]) for k in self.answers)
                 merit = (any(block.name in names for block in self.blocks), answered)
                 signed = self._signed(page, student)
+                stored = _stored(page, cells, student)
                 found = Recognition(student, sheet, cells, stored, flags, signed)
                 candidates.append((merit, found))
         if not candidates:
             if any(not c.startswith(self.record.code) for own in codes.values() for c in own):
                 return "it belongs to another assignment"
-            return "it is not one of this assignment's workbooks"
+            return reason
         _, best = max(candidates, key=lambda candidate: candidate[0])
         if len(candidates) > 1:
             best.flags.append(f"several sheets hold the exercise: marked '{best.sheet}'")
@@ -79,17 +96,19 @@ class Recogniser:
         )
         if cells == found.cells or len(set(cells)) < len(cells):
             return None
-        return found._replace(cells=cells, stored=_stored(page, cells))
+        return found._replace(cells=cells, stored=_stored(page, cells, found.student))
 
     def _locate(self, names: tuple[tuple[str, Area], ...]) -> tuple[tuple[Position, ...], bool]:
         cells, is_doubtful = locate(self.blocks, dict(names))
         return tuple(cells), is_doubtful
 
-    def _signed(self, page: Page, owner: Student) -> str:
-        rows = {row for (row, _), value in page.values.items() if value == owner.code}
+    def _signed(self, page: Page, owner: Student | None) -> str:
+        own = (owner.name, owner.id, owner.code) if owner else ()
+        codes = {*own[2:], self.shared_code} - {""}
+        rows = {row for (row, _), value in page.values.items() if value in codes}
         heading = (value for (row, _), value in page.values.items() if row in rows)
         texts = (str(value).strip().removesuffix(".0") for value in heading)
-        others = (self.by_signature.get(t) for t in texts if t not in (owner.name, owner.id))
+        others = (self.by_signature.get(t) for t in texts if t not in own)
         return next(filter(None, others), "")
 
     def _by_numbers(self, stored: Array) -> Student | None:
@@ -118,9 +137,17 @@ def is_key(contents: Contents, title: str) -> bool:
     )
 
 
-def _stored(page: Page, cells: tuple[Position, ...]) -> Array:
+def _typed_id(page: Page, names: Mapping[str, Area]) -> str | float:
+    cell = names.get(ID_NAME)
+    return page.values.get((cell.top, cell.left), "") if cell else ""
+
+
+def _stored(page: Page, cells: tuple[Position, ...], owner: Student | None = None) -> Array:
+    """What a shared workbook looks up is the `owner`'s number, whatever was saved there."""
     values = (page.values.get(cell) for cell in cells)
-    return np.array([value if isinstance(value, float) else np.nan for value in values])
+    stored = np.array([value if isinstance(value, float) else np.nan for value in values])
+    is_listed = [cell in page.formulas and LIST_SHEET in page.formulas[cell].text for cell in cells]
+    return np.where(is_listed, owner.numbers, stored) if owner else stored
 
 
 def _codes(page: Page) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from xlnet.course.marking.outcomes import Fault, Verdict
 from xlnet.course.marking.rows import Handed, Row, is_repaired
-from xlnet.course.record import Paper
+from xlnet.course.record import TUNE, Paper, Record
 from xlnet.data.words import text
 
 _FAULTS: dict[Fault, str] = {
@@ -48,6 +48,8 @@ def feedback(paper: Paper, row: Row) -> str:
     lines += [f"Score: {row.score:g} of {most(paper):g}", ""]
     if row.outcome.is_key:
         lines[2:] = ["", "Your file is the key to the exercise, so the teacher will look at it."]
+    elif row.verdicts and paper.tuning:
+        lines += [row.verdicts[TUNE].mistake, paper.tuning.ailments[row.student.ailment]]
     elif row.verdicts:
         lines += [*_on_steps(paper, row), *_on_bug(paper, row)] or ["Every step is right."]
     elif row.outcome.reason:
@@ -91,8 +93,8 @@ def _on_bug(paper: Paper, row: Row) -> Iterator[str]:
             yield f"  Your change to step {block.number}, {verdict.cell}: {_explained(verdict)}"
 
 
-def summary(paper: Paper, rows: Sequence[Row], unclaimed: Sequence[Handed]) -> str:
-    marked = [row for row in rows if row.verdicts]
+def summary(record: Record, rows: Sequence[Row], unclaimed: Sequence[Handed]) -> str:
+    paper, marked = record.paper, [row for row in rows if row.verdicts]
     lines = [paper.title, headline(paper, rows)]
     steps = [(b, [r.verdicts[b.name] for r in marked]) for b in paper.of_role("blank")]
     faults = [(block, Counter(_explained(v) for v in own if v.fault)) for block, own in steps]
@@ -101,7 +103,7 @@ def summary(paper: Paper, rows: Sequence[Row], unclaimed: Sequence[Handed]) -> s
     for block, counts in sorted(faults, key=lambda each: -each[1].total()):
         lines.append(f"{counts.total():4} of {len(marked)}  {block.label}")
         lines += [f"{count:12} × {words}" for words, count in counts.most_common()]
-    lines += _on_bugs(paper, marked)
+    lines += _on_bugs(record, marked)
     if flagged := [row for row in rows if row.flags]:
         lines += ["", "To look at"]
         lines += [f"  {r.student.id} {r.student.name}: {text(f)}" for r in flagged for f in r.flags]
@@ -119,10 +121,14 @@ def headline(paper: Paper, rows: Sequence[Row]) -> str:
     return line
 
 
-def _on_bugs(paper: Paper, marked: Sequence[Row]) -> Iterator[str]:
+def _on_bugs(record: Record, marked: Sequence[Row]) -> Iterator[str]:
     planted: Counter[str] = Counter()
     missed: Counter[str] = Counter()
     for row in marked:
+        paper = record.paper_of(row.student)
+        if paper.tuning:
+            planted[what := paper.tuning.ailments[row.student.ailment]] += 1
+            missed[what] += not row.verdicts[TUNE].right
         if bug := row.student.bug:
             block = paper.blocks[bug.block]
             what = f"Step {block.number}: {block.mistakes[bug.mistake].words}"

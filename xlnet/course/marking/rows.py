@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from xlnet.course.marking.copying import Classmates
 from xlnet.course.marking.likeness import shared_formulas
 from xlnet.course.marking.outcomes import Outcome, Status, Verdict
-from xlnet.course.record import Paper, Record, Student
+from xlnet.course.record import TUNE, Paper, Record, Student
 
 Handed = tuple[str, Outcome]  # a file's name, and what became of it
 
@@ -33,7 +33,7 @@ class Row:
 
 def compile_rows(record: Record, files: Sequence[Handed]) -> tuple[list[Row], list[Handed]]:
     """The rows, and the files that could be given to nobody."""
-    hints, classmates = _NameHints(record.students), Classmates(record)
+    hints, classmates = NameHints(record.students), Classmates(record)
     marked: dict[str, list[Handed]] = defaultdict(list)
     unmarked: dict[str, list[Handed]] = defaultdict(list)
     for name, outcome in files:
@@ -59,10 +59,11 @@ def compile_rows(record: Record, files: Sequence[Handed]) -> tuple[list[Row], li
     }
     for student_id, flag in shared_formulas(record.paper, handed):
         rows[student_id].flags.append(flag)
+    whose = "has the id of" if record.shared else "is the workbook of"
     for owner, own in marked.items():
         for name, outcome in own:
             if (sender := hints.sender(name, outcome)) != owner:
-                rows[sender].flags.append(f"{name} is the workbook of {owner}")
+                rows[sender].flags.append(f"{name} {whose} {owner}")
                 rows[owner].flags.append(f"{name} came under the name or id of {sender}")
     return list(rows.values()), unmarked[""]
 
@@ -73,7 +74,7 @@ def is_repaired(paper: Paper, student: Student, verdicts: dict[str, Verdict]) ->
 
 
 def _best(
-    paper: Paper, student: Student, files: list[Handed], hints: "_NameHints", classmates: Classmates
+    paper: Paper, student: Student, files: list[Handed], hints: "NameHints", classmates: Classmates
 ) -> Row:
     """Of several copies the highest score counts, unless it came under another's name."""
     rows = []
@@ -99,13 +100,15 @@ def _best(
 
 def _marks(paper: Paper, student: Student, verdicts: dict[str, Verdict]) -> dict[str, float]:
     shares = {b.name: verdicts[b.name].right / b.size for b in paper.of_role("blank")}
+    if paper.tuning:
+        shares[TUNE] = verdicts[TUNE].right
     if student.bug:
         is_whole = not any(verdicts[block.name].fault for block in paper.of_role("suspect"))
         shares["bug"] = is_repaired(paper, student, verdicts) * (1 if is_whole else 0.5)
     return {name: round(points * shares[name], 3) for name, points in paper.points.items()}
 
 
-class _NameHints:
+class NameHints:
     """Guesses from a file's name who sent it. That never decides whose answers it holds."""
 
     def __init__(self, students: Sequence[Student]) -> None:

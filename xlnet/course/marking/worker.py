@@ -15,12 +15,13 @@ from xlnet.course import record
 from xlnet.course.marking import contents
 from xlnet.course.marking.marker import Marker
 from xlnet.course.marking.outcomes import Outcome
+from xlnet.course.marking.pool import SENDERS
 from xlnet.errors import InputError
 
 
-def examine(marker: Marker, path: Path) -> Outcome:
+def examine(marker: Marker, path: Path, sender: str) -> Outcome:
     try:
-        return marker.mark(contents.read(path))
+        return marker.mark(contents.read(path, marker.passed_over), sender)
     except contents.TooLarge:
         return Outcome("over_limit", f"it has more than {contents.MAX_CELLS:,} filled cells")
     except MemoryError:
@@ -33,11 +34,12 @@ def examine(marker: Marker, path: Path) -> Outcome:
 
 def main(folder: Path, workbooks: Path, outcomes: Path, time_limit: float) -> None:
     marker = Marker(record.load(folder))
+    senders = msgspec.json.decode((workbooks / SENDERS).read_bytes())
     for path in workbooks.glob("*.xlsx"):
         with suppress(FileExistsError), (outcomes / path.name).open("xb") as file:
             # This timer runs outside Python, so it also stops the engine's native code.
             faulthandler.dump_traceback_later(time_limit, exit=True)
-            file.write(msgspec.json.encode(examine(marker, path)))
+            file.write(msgspec.json.encode(examine(marker, path, senders[path.name])))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,8 @@ class Deal(NamedTuple):
     numbers: list[float]
     bug: Bug | None = None
     version: int = 0
+    ailment: int = 0
+    cure: tuple[float, ...] = ()
 
 
 class Exercise(Protocol):
