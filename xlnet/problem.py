@@ -43,7 +43,7 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
             "'xlnet list' shows the lessons."
         )
     origin = path.name if path else "The options"
-    written = _read(path) if path else {}
+    written, spec_notes = _read(path, overrides.get("encoding")) if path else ({}, ())
     if path:
         to_spec(layered({"data": {}}, written), origin)
     given, notes = _overridden(written, changes)
@@ -72,7 +72,7 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
     shuffle = in_batches and table is not None
     parts = parts or split(dataset, spec.data.validation, spec.network.seed, shuffle)
     sources = tuple(each for each in (path, table) if each)
-    told = tuple(map(_legible, (*dataset.notes, *notes)))
+    told = tuple(map(_legible, (*spec_notes, *dataset.notes, *parts.notes, *notes)))
     return Problem(name, replace(spec, data=data), dataset, parts, told, sources)
 
 
@@ -81,13 +81,15 @@ def _legible(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _read(path: Path) -> Settings:
+def _read(path: Path, encoding: object) -> tuple[Settings, tuple[str, ...]]:
     if path.suffix.lower() in _TABLE_SUFFIXES:
         raise InputError(
             f"{path.name} is not a spec. For a table, use --data FILE --target COLUMN."
         )
-    text = path.read_text("utf-8") if path.parent == FOLDER else read_text(path)
-    return parse_toml(text, path.name)
+    if path.parent == FOLDER:
+        return parse_toml(path.read_text("utf-8"), path.name), ()
+    text, notes = read_text(path, None if encoding is None else str(encoding))
+    return parse_toml(text, path.name), notes
 
 
 def _by_section(overrides: Mapping[str, object]) -> Settings:

@@ -1,16 +1,19 @@
 """Files in, text out, whatever the encoding."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from xlnet.errors import InputError
 
 MAX_MEGABYTES = 50
-# What spreadsheets and editors write. Offered rarer ones too, chardet misreads a lone € or °.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *(f"cp{page}" for page in (850, 874, 932, 949, *range(1250, 1259))),
-    *("mac-roman", "iso8859-2", "koi8-r", "gb18030", "big5hkscs", "euc_jis_2004"),
-)
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Excel's plain CSV in the West. Offered any other code page too, chardet garbles a lone ñ or è.
+_WESTERN = "cp1252"
+
+
+class Text(NamedTuple):
+    text: str
+    notes: tuple[str, ...]  # which encoding was taken, unless it is Unicode
 
 
 def read_bytes(path: Path, advice: str = "") -> bytes:
@@ -29,14 +32,31 @@ def read_bytes(path: Path, advice: str = "") -> bytes:
     return content
 
 
-def read_text(path: Path) -> str:
-    """The file's text, without a byte-order mark and with every line ending as \\n."""
+def read_text(path: Path, encoding: str | None = None) -> Text:
+    """Without a byte-order mark, and with every line ending as \\n.
+
+    `encoding` is for a file that is not Unicode, so one option serves a spec and its table.
+    """
     import chardet
 
     content = read_bytes(path)
-    guess = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    found = chardet.detect(
+        content,
+        max_bytes=len(content) + 1,
+        include_encodings=(*_UNICODE, _WESTERN),
+        compat_names=False,
+    )["encoding"]
+    used = found if found in _UNICODE else encoding or _WESTERN
+    name = "Windows-1252" if used == _WESTERN else used
+    advice = "Save it as UTF-8, or give --encoding its encoding, such as windows-1250 or shift_jis."
     try:
-        text = content.decode(guess["encoding"] or "utf-8")
-    except (UnicodeError, LookupError):
-        raise InputError(f"{path.name} is not readable as text. Save it as UTF-8.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        "a".encode(encoding or "utf-8")
+        text = content.decode(used)
+    except LookupError:
+        raise InputError(f"There is no encoding '{encoding}' for {path.name}. {advice}") from None
+    except ValueError:
+        raise InputError(f"{path.name} is not readable as text in {name}. {advice}") from None
+    note = f"Read {path.name} as {name}." + " If letters look wrong, set --encoding." * (
+        not encoding
+    )
+    return Text(text.replace("\r\n", "\n").replace("\r", "\n"), () if used in _UNICODE else (note,))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_type_hints
 
 import click
 
-from xlnet.cli.common import PATH, for_shell, force_option, lesson_names, progress
+from xlnet.cli.common import PATH, encoding_option, for_shell, force_option, lesson_names, progress
 from xlnet.errors import InputError
 
 if TYPE_CHECKING:
@@ -64,9 +64,11 @@ def _choice(name: str, metavar: str, help: str, callback: Any = None) -> Callabl
 @click.option("--open", "then_open", is_flag=True, help="Open the workbook when it is written.")
 @force_option
 @click.option("--data", type=PATH, help="Your own table: CSV, TSV, text, .xlsx, .xls or .ods.")
-@click.option("--target", multiple=True, metavar="COLUMN", help="What to predict; may be repeated.")
+@click.option("--target", multiple=True, metavar="COLUMN", help="What to predict, or 'last'.")
 @click.option("--features", callback=_names, metavar="A,B", help="The columns to predict from.")
 @click.option("--sheet", metavar="NAME", help="The sheet that holds the table.")
+@_choice("--header", "yes|no", "Whether a row names the columns, where it is unclear.")
+@encoding_option
 @_choice("--task", "regression|classification", "If xlnet guesses wrong.")
 @_choice("--decimal", "point|comma", "The decimal sign, where it is unclear.")
 @_choice("--dates", "dmy|mdy", "The order in dates, where it is unclear.")

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 PATH = click.Path(path_type=Path)
 force_option = click.option("--force", is_flag=True, help="Replace a file that holds other work.")
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="Of text that is not Unicode.  [default: windows-1252]"
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 _PATIENCE = 0.7  # seconds; quick work shows no bar, and never loads the library for one

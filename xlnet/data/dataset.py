@@ -1,55 +1,68 @@
 """Observations as numbers, with the words that explain them."""
 
-from typing import Literal
-
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-Task = Literal["regression", "binary", "multiclass"]
+from xlnet.data.codebook import Codebook, Column, Task
+from xlnet.data.words import Cell
+
+Numbers = NDArray[np.float64]
 
 
-class Column(Struct, frozen=True):
-    """One of the user's columns. Numbers have no categories."""
+class FixedScaling(Struct, frozen=True):
+    """A number for each column, from a network that was trained elsewhere."""
 
-    name: str
-    categories: tuple[str, ...] = ()
-
-    @property
-    def encoded_categories(self) -> tuple[str, ...]:
-        """The categories that get a 0/1 column: of two, the second says it all."""
-        return self.categories[1:] if len(self.categories) == 2 else self.categories
-
-    @property
-    def headers(self) -> tuple[str, ...]:
-        """The names of its columns of numbers."""
-        return tuple(f"{self.name}: {each}" for each in self.encoded_categories) or (self.name,)
+    fill: Numbers
+    centre: Numbers
+    spread: Numbers
 
 
 class Dataset(Struct, frozen=True):
-    inputs: NDArray[np.float64]  # observation, input; in the user's order and units
-    targets: NDArray[np.float64]  # observation, output
-    input_columns: tuple[Column, ...]
-    target_columns: tuple[Column, ...]
-    task: Task  # binary: every output is a 0/1 answer; multiclass: one output per class
+    inputs: Numbers  # observation, input; in the user's order and units; NaN where missing
+    targets: Numbers  # observation, output
+    codebook: Codebook
     notes: tuple[str, ...] = ()  # what was done to the table, in sentences
+    dates: Numbers | None = None  # of each row, if the table is in date order
+    originals: NDArray[np.intp] | None = None  # copies of a row share their number here
+    without_target: tuple[tuple[Cell, ...], ...] = ()  # those rows, under `codebook.header`
+    # Of the inputs and of the targets, in the place of the training rows' statistics.
+    fixed_scalings: tuple[FixedScaling, FixedScaling] | None = None
+
+    @property
+    def input_columns(self) -> tuple[Column, ...]:
+        return self.codebook.inputs
+
+    @property
+    def target_columns(self) -> tuple[Column, ...]:
+        return self.codebook.targets
+
+    @property
+    def task(self) -> Task:
+        """Binary: every output is a 0/1 answer. Multiclass: one output for each class."""
+        return self.codebook.task
 
     @property
     def input_names(self) -> list[str]:
-        return [header for column in self.input_columns for header in column.headers]
+        return self.codebook.input_names
 
     @property
     def target_names(self) -> list[str]:
-        return [header for column in self.target_columns for header in column.headers]
+        return self.codebook.target_names
 
     @property
     def classes(self) -> list[str]:
-        """The names of the classes, where each observation has exactly one."""
-        if self.task == "regression" or (self.task == "binary" and self.targets.shape[1] > 1):
-            return []
-        if len(self.target_columns) > 1:
-            return self.target_names
-        return list(self.target_columns[0].categories or ("0", "1"))
+        return self.codebook.classes
+
+    def take(self, rows: NDArray[np.intp]) -> "Dataset":
+        return replace(
+            self,
+            inputs=self.inputs[rows],
+            targets=self.targets[rows],
+            dates=None if self.dates is None else self.dates[rows],
+            originals=None if self.originals is None else self.originals[rows],
+        )
 
 
 class Split(Struct, frozen=True):
@@ -57,3 +70,4 @@ class Split(Struct, frozen=True):
 
     training: NDArray[np.intp]
     validation: NDArray[np.intp]
+    notes: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xlnet.data.spellings import is_number
 from xlnet.data.words import Cell, listed, quoted
@@ -34,20 +35,24 @@ class Grid(Struct, frozen=True):
     rows: list[list[Cell]]  # none is empty
     lines: list[int]
     separator: str = ""  # none in a workbook
+    notes: tuple[str, ...] = ()
 
 
 def too_large(source: str, limit: str = f"{MAX_ROWS:,} rows") -> InputError:
     return InputError(f"{source} has more than {limit}, which is the limit. {SHRINK}")
 
 
-def read_grids(path: Path, sheet: str | None) -> list[Grid]:
+def read_grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid]:
     """The named sheet, or every visible one. The content tells the format, not the name."""
     content = read_bytes(path, SHRINK)
     if content.startswith(_WORKBOOK_SIGNATURES):
         return _workbook(path.name, content, sheet)
     if sheet is not None:
         raise InputError(f"{path.name} is a text file, which has no sheets. Leave out --sheet.")
-    return [_delimited(path.name, read_text(path))]
+    text, notes = read_text(path, encoding)
+    if re.search(r"(?im)^@attribute\s", text[:200_000]):
+        raise InputError(f"{path.name} is in Weka's ARFF format. Save it from Weka as CSV.")
+    return [replace(_delimited(path.name, text), notes=notes)]
 
 
 def _delimited(source: str, content: str) -> Grid:

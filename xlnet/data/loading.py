@@ -1,27 +1,34 @@
 """From a spec's [data] to a data set."""
 
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xlnet.data import roles
-from xlnet.data.columns import LARGEST, Reader, Values
-from xlnet.data.dataset import Dataset, Task
-from xlnet.data.grid import MAX_CELLS, MAX_ROWS, too_large
-from xlnet.data.table import Table, read_table
-from xlnet.data.words import counted, listed, quoted
+from xlnet.data.choosing import choose_inputs, input_notes
+from xlnet.data.codebook import Codebook, Column, Task
+from xlnet.data.columns import LARGEST, Reader
+from xlnet.data.dataset import Dataset
+from xlnet.data.grid import MAX_ROWS, too_large
+from xlnet.data.leaks import date_order, originals
+from xlnet.data.matching import open_table, read_like, unknown_labels
+from xlnet.data.table import Table
+from xlnet.data.values import Values, encoded
+from xlnet.data.words import Cell, counted, listed, quoted, text
 from xlnet.errors import InputError
 from xlnet.spec.schema import Data
 from xlnet.spec.section import Matrix
 
 _INLINE_KEYS = ("inputs", "targets", "input_names", "target_names")
-_FILE_KEYS = ("file", "target", "features", "sheet", "decimal", "dates")
+_FILE_KEYS = ("file", "target", "features", "sheet", "header", "decimal", "dates")
 
 
-def load(data: Data, folder: Path) -> Dataset:
-    """The numbers typed in the spec, or those of its file, which is relative to `folder`."""
+def load(data: Data, folder: Path, codebook: Codebook | None = None) -> Dataset:
+    """The numbers typed in the spec, or those of its file, which is relative to `folder`.
+
+    With a `codebook`, the file gives the columns and the classes that it describes.
+    """
     inline = [key for key in _INLINE_KEYS if getattr(data, key) is not None]
     filed = [key for key in _FILE_KEYS if getattr(data, key) is not None]
     if inline and filed:
@@ -30,7 +37,7 @@ def load(data: Data, folder: Path) -> Dataset:
             f"({listed(filed)}). Keep one of the two."
         )
     if data.file is not None:
-        return _from_file(data, folder / data.file)
+        return _from_file(data, folder / data.file, codebook)
     if data.inputs is None or data.targets is None:
         raise InputError("[data] needs either inputs and targets, or a file and its target.")
     inputs = _typed(data.inputs, data.input_names, "input", "x")
@@ -41,7 +48,7 @@ def load(data: Data, folder: Path) -> Dataset:
             f"{len(data.targets):,}. Give each observation one row in both."
         )
     task, targets = roles.decide_task(targets, data.task, guess=False)
-    return _dataset(inputs, targets, task, [])
+    return Dataset(encoded(inputs), encoded(targets), _codebook(inputs, targets, task))
 
 
 def _typed(rows: Matrix, names: tuple[str, ...] | None, role: str, letter: str) -> list[Values]:
@@ -66,141 +73,137 @@ def _typed(rows: Matrix, names: tuple[str, ...] | None, role: str, letter: str) 
             f"data.{role}_names needs {counted(width, 'name')}, a different one for each column "
             f"of data.{role}s."
         )
-    return [Values(name, column) for name, column in zip(names, numbers.T, strict=True)]
+    return [Values(Column(name), column) for name, column in zip(names, numbers.T, strict=True)]
 
 
-def _dataset(inputs: list[Values], targets: list[Values], task: Task, notes: list[str]) -> Dataset:
-    input_columns, input_blocks = zip(*(each.encode() for each in inputs), strict=True)
-    target_columns, target_blocks = zip(*(each.encode() for each in targets), strict=True)
-    numbers = np.hstack(input_blocks), np.hstack(target_blocks)
-    return Dataset(*numbers, input_columns, target_columns, task, tuple(notes))
+def _codebook(
+    inputs: list[Values], targets: list[Values], task: Task, table: Table | None = None
+) -> Codebook:
+    columns = tuple(each.column for each in inputs), tuple(each.column for each in targets)
+    if table is None:
+        return Codebook(*columns, task)
+    return Codebook(*columns, task, table.header, table.is_numbered)
 
 
-def _from_file(data: Data, path: Path) -> Dataset:
+def _from_file(data: Data, path: Path, known: Codebook | None) -> Dataset:
     names = (data.target,) if isinstance(data.target, str) else data.target or ()
-    table = read_table(path, data.sheet, names)
+    names = names or tuple(column.name for column in (known.targets if known else ()))
+    table = open_table(path, data, names)
     if not names:
         columns = listed([quoted(name) for name in table.header if name], 30)
         raise InputError(f"Name the column to predict with --target. {path.name} has {columns}.")
     reader = Reader(table, data.decimal, data.dates)
     target_at = list(dict.fromkeys(table.find(name, "--target") for name in names))
-    targets = [reader.read(at) for at in target_at]
-    inputs, left_out = _inputs(reader, data.features, target_at)
+    targets = (
+        _known_targets(reader, target_at, known) if known else list(map(reader.read, target_at))
+    )
+    has_target, keep, row_notes = _usable_rows(reader, targets)
+    targets = [each.take(keep) for each in targets]
 
-    keep, row_notes = _usable_rows(table, [*targets, *inputs])
-    targets, inputs = [each.take(keep) for each in targets], [each.take(keep) for each in inputs]
-    if constant := next((each for each in targets if each.is_constant), None):
-        raise InputError(
-            f"{quoted(constant.name)} is the same in every complete row of {table.source}, so "
-            "there is nothing to learn. Add rows, or choose another --target."
-        )
-    left_out += [
-        (quoted(each.name), "the same in every row") for each in inputs if each.is_constant
-    ]
-    inputs = [each for each in inputs if not each.is_constant]
-    if not inputs:
-        reasons = listed([f"{name} ({reason})" for name, reason in left_out])
-        raise InputError(
-            f"{table.source} has no column to predict from"
-            + (
-                f": left out {reasons}. Add one, or name it in --features."
-                if left_out
-                else ". Add one."
-            )
-        )
-    if keep.sum() * sum(len(each.labels) or 1 for each in inputs) > 2 * MAX_CELLS:
-        raise InputError(
-            f"With a 0/1 column for each label, {table.source} has more than {2 * MAX_CELLS:,} "
-            "inputs in all. Choose fewer columns with --features."
-        )
-
-    task, targets = roles.decide_task(targets, data.task, guess=True)
-    notes = [roles.describe(task, targets)]
-    notes += _target_notes(table, np.array(table.lines)[keep].tolist(), targets, task, data.task)
-    notes += table.notes
-    for reason in dict.fromkeys(reason for _, reason in left_out):
-        notes.append(f"Left out {listed([n for n, why in left_out if why == reason])}: {reason}.")
-    notes += row_notes
-    if reader.with_commas:
-        notes.append(
-            f"Read {listed([quoted(name) for name in reader.with_commas])} with a decimal comma."
-        )
-    notes += [note for each in (*targets, *inputs) for note in each.notes]
-    notes += _input_notes(inputs, chosen=data.features is not None)
-    return _dataset(inputs, targets, task, notes)
-
-
-def _inputs(
-    reader: Reader, features: tuple[str, ...] | None, target_at: list[int]
-) -> tuple[list[Values], list[tuple[str, str]]]:
-    """The columns to predict from, and the name of each other one with the reason."""
-    table = reader.table
-    if features is None:
-        places = [at for at in range(len(table.header)) if at not in target_at]
+    if known:
+        task, notes = known.task, list(table.notes)
+        columns_read = read_like(reader, known)
+        inputs = _with_gaps(columns_read, keep)
+        row_notes += unknown_labels(reader, known, columns_read)
     else:
-        places = list(dict.fromkeys(table.find(name, "--features") for name in features))
-    inputs, left_out = [], []
-    uses = Counter(table.header)
-    for at in places:
-        name = table.header[at]
-        if at in target_at:
-            raise InputError(f"{quoted(name)} is the target. Take it out of --features.")
-        if not name:
-            left_out.append((f"column {at + 1}", "no name, like an index or a remark"))
-            continue
-        if uses[name] > 1:
-            table.find(name, "--features")  # raises the error for a name that is used twice
-        try:
-            values = reader.read(at)
-        except InputError:
-            # A fault matters only in a column that would be used.
-            if features is not None or not (
-                reason := roles.reason_unread(name, reader.columns[at])
-            ):
-                raise
-            left_out.append((quoted(name), reason))
-            continue
-        if values.is_constant:  # before its gaps can cost rows
-            reason = "the same in every row" if len(values.present) else "empty"
-        else:
-            reason = roles.reason_to_leave_out(values) if features is None else ""
-        if reason:
-            left_out.append((quoted(name), reason))
-        elif len(values.labels) > roles.MAX_CLASSES:
+        if constant := next((each for each in targets if each.is_constant), None):
             raise InputError(
-                f"{quoted(name)} has {len(values.labels):,} different texts, and the limit is "
-                f"{roles.MAX_CLASSES}. Take it out of --features."
+                f"{quoted(constant.name)} is the same in every row of {table.source}, so "
+                "there is nothing to learn. Add rows, or choose another --target."
             )
-        else:
-            inputs.append(values)
-    return inputs, left_out
+        task, targets = roles.decide_task(targets, data.task, guess=True)
+        inputs, left_out = choose_inputs(reader, data.features, target_at, targets, keep)
+        lines = np.array(table.lines)[keep].tolist()
+        notes = [
+            roles.describe(task, targets),
+            *_target_notes(table, lines, targets, task, data.task),
+        ]
+        notes += [*table.notes, *left_out]
+    notes += row_notes
+    if commas := [quoted(name) for name in reader.with_commas]:
+        notes.append(f"Read {listed(commas)} with a decimal comma.")
+    notes += [note for each in (*targets, *inputs) for note in each.notes]
+    notes += [] if known else input_notes(inputs, chosen=data.features is not None)
+    return Dataset(
+        encoded(inputs),
+        encoded(targets),
+        _codebook(inputs, targets, task, table),
+        tuple(notes),
+        date_order(reader, target_at, keep),
+        originals([*inputs, *targets]),
+        _rows_as_read(reader, inputs, ~has_target),
+    )
 
 
-def _usable_rows(table: Table, columns: list[Values]) -> tuple[NDArray[np.bool_], list[str]]:
-    gaps = np.isnan([each.numbers for each in columns])
-    keep = np.asarray(~gaps.any(axis=0))
-    worst_first = np.argsort(-gaps.sum(axis=1), kind="stable")
-    gappy = listed([quoted(columns[at].name) for at in worst_first if gaps[at].any()], 3)
-    if not keep.any():
-        raise InputError(
-            f"{table.source} has no complete row: values are missing in {gappy}. "
-            "Fill them in, or choose other columns with --target and --features."
-        )
-    notes = []
-    if lines := [table.lines[row] for row in np.flatnonzero(~keep)]:
+def _known_targets(reader: Reader, places: list[int], known: Codebook) -> list[Values]:
+    if len(places) != len(known.targets):
+        names = listed([quoted(column.name) for column in known.targets])
+        raise InputError(f"The network predicts {names}. Give --target a column for each.")
+    targets = []
+    for at, column in zip(places, known.targets, strict=True):
+        values = reader.read_like(at, column)
+        if strange := reader.unknown(at, values):
+            classes = listed([quoted(label) for label in column.categories], 12)
+            problem = f"is not one of the network's classes, {classes}. Take such rows out."
+            raise reader.fault(at, strange[0], problem)
+        targets.append(values)
+    return targets
+
+
+def _with_gaps(columns: list[Values], keep: NDArray[np.bool_]) -> list[Values]:
+    """Those rows with all known labels, and a word on where this table has gaps."""
+    kept = [Values(each.column, each.numbers[keep], each.kind) for each in columns]
+    return [each.described(has_gaps=bool(each.gaps.any())) for each in kept]
+
+
+def _usable_rows(
+    reader: Reader, targets: list[Values]
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_], list[str]]:
+    """The rows that have a target, those of them that are observations, and notes on the rest."""
+    table, names = reader.table, listed([quoted(each.name) for each in targets])
+    has_target = ~np.any([each.gaps for each in targets], axis=0)
+    if not has_target.any():
+        raise InputError(f"{table.source} has no row with {names}. Choose another --target.")
+    keep, notes = has_target.copy(), []
+    if len(keep) > 5 and _ends_in_total(reader, targets):
+        has_target[-1], keep[-1] = True, False
+        notes.append(f"Left out row {table.lines[-1]}: it is the total of the rows above.")
+    if lines := [table.lines[row] for row in np.flatnonzero(~has_target)]:
         notes.append(
-            f"Left out {len(lines):,} of {len(keep):,} rows for missing values in {gappy}: "
+            f"Without {names}, and so predicted on New rows and not trained on: "
             f"row{'s' * (len(lines) > 1)} {listed(lines)}."
         )
-    if keep[-1] and len(keep) > 5 and all(map(_ends_in_total, columns)):
-        keep[-1] = False
-        notes.append(f"Left out row {table.lines[-1]}: it is the total of the rows above.")
-    return keep, notes
+    return has_target, keep, notes
 
 
-def _ends_in_total(values: Values) -> bool:
-    total, last = np.nansum(values.numbers[:-1]), values.numbers[-1]
-    return not values.labels and bool(last) and bool(abs(total - last) <= 1e-9 * abs(last))
+def _ends_in_total(reader: Reader, targets: list[Values]) -> bool:
+    """Whether the last row has no label, and sums in at least two columns and in most."""
+
+    def is_total(values: Values) -> bool:
+        total, last = np.nansum(values.numbers[:-1]), values.numbers[-1]
+        return not values.labels and bool(last) and bool(abs(total - last) <= 1e-9 * abs(last))
+
+    if not all(each.gaps[-1] or is_total(each) for each in targets):
+        return False
+    filled = [at for at, cell in enumerate(reader.table.rows[-1]) if text(cell)]
+    sums = sum(is_total(values) for at in filled if (values := reader.try_to_read(at)))
+    return sums >= max(2, len(filled) - 1)
+
+
+def _rows_as_read(
+    reader: Reader, inputs: list[Values], rows: NDArray[np.bool_]
+) -> tuple[tuple[Cell, ...], ...]:
+    """With the inputs' numbers as numbers, and all else as the file has it."""
+    table, places = reader.table, np.flatnonzero(rows).tolist()
+    numeric = {each.name: each.column for each in inputs if not each.labels}
+    columns: list[list[Cell]] = []
+    for at, name in enumerate(table.header if places else ()):
+        if name in numeric:
+            numbers = reader.read_like(at, numeric[name]).numbers[places].tolist()
+            columns.append([each if each == each else "" for each in numbers])
+        else:
+            columns.append([text(table.rows[row][at]) for row in places])
+    return tuple(zip(*columns, strict=True))
 
 
 def _target_notes(
@@ -234,17 +237,4 @@ def _target_notes(
             )
     if lone:
         notes.append(f"Classes with only one row, which training keeps: {listed(lone)}.")
-    return notes
-
-
-def _input_notes(inputs: list[Values], chosen: bool) -> list[str]:
-    notes = []
-    for each in inputs:
-        name, labels = quoted(each.name), [quoted(label) for label in each.labels]
-        if len(labels) == 2:
-            notes.append(f"{name} became 0 for {labels[0]} and 1 for {labels[1]}.")
-        elif labels:
-            notes.append(f"{name} became a 0/1 column for each of {listed(labels, 4)}.")
-        elif not chosen and len(inputs) > 1 and roles.counts_rows(each):
-            notes.append(f"Kept {name}. If it only numbers the rows, leave it out with --features.")
     return notes

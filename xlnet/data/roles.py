@@ -6,17 +6,18 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from xlnet.data.columns import Values
-from xlnet.data.dataset import Task
+from xlnet.data.codebook import Task
+from xlnet.data.values import Values
 from xlnet.data.words import NO_NUMBER, Cell, counted, key, listed, name_words, one_of, quoted
 from xlnet.errors import InputError
 
 MAX_CLASSES = 100
 
 _MOSTLY_EMPTY = "mostly empty"
+_FEWEST_VALUES = 5  # in a column that is mostly empty
 _IDENTIFIERS = "names, row numbers or other identifiers"
 
-_ID = one_of("id|uuid|guid|identifier|ssn|isbn|zip|zipcode|postcode|matrikelnummer")
+_ID = one_of("id|pid|uid|uuid|guid|identifier|ssn|isbn|zip|zipcode|postcode|matrikelnummer")
 _ID_ALONE = one_of("timestamp|phone|telephone|email|postalcode|rownames|rowname|ticket")
 _NUMBERING = one_of("no|nr|num|number|nummer|#|index|idx|code|key")
 _NUMBERED = one_of(
@@ -63,7 +64,7 @@ def reason_to_leave_out(values: Values) -> str:
     """Why the column makes no good input, or "". Numbers go only if their name says so too."""
     present, words = values.present, name_words(values.name)
     named = _names_identifier(values.name)
-    if len(present) * 2 < len(values.numbers):
+    if len(present) < min(_FEWEST_VALUES, len(values.numbers) / 2):
         return _MOSTLY_EMPTY
     if kinds := len(values.labels):
         # A label teaches something only if several rows share it.

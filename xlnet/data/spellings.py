@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
+
 from xlnet.data.words import Cell, key, text
 
 Decimal = Literal["point", "comma"]
@@ -62,39 +64,83 @@ def is_number(cell: Cell) -> bool:
 def shared_unit(cells: Sequence[Cell]) -> tuple[str, str]:
     """The unknown sign before, and word after, nearly all of these numbers: "12.5 knots"."""
     found = [match for cell in cells if (match := _WITH_UNIT.fullmatch(text(cell)))]
-    amounts = {match[2] for match in found}
-    # A few whole numbers with a word, such as "1 class" and "2 class", are better left as labels.
-    if len(amounts) > 12 or not all(map(str.isdigit, amounts)):
-        unit, count = Counter((match[1], match[3]) for match in found).most_common(1)[0]
-        if count >= 0.75 * len(cells) and all(map(is_number, amounts)):
-            return unit
-    return "", ""
+    if not found:
+        return "", ""
+    unit, count = Counter((match[1], match[3]) for match in found).most_common(1)[0]
+    amounts = {match[2] for match in found if (match[1], match[3]) == unit}
+    # A few amounts with a word are better left as labels: "1 class" and "2 class", or "1.5Bath"
+    # beside "Shared".
+    is_few = len(amounts) <= 12
+    has_other_labels = count < len(cells) and len(set(cells)) <= len(cells) / 3
+    if is_few and (all(map(str.isdigit, amounts)) or has_other_labels):
+        return "", ""
+    return unit if count >= 0.75 * len(cells) and all(map(is_number, amounts)) else ("", "")
 
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _MONTH = re.compile(rf"({_MONTHS.replace(' ', '|')})(?:r?uary|ch|il|e|y|ust|t|t?[eo]m?ber)?\.?")
 _TIME = re.compile(
     r"(?:^|,? |t)(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?"
-    r" ?(?:z|(?:utc|gmt)?(?:[-+]\d\d?:?(?:\d\d)?)?)$"
+    r" ?(z|utc|gmt)?(?:([-+])(\d\d?):?(\d\d)?)?$"
 )
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
+_YEAR_AND_MONTH = re.compile(r"((?:1[6-9]|2[01])\d\d)-(0[1-9]|1[0-2])")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _DAY_AND_YEAR = re.compile(r"[- ]*(\d\d?)(?:st|nd|rd|th)?[-/., ]+(\d{4}|\d\d)")
 _DAY_ZERO = date(1899, 12, 30)
 
 
-def day(cell: Cell, order: DateOrder) -> float | None:
-    """A date or a time as spreadsheets count it: in days since 30 December 1899."""
+class Calendar(Struct, frozen=True):
+    """What a column's dates and times leave unsaid. Workbooks store it."""
+
+    order: DateOrder | None = None
+    first_year: int = 1930  # of the hundred that two digits can name; this is Excel's
+    short_times_are_minutes: bool = False
+
+    def year(self, written: int) -> int:
+        return written if written >= 100 else self.first_year + (written - self.first_year) % 100
+
+
+class Moment(NamedTuple):
+    """A date, a time or both, in the parts that were written."""
+
+    date: tuple[int, int, int] | None  # year, month, day
+    clock: tuple[float, ...] = ()
+    zone: float | None = None  # hours ahead of UTC
+    has_am_or_pm: bool = False
+
+    @property
+    def is_bare_time(self) -> bool:
+        return not (self.date or self.has_am_or_pm or self.zone is not None)
+
+    def day(self, calendar: Calendar) -> float:
+        """As spreadsheets count: in days since 30 December 1899."""
+        are_minutes = calendar.short_times_are_minutes and len(self.clock) == 2
+        units = (60, 1) if are_minutes and self.is_bare_time else (3600, 60, 1)
+        seconds = sum(part * unit for part, unit in zip(self.clock, units, strict=False))
+        fraction = (seconds - (self.zone or 0) * 3600) / 86400
+        if not self.date:
+            return fraction
+        year, month, of_month = self.date
+        return (date(calendar.year(year), month, 1) - _DAY_ZERO).days + of_month - 1 + fraction
+
+
+def moment(cell: Cell, order: DateOrder) -> Moment | None:
     if not isinstance(cell, str) or len(cell) > 50:
         return None
-    written, fraction = key(cell), 0.0
+    written, found = key(cell), Moment(None)
     if time := _TIME.search(written):
-        hours = int(time[1]) % 12 + 12 * (time[4] == "pm") if time[4] else int(time[1])
-        fraction = (hours * 3600 + int(time[2]) * 60 + float(time[3] or 0)) / 86400
+        hours, minutes, seconds, half, utc, sign, ahead, more = time.groups("")
+        hour = int(hours) % 12 + 12 * (half == "pm") if half else int(hours)
+        zone = int(f"{sign}1") * (int(ahead or 0) + int(more or 0) / 60) if utc or sign else None
+        clock = (hour, int(minutes), float(seconds)) if seconds else (hour, int(minutes))
+        found = Moment(None, clock, zone, bool(half))
         if not (written := written[: time.start()]):
-            return fraction
+            return found
     if match := _YEAR_FIRST.fullmatch(written):
         year, month, of_month = map(int, match.groups())
+    elif match := _YEAR_AND_MONTH.fullmatch(written):
+        year, month, of_month = int(match[1]), int(match[2]), 1
     elif match := _YEAR_LAST.fullmatch(written):
         of_month, month, year = int(match[1]), int(match[3]), int(match[4])
         if order == "mdy" and match[2] != ".":  # with points, the day always comes first
@@ -105,9 +151,12 @@ def day(cell: Cell, order: DateOrder) -> float | None:
         of_month, month, year = int(match[1]), _MONTHS.index(name[1]) // 4 + 1, int(match[2])
     else:
         return None
-    if year < 100:
-        year += 2000 if year < 30 else 1900  # Excel's rule
     try:
-        return (date(year, month, of_month) - _DAY_ZERO).days + fraction
+        date(Calendar().year(year), month, of_month)
     except ValueError:
         return None
+    return found._replace(date=(year, month, of_month))
+
+
+def is_date(cell: Cell) -> bool:
+    return bool(moment(cell, "dmy") or moment(cell, "mdy"))

@@ -4,7 +4,8 @@ from random import Random
 
 import numpy as np
 
-from xlnet.data.dataset import Column, Dataset, Split
+from xlnet.data.codebook import Codebook, Column
+from xlnet.data.dataset import Dataset, Split
 
 
 def playground_rows(count: int, validation: float) -> tuple[Dataset, Split]:
@@ -18,5 +19,5 @@ def playground_rows(count: int, validation: float) -> tuple[Dataset, Split]:
     # Pasted points are often sorted by class, and a batch should hold some of each.
     draw = Random(0).random
     shuffled = np.array(sorted(training, key=lambda _: draw()))
-    columns = (Column("x₁"), Column("x₂")), (Column("class"),)
-    return Dataset(np.zeros((count, 2)), classes, *columns, "binary"), Split(shuffled, validating)
+    codebook = Codebook((Column("x₁"), Column("x₂")), (Column("class"),), "binary")
+    return Dataset(np.zeros((count, 2)), classes, codebook), Split(shuffled, validating)

@@ -4,21 +4,22 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from difflib import get_close_matches
-from itertools import pairwise
 from pathlib import Path
+from statistics import mode
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from xlnet.data.grid import MARGIN, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Grid, read_grids, too_large
+from xlnet.data.header import Shape, first_row, matches
 from xlnet.data.spellings import is_number
-from xlnet.data.words import NO_NUMBER, Cell, key, listed, name_words, quoted, text
+from xlnet.data.words import Cell, key, listed, quoted, text
 from xlnet.errors import InputError
 
+LAST = "last"  # stands for the last column, unless one has that name
 _TOTAL = re.compile(r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt)( ?:| \(.*\))?")
 _STATISTIC = re.compile(r"(average|avg|mean|median|mittelwert|count|std ?dev|m(in|ax)(imum)?):?")
 _REMARK = re.compile(r"[#*`(]|(source|note|quelle)s?\b")
-_RULE = re.compile(r"[-:=+ ]*")
 
 
 class Table(Struct, frozen=True):
@@ -28,6 +29,7 @@ class Table(Struct, frozen=True):
     lines: list[int]  # each row's number in the file, from 1
     separator: str = ""  # none in a workbook
     notes: tuple[str, ...] = ()
+    is_numbered: bool = False  # it has no header, so its columns are named 1, 2, …
 
     def texts(self, column: int) -> list[str]:
         """A column's cells as tidy text; a workbook's 12.0 reads "12"."""
@@ -35,12 +37,20 @@ class Table(Struct, frozen=True):
 
     def find(self, name: str, option: str) -> int:
         """The column of that name, in any spelling. `option` is where the user gave the name."""
-        found = _matches(self.header, name)
+        found = matches(self.header, name)
         if len(found) == 1:
             return found[0]
         if found:
             raise InputError(
                 f"{self.source} has {len(found)} columns named {quoted(name)}. Rename all but one."
+            )
+        if key(name) == LAST:
+            return max((at for at, each in enumerate(self.header) if each), default=0)
+        if self.is_numbered:
+            raise InputError(
+                f"{self.source} has no column {quoted(name)}: row {self.lines[0]} looks like data, "
+                f"so the columns are named 1 to {len(self.header)}. Give {option} such a number "
+                f"or '{LAST}', or set --header yes."
             )
         names = {key(each): quoted(each) for each in self.header if each}
         close = get_close_matches(key(name), names, 1)
@@ -51,121 +61,45 @@ class Table(Struct, frozen=True):
         )
 
 
-def _matches(header: Sequence[Cell], name: str) -> list[int]:
-    """The columns that match, under the strictest comparison that finds any."""
-    for form in (text, key, lambda cell: "".join(name_words(text(cell)))):
-        wanted = form(name)
-        if wanted and (found := [at for at, each in enumerate(header) if form(each) == wanted]):
-            return found
-    return []
-
-
 def read_table(
-    path: Path, sheet: str | None = None, expected: Sequence[str] = (), has_totals: bool = True
+    path: Path,
+    sheet: str | None = None,
+    expected: Sequence[str] = (),
+    has_totals: bool = True,
+    *,
+    header: bool | None = None,
+    encoding: str | None = None,
 ) -> Table:
     """Read a text file or a workbook. `expected` column names help to find sheet and header.
 
     Without `has_totals`, a last row named Sum or Max is taken for a person like any other.
+    `header` says whether there is a row of names, where the user has said so.
     """
-    sheets = [grid for grid in read_grids(path, sheet) if grid.rows]
+    sheets = [grid for grid in read_grids(path, sheet, encoding) if grid.rows]
     if not sheets:
-        raise InputError(f"{path.name} is empty. It needs a row of column names, and rows below.")
+        raise InputError(f"{path.name} is empty. It needs a row for each observation.")
     if len(sheets) == 1:
-        return _table(sheets[0], expected, has_totals)
+        return _table(sheets[0], expected, has_totals, header)
 
     fitting = []
     for grid in sheets:
         with suppress(InputError):
             # No hint here: a sheet that describes the columns names them too, but not in a header.
-            header = _table(grid, (), has_totals).header
-            if expected and all(_matches(header, name) for name in expected):
+            names = (*_table(grid, (), has_totals, header).header, LAST)
+            if expected and all(matches(names, name) for name in expected):
                 fitting.append(grid)
     if len(fitting) > 1:
-        names = [grid.source.removeprefix(f"{path.name}, ") for grid in fitting]
+        places = [grid.source.removeprefix(f"{path.name}, ") for grid in fitting]
         raise InputError(
-            f"{path.name} has a column {quoted(expected[0])} in {listed(names)}. "
+            f"{path.name} has a column {quoted(expected[0])} in {listed(places)}. "
             "Choose one with --sheet."
         )
     chosen = max(fitting or sheets, key=lambda grid: len(grid.rows) * len(grid.rows[0]))
-    table = _table(chosen, expected, has_totals)
+    table = _table(chosen, expected, has_totals, header)
     return replace(table, notes=(f"Read {table.source}; --sheet chooses another.", *table.notes))
 
 
-class _Shape:
-    """Which columns the body of the table fills, and which of those hold numbers."""
-
-    def __init__(self, rows: list[list[Cell]]) -> None:
-        self.sample = rows[len(rows) // 3 :][: MARGIN // 2]
-        self.filled: list[int] = []
-        self.numeric: list[int] = []
-        for at in range(min(len(rows[0]), 60)):
-            cells = [row[at] for row in self.sample if row[at] != ""]
-            if len(cells) * 2 > len(self.sample):
-                self.filled.append(at)
-                if sum(map(is_number, cells)) * 2 > len(cells):
-                    self.numeric.append(at)
-
-    def names(self, row: list[Cell]) -> int:
-        """How many of the columns the row could name. An index in the first needs no name."""
-        names = {text(row[at]) for at in self.filled} - {""}
-        return len(names) + bool(names and not text(row[self.filled[0]]))
-
-    def spans(self, row: list[Cell]) -> bool:
-        return sum(bool(text(row[at])) for at in self.filled) * 2 >= len(self.filled)
-
-    def words(self, row: list[Cell]) -> int:
-        """How many words stand where numbers belong."""
-        cells = (row[at] for at in self.numeric)
-        return sum(not is_number(cell) and key(cell) not in NO_NUMBER for cell in cells)
-
-    def is_data(self, row: list[Cell]) -> bool:
-        return any(is_number(row[at]) for at in self.numeric) and not self.words(row)
-
-    def recurs(self, row: list[Cell]) -> bool:
-        """Whether a label of the row comes again in its column, as a column's name would not."""
-        labels = [at for at in self.filled if at not in self.numeric and row[at] != ""]
-        others = [other for other in self.sample if other != row]
-        return any(other[at] == row[at] for at in labels for other in others)
-
-    def is_units(self, row: list[Cell]) -> bool:
-        if all(_RULE.fullmatch(text(cell)) for cell in row):
-            return True
-        if any(is_number(row[at]) for at in self.numeric) or self.recurs(row):
-            return False
-        labels = (key(row[at]) for at in self.filled if at not in self.numeric)
-        return self.words(row) > (not all(each in NO_NUMBER or each[0] in "([" for each in labels))
-
-
-def _header_row(grid: Grid, shape: _Shape, expected: Sequence[str]) -> int:
-    rows, lines = grid.rows, grid.lines
-    top = range(min(len(rows), MARGIN))
-    spanning = [at for at in top if shape.spans(rows[at])] or [0]
-    data = (at for at in spanning if all(map(shape.is_data, rows[at : at + 3])))
-    last = next(data, spanning[-1])
-
-    def merit(at: int) -> tuple[int, ...]:
-        row = rows[at]
-        gaps = [after - before for before, after in pairwise(lines[max(at - 1, 0) : at + 2])]
-        named = shape.names(row) > 1 and any(_matches(row, name) for name in expected[:1])
-        return (
-            named and (at == spanning[0] or not shape.recurs(row)),
-            not shape.is_data(row),
-            not shape.recurs(row),
-            shape.names(row),
-            bool(shape.numeric) and len(gaps) == 2 and gaps[0] > gaps[1],
-        )
-
-    best = max((at for at in spanning if at <= last), key=merit)
-    named, wordy, *_ = merit(best)
-    if not named and not wordy and all(is_number(rows[best][at]) for at in shape.numeric):
-        raise InputError(
-            f"{grid.source}, row {lines[best]} holds numbers where column names are expected. "
-            "Add a row of names above the data."
-        )
-    return best
-
-
-def _table(grid: Grid, expected: Sequence[str], has_totals: bool) -> Table:
+def _table(grid: Grid, expected: Sequence[str], has_totals: bool, has_header: bool | None) -> Table:
     lengths = list(map(len, grid.rows))
     width = max(lengths)
     if width > MAX_COLUMNS:
@@ -174,14 +108,17 @@ def _table(grid: Grid, expected: Sequence[str], has_totals: bool) -> Table:
         raise too_large(grid.source, f"{MAX_CELLS:,} cells")
     padding: list[Cell] = [""] * width
     grid = replace(grid, rows=[r if len(r) == width else r + padding[len(r) :] for r in grid.rows])
-    shape = _Shape(grid.rows)
-    top = _header_row(grid, shape, expected)
+    shape = Shape(grid.rows)
+    top, is_named = first_row(grid, shape, expected, has_header)
     names = grid.rows[top]
-    header = [re.sub(r"^Unnamed: \d+$", "", text(cell)) for cell in names]
-
-    body = [at for at in range(top + 1, len(lengths)) if grid.rows[at] != names]
-    if body and shape.is_units(grid.rows[body[0]]):
-        del body[0]
+    if is_named:
+        header = [re.sub(r"^Unnamed: \d+$", "", text(cell)) for cell in names]
+        body = [at for at in range(top + 1, len(lengths)) if grid.rows[at] != names]
+        if body and shape.is_units(grid.rows[body[0]]):
+            del body[0]
+    else:
+        body = list(range(top, len(lengths)))
+        header = _numbered([grid.rows[at] for at in body])
     body = [at for at in body if lengths[at] > 1 or not text(grid.rows[at][0]).startswith("#")]
     for column in [*shape.filled[:1], *(c for c in shape.filled[1:4] if c not in shape.numeric)]:
         body = [
@@ -196,9 +133,9 @@ def _table(grid: Grid, expected: Sequence[str], has_totals: bool) -> Table:
         raise too_large(grid.source)
 
     named = max((at + 1 for at, name in enumerate(header) if name), default=0)
-    long = [
-        at for at in body if lengths[at] > lengths[top] and any(map(text, grid.rows[at][named:]))
-    ]
+    usual = lengths[top] if is_named else mode(lengths[top:])
+    spare = slice(min(named, usual), None)
+    long = [at for at in body if lengths[at] > usual and any(map(text, grid.rows[at][spare]))]
     rows = [grid.rows[at] for at in body]
     if (
         len(long) == len(body)
@@ -207,13 +144,21 @@ def _table(grid: Grid, expected: Sequence[str], has_totals: bool) -> Table:
     ):
         header = ["", *header[:-1]]
     elif long:
+        rule = f"row {grid.lines[top]} names {named} columns. Name every column, and put"
         raise InputError(
-            f"{grid.source}, row {grid.lines[long[0]]} has {lengths[long[0]]} cells, but row "
-            f"{grid.lines[top]} names {named} columns. Name every column, and put quotation "
-            f"marks around a value that contains {grid.separator!r}."
+            f"{grid.source}, row {grid.lines[long[0]]} has {lengths[long[0]]} cells, but "
+            f"{rule if is_named else f'most rows have {usual}. Put'} quotation marks around a "
+            f"value that contains {grid.separator!r}."
         )
 
-    notes = [f"The column names are in row {grid.lines[top]}."] if top else []
+    notes = list(grid.notes)
+    if not is_named:
+        notes.append(
+            f"The table has no header, so its columns are named 1 to {header[named - 1]}."
+            + f" If row {grid.lines[top]} does hold names, set --header yes." * (has_header is None)
+        )
+    elif top:
+        notes.append(f"The column names are in row {grid.lines[top]}.")
     if skipped := sorted(set(grid.lines[top + 1 :]).difference(grid.lines[at] for at in body)):
         which = f"row{'s' * (len(skipped) > 1)} {listed(skipped)}"
         notes.append(f"Skipped {which}: headings, totals or remarks, not data.")
@@ -225,7 +170,16 @@ def _table(grid: Grid, expected: Sequence[str], has_totals: bool) -> Table:
     if len(used) < width:
         header, rows = [header[at] for at in used], [[row[at] for at in used] for row in rows]
     lines = [grid.lines[at] for at in body]
-    return Table(grid.source, tuple(header), rows, lines, grid.separator, tuple(notes))
+    return Table(
+        grid.source, tuple(header), rows, lines, grid.separator, tuple(notes), not is_named
+    )
+
+
+def _numbered(rows: list[list[Cell]]) -> list[str]:
+    """Names from 1, for the columns from the first that holds anything to the last."""
+    width = len(rows[0])
+    filled = [at for at in range(width) if any(text(row[at]) for row in rows)] or [0]
+    return [str(at - filled[0] + 1) if filled[0] <= at <= filled[-1] else "" for at in range(width)]
 
 
 def _has_row_names(rows: list[list[Cell]], separator: str) -> bool:
@@ -244,7 +198,7 @@ def _is_subtotal(above: Cell, cell: Cell) -> bool:
     return key(cell) in ("subtotal", f"{key(above)} total")
 
 
-def _is_footer(grid: Grid, shape: _Shape, at: int, top: int, has_totals: bool) -> bool:
+def _is_footer(grid: Grid, shape: Shape, at: int, top: int, has_totals: bool) -> bool:
     row = grid.rows[at]
     filled = [column for column, cell in enumerate(row) if text(cell)]
     if not filled:

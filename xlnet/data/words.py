@@ -15,7 +15,7 @@ def one_of(words: str) -> frozenset[str]:
 
 MISSING = one_of(
     "|na|n/a|n.a|nan|nat|<na>|null|\\n|missing|?|-|--|---|–|—|k.a|n.d|n/d|(blank)|(empty)"
-    "|#n/a|#na|#nv|#div/0!|#value!|#ref!|#num!|#name?|#null!|#wert!"
+    "|(missing)|#n/a|#na|#nv|#div/0!|#value!|#ref!|#num!|#name?|#null!|#wert!"
 )
 # In a column of labels these are answers in their own right.
 NO_NUMBER = MISSING | one_of("none|nil|unknown|not available|not applicable|no data")

@@ -41,6 +41,8 @@ class Data(Section, frozen=True):
     target: str | tuple[str, ...] | None = None
     features: tuple[str, ...] | None = None
     sheet: str | None = None
+    header: bool | Literal["yes", "no"] | None = None
+    encoding: str | None = None
     decimal: Literal["point", "comma"] | None = None
     dates: Literal["dmy", "mdy"] | None = None
 

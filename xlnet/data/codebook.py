@@ -1,0 +1,75 @@
+"""What the numbers of a data set mean. Workbooks store these, so the fields are a file format."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from xlnet.data.spellings import Calendar, Decimal
+
+Task = Literal["regression", "binary", "multiclass"]
+MISSING_LABEL = "(missing)"
+
+
+class Column(Struct, frozen=True, omit_defaults=True):
+    """One of the user's columns. Numbers have no categories."""
+
+    name: str
+    categories: tuple[str, ...] = ()
+    spellings: tuple[tuple[str, int], ...] = ()  # others that the table had, with their category
+    decimal: Decimal | None = None
+    unit: tuple[str, str] = ("", "")  # words before and after each number that xlnet doesn't know
+    calendar: Calendar | None = None  # for dates and times
+    has_gaps: bool = False  # some of its numbers are missing
+    marks_gaps: bool = False  # a 0/1 column follows that says which
+    is_flag: bool = False  # a table's labels, or its numbers that are all 0 or 1
+
+    @property
+    def encoded_categories(self) -> tuple[str, ...]:
+        """The categories that get a 0/1 column: of two, the second says it all."""
+        return self.categories[1:] if len(self.categories) == 2 else self.categories
+
+    @property
+    def headers(self) -> tuple[str, ...]:
+        """The names of its columns of numbers."""
+        if self.categories:
+            return tuple(f"{self.name}: {each}" for each in self.encoded_categories)
+        return (self.name, f"{self.name}: {MISSING_LABEL}") if self.marks_gaps else (self.name,)
+
+    @property
+    def tells_case(self) -> bool:
+        """Whether some labels differ in nothing else, as the genotypes Aa and aa do."""
+        return len({each.casefold() for each in self.categories}) < len(self.categories)
+
+
+class Codebook(Struct, frozen=True):
+    inputs: tuple[Column, ...]
+    targets: tuple[Column, ...]
+    task: Task
+    header: tuple[str, ...] = ()  # every column of the user's file, in its order
+    is_numbered: bool = False  # the file had no header
+
+    @property
+    def input_names(self) -> list[str]:
+        return [header for column in self.inputs for header in column.headers]
+
+    @property
+    def target_names(self) -> list[str]:
+        return [header for column in self.targets for header in column.headers]
+
+    @property
+    def classes(self) -> list[str]:
+        """The names of the classes, where each observation has exactly one."""
+        if self.task == "regression" or (self.task == "binary" and len(self.targets) > 1):
+            return []
+        if len(self.targets) > 1:
+            return self.target_names
+        return list(self.targets[0].categories or ("0", "1"))
+
+    @property
+    def scaled_inputs(self) -> list[bool]:
+        """For each input. 0/1 columns stay as they are: scaled, a rare 1 would be huge."""
+        return [
+            k == 0 and not column.is_flag
+            for column in self.inputs
+            for k in range(len(column.headers))
+        ]

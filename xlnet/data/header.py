@@ -1,0 +1,155 @@
+"""Where a table begins, and whether its first row names the columns or is data like the rest."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from xlnet.data.grid import MARGIN, Grid
+from xlnet.data.spellings import is_date, is_number, number
+from xlnet.data.words import NO_NUMBER, Cell, key, name_words, text
+
+_RULE = re.compile(r"[-:=+ ]*")
+
+
+def matches(header: Sequence[Cell], name: str) -> list[int]:
+    """The columns that match, under the strictest comparison that finds any."""
+    for form in (text, key, lambda cell: "".join(name_words(text(cell)))):
+        wanted = form(name)
+        if wanted and (found := [at for at, each in enumerate(header) if form(each) == wanted]):
+            return found
+    return []
+
+
+class Shape:
+    """Which columns the body of the table fills, and which of those hold numbers."""
+
+    def __init__(self, rows: list[list[Cell]]) -> None:
+        self.sample = rows[len(rows) // 3 :][: MARGIN // 2]
+        self.filled: list[int] = []
+        self.numeric: list[int] = []
+        for at in range(min(len(rows[0]), 60)):
+            cells = [row[at] for row in self.sample if row[at] != ""]
+            if len(cells) * 2 > len(self.sample):
+                self.filled.append(at)
+                if sum(map(is_number, cells)) * 2 > len(cells):
+                    self.numeric.append(at)
+
+    def names(self, row: list[Cell]) -> int:
+        """How many of the columns the row could name. An index in the first needs no name."""
+        names = {text(row[at]) for at in self.filled} - {""}
+        return len(names) + bool(names and not text(row[self.filled[0]]))
+
+    def spans(self, row: list[Cell]) -> bool:
+        return sum(bool(text(row[at])) for at in self.filled) * 2 >= len(self.filled)
+
+    def words(self, row: list[Cell]) -> int:
+        """How many words stand where numbers belong."""
+        cells = (row[at] for at in self.numeric)
+        return sum(not is_number(cell) and key(cell) not in NO_NUMBER for cell in cells)
+
+    def is_data(self, row: list[Cell]) -> bool:
+        return any(is_number(row[at]) for at in self.numeric) and not self.words(row)
+
+    def recurs(self, row: list[Cell]) -> bool:
+        """Whether a label of the row comes again in its column, as a column's name would not."""
+        labels = [at for at in self.filled if at not in self.numeric and row[at] != ""]
+        others = [other for other in self.sample if other != row]
+        return any(other[at] == row[at] for at in labels for other in others)
+
+    def is_units(self, row: list[Cell]) -> bool:
+        if all(_RULE.fullmatch(text(cell)) for cell in row):
+            return True
+        if any(is_number(row[at]) for at in self.numeric) or self.recurs(row):
+            return False
+        labels = (key(row[at]) for at in self.filled if at not in self.numeric)
+        return self.words(row) > (not all(each in NO_NUMBER or each[0] in "([" for each in labels))
+
+
+def first_row(
+    grid: Grid, shape: Shape, expected: Sequence[str], has_header: bool | None
+) -> tuple[int, bool]:
+    """The table's first row, under any titles, and whether it holds the names."""
+    rows, lines = grid.rows, grid.lines
+    top = range(min(len(rows), MARGIN))
+    spanning = [at for at in top if shape.spans(rows[at])] or [0]
+    data = (at for at in spanning if all(map(shape.is_data, rows[at : at + 3])))
+    last = next(data, spanning[-1])
+
+    def merit(at: int) -> tuple[int, ...]:
+        row = rows[at]
+        gaps = [after - before for before, after in pairwise(lines[max(at - 1, 0) : at + 2])]
+        named = shape.names(row) > 1 and any(matches(row, name) for name in expected[:1])
+        return (
+            named and (at == spanning[0] or not (shape.recurs(row) or shape.is_data(row))),
+            not shape.is_data(row),
+            not shape.recurs(row),
+            shape.names(row),
+            bool(shape.numeric) and len(gaps) == 2 and gaps[0] > gaps[1],
+        )
+
+    candidates = [at for at in spanning if at <= last]
+    best = max(candidates, key=merit)
+    if has_header:
+        return best, True
+    # A title in one cell spans a narrow table too, but names too few of its columns.
+    wide = [at for at in candidates if at == last or not _is_title(rows[at], shape)] or [best]
+    if has_header is False or not _holds_names(rows, wide[0], shape, expected):
+        above = [at for at in wide if at <= best] or [wide[0]]
+        if has_header is False or not any(_holds_names(rows, at, shape, expected) for at in above):
+            return wide[0], False
+    return best, True
+
+
+def _is_title(row: list[Cell], shape: Shape) -> bool:
+    filled = [cell for cell in row if text(cell)]
+    return len(shape.filled) > 1 and len(filled) == 1 and not is_number(filled[0])
+
+
+def _holds_names(rows: list[list[Cell]], at: int, shape: Shape, expected: Sequence[str]) -> bool:
+    """Each column votes on whether the row's cell is like the cells below it."""
+    row, below = rows[at], [other for other in rows[at + 1 : at + 2000] if other != rows[at]]
+    like = unlike = 0
+    figures: list[float] = []
+    for column in shape.filled:
+        cell = row[column]
+        cells = [other[column] for other in below]
+        if key(cell) in NO_NUMBER:
+            continue
+        if column in shape.numeric:
+            found = number(cell, "point") or number(cell, "comma")
+            figures += [found.value] if found else []
+            like, unlike = like + bool(found), unlike + (not found)
+        elif sum(map(is_date, cells[:9])) * 2 > len(cells[:9]):
+            like, unlike = like + is_date(cell), unlike + (not is_date(cell))
+        elif key(cell) in (labels := set(map(key, cells))):
+            like += 1
+        elif not is_number(cell) and any(matches([cell], name) for name in expected):
+            return True
+        else:  # among a few labels that recur, one that never does is most likely their name
+            unlike += len(labels) * 5 <= len(cells) and not figures
+    return like <= unlike or _are_headings(figures, below, shape)
+
+
+def _are_headings(figures: list[float], below: list[list[Cell]], shape: Shape) -> bool:
+    """Whether numbers name the columns: years, pandas' 0, 1, 2, or steps on a scale."""
+    steps = {after - before for before, after in pairwise(figures)}
+    if not steps or any(each % 1 for each in figures) or not (min(steps) > 0 or max(steps) < 0):
+        return False
+    columns = [
+        [found.value for row in below if (found := number(row[at], "point"))]
+        for at in shape.numeric
+    ]
+    # Data too may rise in even steps, but then it resembles the columns below it.
+    odd = sum(
+        not values or any(each % 1 for each in values) or not _is_near(figure, values)
+        for figure, values in zip(figures, columns, strict=False)
+    )
+    are_years = all(1900 <= each <= 2100 for each in figures)
+    counts_columns = steps == {1} and figures[0] in (0, 1)
+    is_scale = len(steps) == 1 and len(figures) >= (3 if counts_columns else 4)
+    return (is_scale and len(figures) > 5) or ((are_years or is_scale) and odd * 2 > len(figures))
+
+
+def _is_near(figure: float, values: list[float]) -> bool:
+    low, high = min(values), max(values)
+    return low - (high - low) <= figure <= high + (high - low)

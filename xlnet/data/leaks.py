@@ -1,0 +1,65 @@
+"""Three ways in which a table gives its held-out answers away: by a column, a row, or a date."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlnet.data.columns import Reader
+from xlnet.data.dataset import Numbers
+from xlnet.data.values import Values
+from xlnet.data.words import name_words, one_of
+
+_FEWEST_ROWS = 16  # fewer may agree, or stand in order, by chance
+_UNEXPLAINED = 1e-6  # of the target's variance, which rounding may leave
+_DAYS_IN_A_YEAR = 366  # smaller values are times of day or durations
+_DATED = one_of("year|date|jahr|datum|année|año")
+
+
+def copies(column: Values, target: Values) -> bool:
+    """Whether the column is the target, with other labels or in another unit."""
+    x, y = column.present, target.numbers[~column.gaps]
+    if len(x) < max(_FEWEST_ROWS, len(column.gaps) / 2) or column.is_constant or not np.ptp(y):
+        return False
+    if not (column.labels or target.labels):
+        x, y = (x - x.mean()) / np.ptp(x), (y - y.mean()) / np.ptp(y)
+        return bool((x @ y) ** 2 >= (1 - _UNEXPLAINED) * (x @ x) * (y @ y))
+    kinds = len(np.unique(y))
+    return kinds * 2 <= len(y) and len(np.unique(x)) == kinds == len(np.unique(x + 1j * y))
+
+
+def originals(columns: list[Values]) -> NDArray[np.intp] | None:
+    """A number for each row that only its copies share, or None if it has none.
+
+    Where the columns have so few values that rows must recur, a repeat is a new observation.
+    Holding all of those out together would keep whole cases from the training.
+    """
+    rows = np.zeros(len(columns[0].numbers), np.intp)
+    twins_by_chance = float(len(rows))
+    for each in columns:
+        _, kinds, counts = np.unique(each.numbers, return_inverse=True, return_counts=True)
+        twins_by_chance *= float(((counts / len(rows)) ** 2).sum())
+        rows = np.unique(rows * len(counts) + kinds, return_inverse=True)[1]
+        if rows.max() == len(rows) - 1:
+            return None
+    return rows if twins_by_chance < 1 else None
+
+
+def date_order(reader: Reader, target_at: list[int], rows: NDArray[np.bool_]) -> Numbers | None:
+    """The dates by which those rows are sorted, up or down, if there are any."""
+    for at, name in enumerate(reader.table.header):
+        is_named = not _DATED.isdisjoint(name_words(name)[-1:])
+        if at in target_at or not (is_named or reader.holds_dates(at)):
+            continue
+        values = reader.try_to_read(at)
+        if values is None or values.labels:
+            continue
+        values = values.take(rows)
+        dates, steps = values.present, np.diff(values.present)
+        if len(dates) < max(_FEWEST_ROWS, 0.9 * len(values.numbers)):
+            continue
+        # A table sorted by a few years is a survey in waves, and holding out a wave is too coarse.
+        is_fine = np.count_nonzero(steps) >= (4 if values.kind == "dates" else _FEWEST_ROWS - 1)
+        strays = min((steps < 0).sum(), (steps > 0).sum())
+        if is_fine and dates.min() > _DAYS_IN_A_YEAR and strays <= np.count_nonzero(steps) / 50:
+            known = np.flatnonzero(~values.gaps)
+            return np.interp(np.arange(len(values.numbers)), known, dates)
+    return None

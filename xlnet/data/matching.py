@@ -1,0 +1,58 @@
+"""Reads another table as the one that a network was trained on."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from xlnet.data.codebook import Codebook
+from xlnet.data.columns import Reader
+from xlnet.data.header import matches
+from xlnet.data.table import Table, read_table
+from xlnet.data.values import Values
+from xlnet.data.words import listed, quoted
+from xlnet.errors import InputError
+from xlnet.spec.schema import Data
+
+
+def open_table(path: Path, data: Data, expected: Sequence[str]) -> Table:
+    header = None if data.header is None else data.header in (True, "yes")
+    return read_table(path, data.sheet, expected, header=header, encoding=data.encoding)
+
+
+def read_like(reader: Reader, codebook: Codebook) -> list[Values]:
+    """The codebook's inputs. An unknown label counts as missing."""
+    places = input_places(reader.table, codebook)
+    return [reader.read_like(*each) for each in zip(places, codebook.inputs, strict=True)]
+
+
+def input_places(table: Table, codebook: Codebook) -> list[int]:
+    """By name; in a table without a header, by the order of the first table's columns."""
+    names = [column.name for column in codebook.inputs]
+    if table.is_numbered:
+        targets = [column.name for column in codebook.targets]
+        whole = list(codebook.header) or [*names, *targets]
+        for header in whole, [name for name in whole if name not in targets]:
+            if len(header) == len(table.header):
+                return [header.index(name) for name in names]
+        raise InputError(
+            f"{table.source} has {len(table.header)} columns and no header, but the network's "
+            f"table had {len(whole)}. Add a row that names the columns, or set --header yes. "
+            f"The network needs {listed([quoted(name) for name in names], 30)}."
+        )
+    if lacking := [quoted(name) for name in names if not matches(table.header, name)]:
+        raise InputError(
+            f"{table.source} has no column {listed(lacking, 12)}, which the network needs. It "
+            f"has {listed([quoted(name) for name in table.header if name], 30)}. Rename or add "
+            "the column; its cells may be empty."
+        )
+    return [table.find(name, "--data") for name in names]
+
+
+def unknown_labels(reader: Reader, codebook: Codebook, inputs: list[Values]) -> list[str]:
+    notes = []
+    for at, values in zip(input_places(reader.table, codebook), inputs, strict=True):
+        if labels := list(dict.fromkeys(map(quoted, reader.unknown(at, values)))):
+            notes.append(
+                f"In {quoted(values.name)}, the network knows no label {listed(labels)}. "
+                "Such cells take the training rows' mean."
+            )
+    return notes
