@@ -33,7 +33,7 @@ class Build:
     iterations: int
     formulas: int
     score_name: str  # "Accuracy" or "R²"; for a single observation, "Error"
-    scores: Mapping[str, float]  # training_loss and training_score, and the same for validation
+    scores: Mapping[str, float]  # training_ and validation_loss and _score, and baseline_score
     status: str  # the dashboard's line
     notes: tuple[str, ...]  # what was decided for the user
     warnings: tuple[str, ...]
@@ -66,7 +66,7 @@ def build(
     limits.check_book(book)
     values = trained(study)
     warnings = tuple(limits.size_warnings(book))
-    manifest.embed(book, study.spec, study.claims)
+    manifest.embed(book, study.spec, study.claims, study.dataset.codebook)
     with whole_file(path) as file:
         write(book, values, file, progress)
         check_path()  # someone may have saved there meanwhile
@@ -75,6 +75,7 @@ def build(
         return view(book.names[name], (), values).item()
 
     scores = [f"{part}_{what}" for part in ("training", "validation") for what in ("loss", "score")]
+    scores.append("baseline_score")
     return Build(
         path,
         study.network.sizes,

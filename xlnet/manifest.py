@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 
 from xlnet.calc import Equations, Ref
+from xlnet.data import Codebook
 from xlnet.errors import InputError
 from xlnet.nn.claims import Claims
 from xlnet.sheet import Accepts, Book, Place, Style
@@ -35,21 +36,23 @@ class Manifest(msgspec.Struct, frozen=True):
     names: dict[str, Ref]
     extents: Extents
     fixed: dict[int, list[float]]  # typed numbers that are not for editing, such as the rows' order
+    codebook: Codebook | None = None  # format 1 has none
 
     def locate(self, ref: Ref) -> Place:
         return locate(ref, self.equations, self.places)
 
 
-def embed(book: Book, spec: Spec, claims: Claims) -> Manifest:
+def embed(book: Book, spec: Spec, claims: Claims, codebook: Codebook) -> Manifest:
     extents = {sheet.name: sheet.used for sheet in book.sheets}
     equations = book.model.equations
     fixed = {
         quantity: numbers.ravel().tolist()
         for quantity, numbers in book.model.givens.items()
-        if quantity not in book.editable and numbers.dtype == float and np.isfinite(numbers).all()
+        if quantity not in book.editable and quantity not in equations.may_be_blank
+        if numbers.dtype == float and np.isfinite(numbers).all()
     }
     manifest = Manifest(
-        spec, equations, claims, book.places, book.editable, book.names, extents, fixed
+        spec, equations, claims, book.places, book.editable, book.names, extents, fixed, codebook
     )
     text = b64encode(zlib.compress(msgspec.json.encode(manifest), 3)).decode()
     sheet = book.add_sheet(SHEET)

@@ -55,7 +55,10 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
         check_playground(spec, spec.playground, given["data"])
         dataset, parts = playground_rows(spec.playground.points, spec.data.validation)
     else:
-        dataset, parts = load(spec.data, folder), None
+        dataset, parts = (
+            load(spec.data, folder, is_format_1=spec.format == 1 and "file" not in overrides),
+            None,
+        )
     table = folder / spec.data.file if spec.data.file else None
     name = (path or table or Path()).stem
     defaults = layered({"title": _legible(name)}, defaults_for(dataset, spec, given))

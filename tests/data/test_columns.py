@@ -17,11 +17,6 @@ from xlnet.errors import InputError
         (["7.5 knots", "8 knots"], [7.5, 8], {}),
         (["1,250", "980"], [1250, 980], {}),  # settled by the points in y
         (["1,250", "980"], [1.25, 980], {"decimal": "comma", "y": [1, 2]}),
-        (
-            ["1", "NA", "n/a", "?", "-", "#DIV/0!", "None", "2", "3"],
-            [1, 2, 3],
-            {"features": ("x",)},
-        ),
         (["2024-01-02", "3 Jan 2024", "January 4, 2024 6:00 PM"], [45293, 45294, 45295.75], {}),
         (["01/02/2024", "13/02/2024"], [45323, 45335], {}),
         (["02/01/24", "02/13/24"], [45323, 45335], {}),
@@ -116,12 +111,6 @@ def test_features_choose_and_order_the_inputs(loaded):
     assert loaded(table, features=("ID", "a")).input_names == ["id", "a"]
     with pytest.raises(InputError, match="is the target"):
         loaded(table, features=("a", "y"))
-
-
-def test_incomplete_rows_go_with_the_labels_only_they_have(loaded):
-    dataset = loaded(columns(x=[1, "", 3, 4], y=["a", "b", "c", "a"]))
-    assert (dataset.inputs.ravel().tolist(), dataset.classes) == ([1, 3, 4], ["a", "c"])
-    assert 'Left out 1 of 4 rows for missing values in "x": row 3.' in dataset.notes
 
 
 def test_no_inputs_left(loaded):

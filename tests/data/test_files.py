@@ -84,7 +84,7 @@ def test_quoted_cells_with_separators_and_line_breaks_in_every_row(tmp_path, sep
 REFUSED = {
     "is empty": "\n\n",
     "no rows below": FIRST,
-    "row 1 holds numbers": BODY,
+    "row 1 looks like data.*--header yes": BODY,
     "row 2 has 5 cells": CLEAN.replace("1100.5", "1,100.5"),
     "row 2 has 4 cells": "name,pay,y\nAda,1,250,no\nBo,2,500,yes\n",
     "row 3: a cell never ends": CLEAN.replace("Bern,no", '"Bern,no'),
@@ -172,7 +172,7 @@ def test_rows_keep_their_line_numbers(tmp_path, content, header, first_column, l
 def test_an_accent_late_in_a_long_file(tmp_path, encoding):
     text = "a line\n" * 40_000 + "Größe und Gewicht für München\n"
     (path := tmp_path / "t").write_bytes(text.encode(encoding))
-    assert read_text(path) == text
+    assert read_text(path).text == text
 
 
 SPLINTERS = [

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlnet.calc.axes import Axis
+from xlnet.calc.entries import ENTRY_FUNCTIONS, ENTRY_REDUCTIONS
 from xlnet.calc.expressions import Expr, Operand, Reduce, Ref, call
 
 Array = NDArray[Any]
@@ -33,6 +34,7 @@ def _middle(text: str, first: float, count: float) -> str | float:
 _decimals = np.frompyfunc(lambda value, digits: f"{value:,.{int(digits)}f}", 2, 1)
 
 ELEMENTWISE: dict[str, Callable[..., Any]] = {
+    **ENTRY_FUNCTIONS,
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
@@ -85,6 +87,7 @@ def _intercept(points: Array, axis: tuple[int, ...]) -> Array:
 
 # Each takes an array and the `axis` to reduce.
 REDUCTIONS: dict[str, Callable[..., Any]] = {
+    **ENTRY_REDUCTIONS,
     "SUM": np.add.reduce,
     "MAX": np.maximum.reduce,
     "MIN": np.minimum.reduce,

@@ -36,6 +36,7 @@ class Equations(Struct):
     quantities: list[Quantity] = []
     rules: list[Rule] = []
     labels: dict[str, tuple[str, ...]] = {}  # names of an axis's positions, by the axis's name
+    may_be_blank: set[int] = set()  # quantities that use the marks of calc.entries
 
     def label(self, axis: Axis, position: int) -> str:
         labels = self.labels.get(axis.name)
@@ -75,6 +76,10 @@ class Model:
         ref = self.declare(meaning, *axes, is_text=is_text)
         array = np.asarray(values, object if is_text else float)
         self.givens[ref.quantity] = np.broadcast_to(array, [axis.size for axis in axes])
+        return ref
+
+    def allow_blanks(self, ref: Ref) -> Ref:
+        self.equations.may_be_blank.add(ref.quantity)
         return ref
 
     def known_as(self, ref: Ref, symbol: Symbol | str) -> Ref:

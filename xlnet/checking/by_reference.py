@@ -11,6 +11,7 @@ from xlnet import reference
 from xlnet.calc import Array, Axis, Ref, Values, evaluate, view
 from xlnet.calc.axes import merged
 from xlnet.checking.comparing import Expectation
+from xlnet.checking.preparing import of_preparation
 from xlnet.nn.claims import Claims, Learning, Pass, Update
 from xlnet.nn.network import Network
 
@@ -20,6 +21,8 @@ def by_reference(claims: Claims, values: Values) -> Iterator[Expectation]:
         centre, spread = reference.scaling(_table(scaled.basis, values), scaled.method)
         expected = (_table(scaled.raw, values) - centre) / spread
         yield Expectation(scaled.scaled, scaled.raw.axes, expected)
+    for prepared in claims.preparations:
+        yield from of_preparation(prepared, values)
     for batches in claims.batches:
         (rows, columns), t = batches.table.axes, batches.iterations
         steps = np.arange(t.size if t in batches.batch.axes else 1)

@@ -7,8 +7,10 @@ from os import PathLike
 import numpy as np
 
 from xlnet.calc import Array, Axis, Ref, Values, view
+from xlnet.calc.entries import BLANK, WORDS
 from xlnet.calc.printing import positions
 from xlnet.checking.by_equations import by_rules, usable
+from xlnet.data.words import text
 from xlnet.errors import InputError
 from xlnet.manifest import SHEET, extract
 from xlnet.sheet import Accepts, cell_name
@@ -41,30 +43,48 @@ class Built:
 
     def values(self, grids: Mapping[str, Grid], empty: float) -> dict[int, Array]:
         """Infinity stands for a cell of the wrong kind, an error included, and `empty` for none."""
-        numbers = {}
-        for sheet, extent in self.manifest.extents.items():
+        manifest, equations, numbers = self.manifest, self.manifest.equations, {}
+        for sheet, extent in manifest.extents.items():
             grid = grids[sheet].resized(*extent)
             numbers[sheet] = np.nan_to_num(grid.numbers, copy=False, nan=empty)
             for at in grid.texts:
                 numbers[sheet][at] = np.inf
+        # Without stored values, an empty formula is no blank.
+        has_values = not np.isnan(self.cells(manifest.names["loss_history"], numbers)).all()
+        formulas = {rule.target.quantity for rule in equations.rules}
         values = {}
-        for quantity, place in self.manifest.places.items():
-            whole = self.manifest.equations.whole(quantity)
+        for quantity, place in manifest.places.items():
+            whole = equations.whole(quantity)
             values[quantity] = self.cells(whole, numbers)
-            if self.manifest.equations.quantities[quantity].is_text:
-                grid, texts = grids[place.sheet], values[quantity].astype(object)
-                rows, columns = (np.ravel(each) for each in self._addresses(whole))
-                for k, at in enumerate(zip(rows.tolist(), columns.tolist(), strict=True)):
-                    if at in grid.texts and at not in grid.errors:
-                        texts.flat[k] = grid.texts[at]
-                values[quantity] = texts
-        for quantity, accepts in self.manifest.editable.items():
+            is_entry = quantity in equations.may_be_blank and (
+                has_values or quantity not in formulas
+            )
+            if is_entry or equations.quantities[quantity].is_text:
+                values[quantity] = self._with_texts(
+                    whole, values[quantity], grids[place.sheet], is_entry
+                )
+        for quantity, accepts in manifest.editable.items():
             # Spreadsheets compare text without regard to case.
             typed = str(values[quantity].flat[0]).lower()
             for option in self._options(accepts, values):
-                if str(option).lower() == typed:
+                if quantity not in equations.may_be_blank and str(option).lower() == typed:
                     values[quantity] = np.array(option, object)
         return values
+
+    def _with_texts(self, whole: Ref, numbers: Array, grid: Grid, may_be_blank: bool) -> Array:
+        """Words where the grid has them; among numbers, the marks for words and for blanks."""
+        is_text = self.manifest.equations.quantities[whole.quantity].is_text
+        cells = numbers.astype(object if is_text else float, order="C")
+        flat, is_number = cells.reshape(-1), np.isfinite(numbers).ravel()
+        rows, columns = (np.ravel(each)[~is_number].tolist() for each in self._addresses(whole))
+        for k, at in zip(np.flatnonzero(~is_number), zip(rows, columns, strict=True), strict=True):
+            if at in grid.texts and at not in grid.errors:
+                flat[k] = grid.texts[at] if is_text else WORDS
+            elif may_be_blank and at not in grid.errors:
+                flat[k] = "" if is_text else BLANK
+        if is_text and may_be_blank:
+            flat[is_number] = list(map(text, flat[is_number]))
+        return cells
 
     def cells(self, ref: Ref, sheets: Mapping[str, Array]) -> Array:
         """The part of its sheet's array that `ref` stands on, along the axes of `ref`."""
@@ -89,9 +109,15 @@ class Built:
             accepts = self.manifest.editable[quantity]
             whole, typed = self.manifest.equations.whole(quantity), values[quantity]
             if accepts.options:
-                is_bad = np.array(typed.item() not in self._options(accepts, values))
+                known = {str(each).lower() for each in self._options(accepts, values)}
+                known |= {""} if accepts.may_be_blank else set()
+                is_bad = np.reshape(
+                    [str(each).lower() not in known for each in typed.flat], typed.shape
+                )
             else:
-                is_bad = np.array(~_is_within(typed, accepts))
+                is_bad = np.array(
+                    ~_is_within(typed, accepts) & ~(accepts.may_be_blank & (typed == BLANK))
+                )
                 # A yellow cell that follows other cells is not to blame when they fail.
                 own = [rule for rule in rules if rule.target.quantity == quantity]
                 for ref, axes, expected in by_rules(own, sound) if is_bad.any() else ():

@@ -136,7 +136,8 @@ def _tell(result: "Build") -> None:
         for key, rows in (("training_score", "training"), ("validation_score", "held-out"))
         if key in result.scores
     ]
-    click.echo(f"{result.score_name} {' and '.join(scores)}. {result.status}")
+    guess = f"one guess for all rows has {result.scores['baseline_score']:{style}}"
+    click.echo(f"{result.score_name} {' and '.join(scores)}, where {guess}. {result.status}")
     for warning in result.warnings:
         click.secho(warning, fg="yellow", err=True)
     click.echo(

@@ -47,6 +47,7 @@ class Codebook(Struct, frozen=True):
     task: Task
     header: tuple[str, ...] = ()  # every column of the user's file, in its order
     is_numbered: bool = False  # the file had no header
+    is_image: bool = False  # the inputs are pixels, which share one scale
 
     @property
     def input_names(self) -> list[str]:

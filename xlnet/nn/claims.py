@@ -55,6 +55,19 @@ class Scaled(Struct, frozen=True):
     scaled: Ref
 
 
+class Prepared(Struct, frozen=True):
+    """Tables that are filled in and scaled by the statistics of the training rows of `basis`."""
+
+    method: str  # "fixed" if the statistics are given
+    basis: Ref  # row, column
+    training: Ref | None  # the numbers of its training rows, unless all are
+    gappy: dict[int, Ref]  # typed cells that count in the place of a column of `basis`
+    scaled: tuple[bool, ...]  # by column
+    is_shared: bool
+    statistics: dict[str, Ref]  # those of fill, centre and spread that have cells
+    results: list[tuple[Ref, Ref | None, Ref]]  # a table, the numbers of some rows, the result
+
+
 class Learning(Struct):
     """One network with its way of training, and all that is claimed of it."""
 
@@ -75,4 +88,5 @@ class Learning(Struct):
 class Claims(Struct):
     learnings: list[Learning] = []
     batches: list[Batches] = []
-    scalings: list[Scaled] = []
+    scalings: list[Scaled] = []  # in format 1
+    preparations: list[Prepared] = []

@@ -10,6 +10,7 @@ import numpy as np
 from xlnet import reference
 from xlnet.calc import Array, Axis, Ref, view
 from xlnet.calc.stacking import Solution, upstream
+from xlnet.checking.preparing import reference_preparation
 from xlnet.checking.reading import Built
 from xlnet.nn.claims import Claims
 from xlnet.outputs.cells import known_values
@@ -74,12 +75,19 @@ class Trained:
         varied = {self.names["show_iteration"]: (Axis("frame", len(iterations)), iterations)}
         return iterations, self.values.varied(self.names["validation_loss"], varied)
 
-    def scaling(self, name: str) -> tuple[Array, Array]:
-        """The centre and the spread behind `training_inputs` or `training_targets`."""
+    def preparation(self, name: str = "training_inputs") -> reference.Preparation:
+        """The fills, the centre and the spread behind `training_inputs` or `training_targets`."""
+        table = self.names[name]
+        for prepared in self.claims.preparations:
+            if prepared.results[0][-1] == table:
+                return reference_preparation(prepared, self.values)
         for claim in self.claims.scalings:
-            if claim.scaled == self.names[name]:
-                return reference.scaling(self.values.of(claim.basis), claim.method)
-        return reference.scaling(self.named(name), "none")
+            if claim.scaled == table:
+                return reference.preparation(self.values.of(claim.basis), claim.method)
+        return reference.preparation(self.named(name), "none")
+
+    def scaling(self, name: str) -> tuple[Array, Array]:
+        return self.preparation(name)[1:]
 
     def predictor(self, inputs: Array, at_once: int = 1) -> Callable[[Array], Array]:
         """From `at_once` iterations to the outputs by iteration, row of `inputs` and output.
@@ -120,8 +128,10 @@ class Trained:
     def _in_units(self, part: str, role: str) -> Array:
         """The rows of a part with the data's own columns, before any features or scaling."""
         table, data = self.names[f"{part}_{role}"], self.names[f"data_{role}"]
-        raw = next((each.raw for each in self.claims.scalings if each.scaled == table), table)
-        return self.values.of(self._behind(raw, (table.axes[0], data.axes[-1]))[0])
+        if table.axes[-1] != data.axes[-1]:
+            return self.values.of(self._behind(table, (table.axes[0], data.axes[-1]))[0])
+        centre, spread = self.scaling(f"training_{role}")
+        return np.asarray(self.values.of(table) * spread + centre)
 
     def _behind(self, ref: Ref, axes: tuple[Axis, ...]) -> list[Ref]:
         """Of `ref` and all that it is worked out from, those with these axes, the nearest first."""

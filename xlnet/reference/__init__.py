@@ -24,12 +24,14 @@ their place. Where a step is an elementwise activation, `backward` also gives "<
 """
 
 from xlnet.reference.backpropagation import backward, forward, gradient, predict
-from xlnet.reference.descent import batch_rows, scaling, start_state, train, update
+from xlnet.reference.descent import batch_rows, start_state, train, update
 from xlnet.reference.net import Net, dense_net, output_layer
 from xlnet.reference.objective import cost, losses, penalty, step_losses
+from xlnet.reference.preparing import Preparation, preparation, scaling
 
 __all__ = [
     "Net",
+    "Preparation",
     "backward",
     "batch_rows",
     "cost",
@@ -40,6 +42,7 @@ __all__ = [
     "output_layer",
     "penalty",
     "predict",
+    "preparation",
     "scaling",
     "start_state",
     "step_losses",

@@ -25,22 +25,6 @@ STATE_NAMES = {
 }
 
 
-def scaling(rows: Array, scale: str) -> tuple[Array, Array]:
-    """Each column's centre and spread: a scaled value is (value − centre) / spread."""
-    extent = np.ptp(rows, axis=-2)
-    match scale:
-        case "none":
-            centre, spread = np.zeros_like(extent), np.ones_like(extent)
-        case "standard":
-            centre, spread = rows.mean(axis=-2), rows.std(axis=-2)
-        case "minmax":
-            centre, spread = rows.min(axis=-2), extent
-        case _:
-            raise ValueError(f"unknown scale {scale!r}")
-    # Ask the range: rounding can leave a constant column a deviation of 1e-17.
-    return centre, np.where(extent == 0, 1.0, spread)
-
-
 def batch_rows(iteration: ArrayLike, batch_size: int, row_count: int) -> NDArray[np.intp]:
     """The rows of an iteration's batch: the next ones in order, and round again at the end."""
     first = np.asarray(iteration, dtype=np.intp)[..., np.newaxis] * batch_size

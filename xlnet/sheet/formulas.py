@@ -7,7 +7,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from xlnet.calc import Axis, Call, Const, Expr, Index, Pick, Reduce, Ref
-from xlnet.calc.printing import ATOM, NEGATION, PRODUCT, SUM, Printer, Text, terms
+from xlnet.calc.printing import ATOM, COMPARISON, JOIN, NEGATION, PRODUCT, SUM, Printer, Text, terms
 from xlnet.errors import InputError
 from xlnet.sheet.area import Place, sheet_prefix
 from xlnet.sheet.book import Book
@@ -16,6 +16,7 @@ MAX_FORMULA = 8192
 _SLOT = "\0"  # stands for an address while the text is put together
 # Within SUMPRODUCT these work on whole ranges in every application; functions do not.
 _ON_RANGES = {"+", "-", "*", "/", "negate", ">", ">=", "<", "<=", "="}
+_ON_RANGES |= {"&", "FILLED", "OR_ZERO", "SAME_TEXT"}
 
 
 class Slot(Struct, frozen=True):
@@ -63,6 +64,16 @@ class _FormulaPrinter(Printer):
         self.names = {ref.quantity: name for name, ref in book.names.items() if not ref.indices}
         self.ranging: tuple[Axis, ...] = ()  # inside a reduction, the axes that ranges span
         self.slots: list[Slot] = []
+
+    def print(self, expr: Expr) -> Text:
+        match expr:
+            case Call("BLANK" | "OR_ZERO", (argument,)):
+                return self.print(argument)
+            case Call("FILLED", (cell,)):
+                return Text(self.print(cell).within(JOIN) + '<>""', COMPARISON)
+            case Call("SAME_TEXT", (left, right)):
+                return self.print(left.equals(right))
+        return super().print(expr)
 
     def leaf(self, expr: Const | Ref | Reduce | Pick) -> Text:
         match expr:
@@ -153,7 +164,7 @@ class _FormulaPrinter(Printer):
         cells = self.print(operand).text
         if expr.function == "ARGMAX":
             return f"MATCH(MAX({cells}),{cells},0)"
-        return f"{expr.function}({cells})"
+        return f"{expr.function.removesuffix('_NUMBERS')}({cells})"
 
 
 def _is_product(expr: Expr) -> bool:
@@ -161,4 +172,6 @@ def _is_product(expr: Expr) -> bool:
 
 
 def _is_range(expr: Expr, over: tuple[Axis, ...]) -> bool:
+    if isinstance(expr, Call) and expr.function == "OR_ZERO":
+        return _is_range(expr.arguments[0], over)
     return isinstance(expr, Ref | Pick) and bool(set(over) & set(expr.axes))

@@ -35,6 +35,7 @@ class Run(Struct, frozen=True):
     style: Style
     formula: Formula  # empty for a typed value
     values: Array | str | float | None  # one for each cell, or the same for all
+    may_be_blank: bool = False
 
 
 def runs(book: Book, sheet: Sheet, values: Values) -> list[Run]:
@@ -96,14 +97,14 @@ def _quantity_runs(book: Book, sheet: Sheet, values: Values) -> Iterator[Run]:
         typed: list[Formula] = [()] * prod(axis.size for axis in others)
         formulas = _formulas(pattern, others, down) if pattern else typed
         is_blank = expr is None and numbers.dtype == float and np.isnan(numbers).all()
-        style = styles[target.quantity]
+        style, has_gaps = styles[target.quantity], target.quantity in equations.may_be_blank
         divided = style.but(edges=style.edges + "l")
         rows, columns = _each(place.row, others), _each(place.column, others)
         cells = zip(rows, columns, formulas, np.ndindex(*(a.size for a in others)), strict=True)
         for row, column, formula, position in cells:
             own = numbers[position] if down else numbers[(*position, None)]
             shown = divided if (target.quantity, column) in sheet.dividers else style
-            yield Run(row, column, length, shown, formula, None if is_blank else own)
+            yield Run(row, column, length, shown, formula, None if is_blank else own, has_gaps)
 
 
 def _split_axes(

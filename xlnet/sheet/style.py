@@ -42,6 +42,7 @@ class Accepts(NamedTuple):
     high: float = 1e100
     whole: bool = False
     options: str = ""  # the name of the cells that list them
+    may_be_blank: bool = False
 
 
 class ColourScale(NamedTuple):

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from xlnet.calc import Axis, Expr, Pick, Ref
-from xlnet.nn.claims import Claims, Scaled
+from xlnet.calc.functions import largest, smallest
+from xlnet.nn.claims import Claims, Prepared
 from xlnet.nn.network import numbered
-from xlnet.nn.scaling import Scaling, fit_scaling
+from xlnet.nn.scaling import Sample, Scaling
+from xlnet.study.preparation import Preparation
 from xlnet.study.setup import Setup
+
+_CHARTED_INPUTS = 2  # up to here, charts show the rows in the user's units
 
 
 class Part(Struct, frozen=True):
@@ -19,51 +22,52 @@ class Part(Struct, frozen=True):
     title: str
     rows: Axis
     order: Ref | None  # each one's row in the data, unless they are all the data in order
-    raw_inputs: Ref
+    raw_inputs: Ref | None  # in the user's units, where something needs cells with those
     raw_targets: Ref
-    features: Ref  # the raw inputs, unless the network gets values that are worked out from them
+    features: Ref | None  # where the network gets values that are worked out from the inputs
     inputs: Ref
     targets: Ref
 
 
 class Observations:
     def __init__(self, setup: Setup, claims: Claims) -> None:
-        model, problem = setup.model, setup.problem
-        self.setup, self.model, dataset, split = setup, model, problem.dataset, problem.split
+        self.setup, self.model, split = setup, setup.model, setup.problem.split
         self.rows, self.output_axis = setup.rows, setup.output_axis
         self.input_axis, self.feature_axis = setup.input_axis, setup.feature_axis
-        self.inputs, self.targets = setup.data()
+        (self.inputs, self.input_entries), (self.targets, self.target_entries) = setup.data()
 
-        raw: dict[str, tuple[Axis, Ref | None, Ref, Ref]]
-        if np.array_equal(split.training, np.arange(self.rows.size)):
-            raw = {"training": (self.rows, None, self.inputs, self.targets)}
-        else:
+        self.orders: dict[str, Ref | None] = {"training": None}
+        if not np.array_equal(split.training, np.arange(self.rows.size)):
             chosen = {"training": split.training, "held-out": split.validation}
-            raw = {title: self._chosen(title, rows) for title, rows in chosen.items() if len(rows)}
-
-        method = problem.spec.data.scale
-        features = {title: self._features(inputs) for title, (_, _, inputs, _) in raw.items()}
-        basis_inputs, basis_targets = features["training"], raw["training"][-1]
-        scales_targets = dataset.task == "regression" and problem.spec.network.output == "linear"
-        self.input_scaling = self.target_scaling = None
-        if method != "none":
-            self.input_scaling = fit_scaling(model, method, basis_inputs)
-            if scales_targets:
-                self.target_scaling = fit_scaling(model, method, basis_targets)
-
-        def scaled(meaning: str, table: Ref, basis: Ref, scaling: Scaling | None) -> Ref:
-            if scaling is None:
-                return table
-            result = model.define(f"scaled {meaning}", scaling.apply(table))
-            claims.scalings.append(Scaled(method, basis, table, result))
-            return result
-
+            self.orders = {
+                title: self.model.given(
+                    "row of the data", rows + 1, Axis(f"{title} row", len(rows))
+                )
+                for title, rows in chosen.items()
+                if len(rows)
+            }
+        self.is_training: Ref | None = None  # by row of the data, where statistics need it
+        self.input_preparation, inputs = self._inputs(claims)
+        self.target_preparation, targets = self._targets(claims)
         self.parts: list[Part] = []
-        for title, (rows, order, inputs, targets) in raw.items():
-            x = scaled("input", features[title], basis_inputs, self.input_scaling)
-            y = scaled("target", targets, basis_targets, self.target_scaling)
+        for (title, order), (raw_x, features, x), (raw_y, y) in zip(
+            self.orders.items(), inputs, targets, strict=True
+        ):
             self.name_columns(x, y)
-            self.parts.append(Part(title, rows, order, inputs, targets, features[title], x, y))
+            self.parts.append(Part(title, y.axes[0], order, raw_x, raw_y, features, x, y))
+
+    @property
+    def input_scaling(self) -> Scaling | None:
+        return self.input_preparation.scaling
+
+    @property
+    def target_scaling(self) -> Scaling | None:
+        return self.target_preparation.scaling
+
+    @property
+    def label_lists(self) -> dict[str, Ref]:
+        """By the name of an input's column."""
+        return {each.column.name: each.labels for each in self.input_entries if each.labels}
 
     @property
     def feature_names(self) -> list[str]:
@@ -96,28 +100,159 @@ class Observations:
 
     def for_network(self, raw_inputs: Ref) -> Ref:
         """Other inputs in the user's units, prepared like the data. New cells only if need be."""
-        inputs = self._features(raw_inputs, self.input_scaling)
+        if self.feature_axis == self.input_axis:
+            inputs = self._scale("input", self.input_preparation, raw_inputs)
+        else:
+            inputs = self._features(raw_inputs, self.input_scaling)
         self.name_columns(inputs)
         return inputs
 
     def in_units(self, outputs: Expr) -> Expr:
         return self.target_scaling.undo(outputs) if self.target_scaling else outputs
 
+    def extent(self) -> tuple[Expr, Expr]:
+        """The smallest and the largest value of each input, for a chart."""
+        has_gaps = self.inputs.quantity in self.model.equations.may_be_blank
+        table = self.training.raw_inputs if has_gaps and self.training.raw_inputs else self.inputs
+        return smallest(table, table.axes[0]), largest(table, table.axes[0])
+
+    def _inputs(
+        self, claims: Claims
+    ) -> tuple[Preparation, list[tuple[Ref | None, Ref | None, Ref]]]:
+        """For each part: the raw inputs, the features, and what the network gets."""
+        model, problem = self.model, self.setup.problem
+        method, codebook = problem.spec.data.scale, problem.dataset.codebook
+        if self.feature_axis != self.input_axis:
+            raws = self._cells("input", self.inputs)
+            features = [self._features(each) for each in raws]
+            sample = Sample(features[0], features[0].axes[0].size)
+            preparation = Preparation(model, method, sample, [True] * self.feature_axis.size)
+            inputs = self._scaled(claims, "input", preparation, features)
+            return preparation, list(zip(raws, features, inputs, strict=True))
+
+        fixed, fills = problem.dataset.fixed_scalings, bool(codebook.header)
+        count, training = len(problem.split.training), self.orders["training"]
+        if training and not fixed and (fills or method == "standard"):
+            marks = np.isin(np.arange(self.rows.size), problem.split.training)
+            self.is_training = model.given("is it a training row?", marks, self.rows)
+        sample = Sample(self.inputs, count, self.is_training, self._gappy())
+        preparation = Preparation(
+            model,
+            method,
+            sample,
+            codebook.scaled_inputs,
+            fills,
+            codebook.is_image,
+            fixed[0] if fixed else None,
+        )
+        looked_up = [self._rows(self.inputs, order) for order in self.orders.values()]
+        parts: list[tuple[Ref | None, Ref | None, Ref]]
+        if (
+            self.input_axis.size <= _CHARTED_INPUTS
+            or preparation.method == "minmax"
+            or not preparation.scaling
+        ):
+            raws = [
+                preparation.define(f"{title} input", rows, fill=True, scale=False)
+                if training or sample.gappy
+                else self.inputs
+                for title, rows in zip(self.orders, looked_up, strict=True)
+            ]
+            preparation.measure_range(raws[0])
+            parts = [(raw, None, self._scale("input", preparation, raw)) for raw in raws]
+        else:
+            parts = [
+                (None, None, preparation.define("scaled input", rows, fill=True, scale=True))
+                for rows in looked_up
+            ]
+        pairs = zip(self.orders.values(), parts, strict=True)
+        _claim(claims, preparation, training, [(self.inputs, order, x) for order, (*_, x) in pairs])
+        return preparation, parts
+
+    def _targets(self, claims: Claims) -> tuple[Preparation, list[tuple[Ref, Ref]]]:
+        problem, raws = self.setup.problem, self._cells("target", self.targets)
+        fixed = problem.dataset.fixed_scalings
+        are_amounts = (
+            problem.dataset.task == "regression" and problem.spec.network.output == "linear"
+        )
+        preparation = Preparation(
+            self.model,
+            problem.spec.data.scale,
+            Sample(raws[0], raws[0].axes[0].size),
+            [are_amounts] * self.output_axis.size,
+            fixed=fixed[1] if fixed and are_amounts else None,
+        )
+        scaled = self._scaled(claims, "target", preparation, raws)
+        return preparation, list(zip(raws, scaled, strict=True))
+
+    def _scaled(
+        self, claims: Claims, role: str, preparation: Preparation, tables: list[Ref]
+    ) -> list[Ref]:
+        """Of tables without gaps, the first of which has the training rows."""
+        preparation.measure_range(tables[0])
+        results = [self._scale(role, preparation, each) for each in tables]
+        _claim(
+            claims, preparation, None, [(a, None, b) for a, b in zip(tables, results, strict=True)]
+        )
+        return results
+
+    @staticmethod
+    def _scale(role: str, preparation: Preparation, table: Ref) -> Ref:
+        if not preparation.scaling:
+            return table
+        return preparation.define(f"scaled {role}", table, fill=False, scale=True)
+
+    def _gappy(self) -> dict[int, Ref]:
+        """By input, the cells that may be blank."""
+        if self.inputs.quantity not in self.model.equations.may_be_blank:
+            return {}
+        columns = {k: self.inputs.at(self.input_axis, k) for k in range(self.input_axis.size)}
+        gappy = {} if self.input_entries else columns
+        for column, cells, labels, place in self.input_entries:
+            if not labels:
+                gappy[place.offset] = cells
+            elif column.has_gaps:
+                gappy |= {k: columns[k] for k in range(place.lowest, place.highest + 1)}
+        return gappy
+
+    def _rows(self, table: Ref, order: Ref | None) -> Expr:
+        return Pick(table, self.rows, order) if order else table
+
+    def _cells(self, role: str, table: Ref) -> list[Ref]:
+        return [
+            self.model.define(f"{title} {role}", self._rows(table, order)) if order else table
+            for title, order in self.orders.items()
+        ]
+
     def _features(self, raw: Ref, scaling: Scaling | None = None) -> Ref:
-        features, axis = self.setup.features(raw), self.feature_axis
-        if not features:
-            return self.model.define("scaled input", scaling.apply(raw)) if scaling else raw
+        axis = self.feature_axis
         rows = (each for each in raw.axes if each != self.input_axis)
         table = self.model.declare("scaled feature" if scaling else "feature", *rows, axis)
-        for k, value in enumerate(features):
+        for k, value in enumerate(self.setup.features(raw)):
             self.model.assign(
                 table.at(axis, k), scaling.apply(value).at(axis, k) if scaling else value
             )
         return table
 
-    def _chosen(self, title: str, places: NDArray[np.intp]) -> tuple[Axis, Ref | None, Ref, Ref]:
-        rows = Axis(f"{title} row", len(places))
-        order = self.model.given("row of the data", places + 1, rows)
-        inputs = self.model.define(f"{title} input", Pick(self.inputs, self.rows, order))
-        targets = self.model.define(f"{title} target", Pick(self.targets, self.rows, order))
-        return rows, order, inputs, targets
+
+def _claim(
+    claims: Claims,
+    preparation: Preparation,
+    training: Ref | None,
+    results: list[tuple[Ref, Ref | None, Ref]],
+) -> None:
+    statistics = preparation.scaling._asdict() if preparation.scaling else {}
+    statistics |= {"fill": preparation.means} if preparation.means else {}
+    sample = preparation.sample
+    claims.preparations.append(
+        Prepared(
+            preparation.method,
+            sample.table,
+            training,
+            dict(sample.gappy),
+            preparation.scaled,
+            preparation.is_shared,
+            statistics,
+            results,
+        )
+    )

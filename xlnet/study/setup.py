@@ -1,9 +1,11 @@
 """What a study starts from: data in typed cells, and a network that is fixed once it is built."""
 
 from xlnet.calc import Axis, Expr, Model, Ref
+from xlnet.data import Column
 from xlnet.nn.network import Network
 from xlnet.nn.switches import Switches
 from xlnet.problem import Problem
+from xlnet.study.encoding import Encoded, encode
 
 
 class Setup:
@@ -18,11 +20,21 @@ class Setup:
         self.output_axis = model.labelled_axis("output", dataset.target_names)
         self.feature_axis = self.input_axis  # of what the network gets
 
-    def data(self) -> tuple[Ref, Ref]:
-        model, dataset = self.model, self.problem.dataset
+    def data(self) -> tuple[Encoded, Encoded]:
+        model, dataset, rows = self.model, self.problem.dataset, self.rows
+        targets = dataset.target_columns
+        if dataset.task == "multiclass" and len(targets) > 2:  # one 1 in each row names a class
+            targets = (Column("class", tuple(dataset.classes)),)
         return (
-            model.given("input in the data", dataset.inputs, self.rows, self.input_axis),
-            model.given("target in the data", dataset.targets, self.rows, self.output_axis),
+            encode(
+                model,
+                "input in the data",
+                dataset.input_columns,
+                dataset.inputs,
+                rows,
+                self.input_axis,
+            ),
+            encode(model, "target in the data", targets, dataset.targets, rows, self.output_axis),
         )
 
     def features(self, inputs: Ref) -> list[Expr]:

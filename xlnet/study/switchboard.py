@@ -7,6 +7,7 @@ from xlnet.nn.network import Network
 from xlnet.nn.switches import Switches, make_switches
 from xlnet.problem import Problem
 from xlnet.spec.playground import Playground
+from xlnet.study.encoding import Encoded
 from xlnet.study.menu import DATA_SETS, FEATURES, OFF, ON
 from xlnet.study.setup import Setup
 
@@ -37,11 +38,11 @@ class Switchboard(Setup):
     def neurons_label(self, layer: int) -> str:
         return "Hidden neurons" if len(self.active) == 1 else f"Neurons in layer {layer}"
 
-    def data(self) -> tuple[Ref, Ref]:
+    def data(self) -> tuple[Encoded, Encoded]:
         """The Points sheet supplies their rules."""
         return (
-            self.model.declare("input in the data", self.rows, self.input_axis),
-            self.model.declare("target in the data", self.rows, self.output_axis),
+            Encoded(self.model.declare("input in the data", self.rows, self.input_axis)),
+            Encoded(self.model.declare("target in the data", self.rows, self.output_axis)),
         )
 
     def features(self, inputs: Ref) -> list[Expr]:

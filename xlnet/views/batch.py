@@ -1,9 +1,9 @@
 """One iteration's batch on a sheet of its own, taken forward and back from given parameters."""
 
 from xlnet.calc import Expr, Pick, Ref
-from xlnet.views.data import add_copies
 from xlnet.views.draft import Draft, Moment
 from xlnet.views.look import DATA, WHOLE, add_title
+from xlnet.views.prepared import add_copies
 from xlnet.views.table import BODY, Table
 
 

@@ -54,6 +54,7 @@ def data_points(study: Draft) -> list[Series]:
     data, series = study.data, []
     size = 7 if data.rows.size <= 60 else 4
     for part in data.parts:
+        assert part.raw_inputs
         x, y = part.raw_inputs.at(data.input_axis, 0), part.raw_targets.at(data.output_axis, 0)
         name = part.title.capitalize() if data.held_out else "Data"
         dots = points(0 if part is data.training else 1, name, x, y, size)

@@ -6,10 +6,10 @@ from xlnet.calc import Axis, Pick, Ref
 from xlnet.calc.functions import or_text, place_of_largest, where
 from xlnet.sheet import Chart, ChartAxis, ColourScale, Series, decimals
 from xlnet.views.charts import points
-from xlnet.views.data import stacked_parts
 from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import DATA, DIVERGING, FORWARD, INK, WHOLE, add_title
 from xlnet.views.predictions import Predictions, class_axis
+from xlnet.views.prepared import stacked_parts
 from xlnet.views.table import BODY, TOP, Table
 from xlnet.views.tabs import Chapter
 

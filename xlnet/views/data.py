@@ -1,27 +1,41 @@
-"""The Data sheet, which the user edits, and Prepared, which splits and scales it."""
+"""The Data sheet, which the user edits, and the workings that turn its labels into numbers."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from xlnet.calc import Expr, Ref
-from xlnet.nn.scaling import Scaling
-from xlnet.sheet import Accepts, Sheet, Style
-from xlnet.study.observations import Observations
+from xlnet.calc import Array, Axis, Expr, Ref
+from xlnet.calc.entries import is_filled, is_same_text, or_zero, with_nan
+from xlnet.calc.functions import total
+from xlnet.data import Column
+from xlnet.sheet import Accepts, Style
+from xlnet.study.encoding import Entry
+from xlnet.views import prepared
 from xlnet.views.draft import Draft
-from xlnet.views.look import ANY_NUMBER, DATA, EDITABLE, PLAIN, WHOLE, YELLOW, add_title
+from xlnet.views.look import (
+    ANY_NUMBER,
+    AS_TYPED,
+    COLUMN_PIXELS,
+    DATA,
+    EDITABLE,
+    PLAIN,
+    WHOLE,
+    WORDS,
+    YELLOW,
+    add_title,
+    text_pixels,
+)
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
 
-_SCALES = {
-    "standard": "centre: the mean; spread: the standard deviation",
-    "minmax": "centre: the smallest value; spread: the range",
-}
+_NUMBER_OR_BLANK = Accepts("Type a number, or leave it empty.", may_be_blank=True)
+_SHARE = Accepts("Type a number from 0 to 1.", 0, 1)
+_FIRST_SURE_DAY = 61  # applications disagree on the dates before March 1900
 
 
 def add(study: Draft) -> Ref:
     """Returns the empty cells under the data, where nothing may be pasted."""
-    book, data = study.book, study.data
+    book, data, dataset = study.book, study.data, study.dataset
     sheet = study.add_tab("Data", YELLOW, Chapter.DATA, "the observations, for you to change.")
     count = data.rows.size
     style, explanation = (
@@ -31,7 +45,7 @@ def add(study: Draft) -> Ref:
             "rows: for more or fewer, build another with xlnet build --data FILE --target COLUMN."
         ),
     )
-    if data.inputs.quantity not in study.model.givens:
+    if data.inputs.quantity not in study.model.givens and not data.input_entries:
         style, sheet.tab_colour = PLAIN, DATA.dark
         explanation = (
             "These formulas follow the Dashboard's data set. Your own points go on Points."
@@ -40,114 +54,109 @@ def add(study: Draft) -> Ref:
     table = Table(sheet, [BODY + data.rows])
     table.add("Row", DATA, study.model.numbering(data.rows), style=WHOLE, width=48)
     is_share = study.spec.network.output != "linear"
-    for title, ref, names, columns, accepts in [
-        ("Inputs", data.inputs, study.dataset.input_names, study.dataset.input_columns, ANY_NUMBER),
+    blocks = [
+        (
+            "Inputs",
+            data.inputs,
+            data.input_entries,
+            dataset.input_names,
+            _numbers(study, data.inputs),
+        ),
         (
             "Targets",
             data.targets,
-            study.dataset.target_names,
-            study.dataset.target_columns,
-            Accepts("Type a number from 0 to 1.", 0, 1) if is_share else ANY_NUMBER,
+            data.target_entries,
+            dataset.target_names,
+            _SHARE if is_share else ANY_NUMBER,
         ),
-    ]:
-        note = (
-            "Categories: 1 is yes, 0 is no" if any(column.categories for column in columns) else ""
-        )
-        table.add(title, DATA, ref, note=note, labels=names, style=style, accepts=accepts)
+    ]
+    if encoded := [block for block in blocks if block[2]]:
+        _add_encoded(study, encoded)
+    for title, numbers, entries, names, accepts in blocks:
+        if not entries:
+            table.add(title, DATA, numbers, labels=names, style=style, accepts=accepts)
+        for k, entry in enumerate(entries):
+            _add_entry(table, study, "" if k else title, entry, numbers)
+    typed = Axis("column of the data", table.next_column - 1)
     if data.row_names:
         labels = study.model.given("name of the row", data.row_names, data.rows)
         table.add("Name", DATA, labels, style=PLAIN.but(align="left", indent=1), width=140)
-    below = study.model.given("cell under the data", np.nan, data.input_axis)
-    sheet.place(below, BODY + count, 1 + data.input_axis, EDITABLE.but(fill="", edges=""))
+    below = study.model.given("cell under the data", np.nan, typed)
+    sheet.place(below, BODY + count, 1 + typed, EDITABLE.but(fill="", edges=""))
     sheet.frozen = (BODY, 1)
 
     book.names |= {"data_inputs": data.inputs, "data_targets": data.targets}
-    for prefix, part in zip(("training", "validation"), data.parts, strict=False):
-        book.names |= {f"{prefix}_inputs": part.inputs, f"{prefix}_targets": part.targets}
-    if data.training.inputs != data.inputs:
-        _add_prepared(
-            study.add_tab(
-                "Prepared",
-                DATA.dark,
-                Chapter.RESULTS,
-                "the data after splitting and scaling.",
-                spare=True,
-            ),
-            study,
-        )
+    prepared.add(study)
     return below
 
 
-def stacked_parts(sheet: Sheet, study: Draft, top: int) -> Table:
-    """A table with the training rows, the held-out ones below them, and their numbers."""
-    parts = study.data.parts
-    tops = [top, top + parts[0].rows.size]
-    table = Table(sheet, [first + part.rows for first, part in zip(tops, parts, strict=False)])
-    if len(parts) > 1:
-        sets = [study.model.given("set", part.title, part.rows) for part in parts]
-        table.add("Set", DATA, *sets, style=PLAIN.but(align="left"))
-    numbers = [study.model.numbering(part.rows) for part in parts]
-    table.add("Row", DATA, *numbers, style=WHOLE, width=48)
-    sheet.frozen = (top, table.next_column)
-    return table
+def one_of(study: Draft, labels: Ref) -> Accepts:
+    name = next(name for name, ref in study.book.names.items() if ref == labels)
+    return Accepts("Choose from the list.", options=name)
 
 
-def data_styles(data: Observations) -> list[Style]:
-    """Of the network's inputs and targets: as they were typed, unless they are worked out."""
-    part = data.training
-    pairs = (part.inputs, part.raw_inputs), (part.targets, part.raw_targets)
-    return [PLAIN.but(shrink=False) if used == raw else DATA.cell for used, raw in pairs]
+def entry_look(study: Draft, entry: Entry) -> tuple[Style, float]:
+    """How a column of the user's is shown, and its width."""
+    if entry.labels:
+        widest = max(map(text_pixels, entry.column.categories)) + 14
+        style = EDITABLE.but(number=AS_TYPED, align="left", indent=1)
+        return style, min(max(widest, COLUMN_PIXELS), 220)
+    number = _number_format(entry.column, with_nan(study.model.givens[entry.cells.quantity]))
+    return EDITABLE.but(number=number), max(text_pixels(number) + 4, COLUMN_PIXELS)
 
 
-def add_copies(
-    table: Table, study: Draft, inputs: Sequence[Expr], targets: Sequence[Expr]
-) -> tuple[list[Ref], list[Ref]]:
-    """Columns that repeat what the network gets, for the formulas beside them to use."""
-    data = study.data
-    xs = [study.model.define("input", each) for each in inputs]
-    ys = [study.model.define("target", each) for each in targets]
-    for pair in zip(xs, ys, strict=True):
-        data.name_columns(*pair)
-    notes = ["scaled" if each else "" for each in (data.input_scaling, data.target_scaling)]
-    table.add("Inputs", DATA, *xs, note=notes[0], style=data_styles(data)[0])
-    table.add("Targets", DATA, *ys, note=notes[1], style=data_styles(data)[1])
-    return xs, ys
+def _number_format(column: Column, numbers: Array) -> str:
+    present = numbers[~np.isnan(numbers)]
+    if not column.calendar or not (present >= 0).all():
+        return "General"
+    if (present >= _FIRST_SURE_DAY).all():
+        return "yyyy-mm-dd hh:mm" if (present % 1).any() else "yyyy-mm-dd"
+    return "[h]:mm:ss"
 
 
-def _add_prepared(sheet: Sheet, study: Draft) -> None:
-    data, dataset = study.data, study.dataset
-    held_out = " Held-out rows only measure the network." if data.held_out else ""
-    explanation = f"Training takes the rows in this order.{held_out}"
-    add_title(sheet, "The data, as the network gets it", explanation)
-    table = stacked_parts(sheet, study, BODY + 2 * bool(data.input_scaling))
-    orders = [part.order for part in data.parts if part.order]
-    raw_inputs = [part.raw_inputs for part in data.parts]
-    raw_targets = [part.raw_targets for part in data.parts]
-    if orders:
-        table.add("Row on Data", DATA, *orders, style=WHOLE)
-        table.add("Inputs", DATA, *raw_inputs, labels=dataset.input_names, style=PLAIN)
-        table.add("Targets", DATA, *raw_targets, labels=dataset.target_names, style=PLAIN)
-    if data.feature_axis != data.input_axis:
-        features, note = [part.features for part in data.parts], "0 where switched off"
-        table.add("Features", DATA, *features, note=note, labels=data.feature_names)
-    if data.input_scaling:
-        for row, name in enumerate(["centre", "spread"], BODY):
-            sheet.write(row, 0, name, DATA.label.but(align="left"))
-        inputs = [part.inputs for part in data.parts]
-        _add_scaled(table, study, "inputs", inputs, data.feature_names, data.input_scaling)
-    if data.target_scaling:
-        targets = [part.targets for part in data.parts]
-        _add_scaled(table, study, "targets", targets, dataset.target_names, data.target_scaling)
+def _numbers(study: Draft, cells: Ref) -> Accepts:
+    return _NUMBER_OR_BLANK if cells.quantity in study.model.equations.may_be_blank else ANY_NUMBER
 
 
-def _add_scaled(
-    table: Table, study: Draft, role: str, refs: list[Ref], names: list[str], scaling: Scaling
+def _add_entry(table: Table, study: Draft, title: str, entry: Entry, numbers: Ref) -> None:
+    column, cells = entry.column, entry.cells
+    accepts = _numbers(study, cells)
+    if entry.labels:
+        accepts = one_of(study, entry.labels)._replace(may_be_blank=column.has_gaps)
+    style, width = entry_look(study, entry)
+    table.add(title, DATA, cells, labels=[column.name], style=style, width=width, accepts=accepts)
+    if entry.labels:
+        area = study.book.locate(cells).area.local()
+        message = f"Check {area} on Data ({column.name}). Choose each label from the list."
+        study.demands.append((_has_known_labels(entry, entry.labels, numbers), message))
+
+
+def _has_known_labels(entry: Entry, labels: Ref, numbers: Ref) -> Expr:
+    (rows, axis), (listed,) = numbers.axes, labels.axes
+    if listed.size > 2:
+        known = total(or_zero(numbers.at(axis, entry.place)), rows, *entry.place.axes)
+    else:
+        first, second = (is_same_text(entry.text, labels.at(listed, k)) for k in range(2))
+        known = total((first * 1 + second > 0) * 1, rows)
+    return known.equals(
+        total(is_filled(entry.cells) * 1, rows) if entry.column.has_gaps else rows.size
+    )
+
+
+def _add_encoded(
+    study: Draft, blocks: list[tuple[str, Ref, Sequence[Entry], list[str], Accepts]]
 ) -> None:
-    note = f"(value − centre) / spread;  {_SCALES[study.spec.data.scale]} of the training rows"
-    symbols = study.model.symbols[refs[0].quantity].names
-    labels = [
-        n if n == symbol else f"{symbol}: {n}" for symbol, n in zip(symbols, names, strict=True)
-    ]
-    columns = table.add(f"Scaled {role}", DATA, *refs, note=note, labels=labels)
-    for row, ref in enumerate(scaling, BODY):
-        table.sheet.place(ref, row, columns, DATA.cell.but(fill=DATA.mid))
+    sheet, rows = study.book.add_sheet("Data as numbers", DATA.dark), study.data.rows
+    add_title(sheet, sheet.name, "The rows of Data. A label is a 1 in its own column.")
+    table = Table(sheet, [BODY + rows])
+    for title, numbers, _, names, accepts in blocks:
+        table.add(title, DATA, numbers, labels=names, style=PLAIN, accepts=accepts)
+    table.skip()
+    lists = [(e.column.name, e.labels) for block in blocks for e in block[2] if e.labels]
+    for number, (name, labels) in enumerate(lists, 1):
+        study.book.names[f"choices_{number}"] = labels
+        listing = Table(sheet, [BODY + labels.axes[0]], table.next_column)
+        listing.add(
+            "Labels", DATA, labels, labels=[name], style=WORDS.but(number=AS_TYPED), width=130
+        )
+        table.next_column += 1

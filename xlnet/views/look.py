@@ -62,6 +62,7 @@ EDITABLE = Style(fill=YELLOW, align="right", edges="lrtb")
 PLAIN = DATA.cell.but(number="General")  # numbers as they were typed, and words
 WHOLE = DATA.cell.but(number="0")
 WORDS = PLAIN.but(align="left")
+AS_TYPED = "@"  # the number format in which a label such as 3-5 does not turn into a date
 ANY_NUMBER = Accepts("Type a number.")
 
 COLUMN_PIXELS = 68

@@ -9,9 +9,9 @@ from xlnet.nn.trace import Trace
 from xlnet.study.observations import Part
 from xlnet.study.run import Run
 from xlnet.views import own_row
-from xlnet.views.data import add_copies, stacked_parts
 from xlnet.views.draft import Draft
 from xlnet.views.look import BACKWARD, DATA, ERROR, FORWARD, PARAMETERS, PLAIN, WHOLE, add_title
+from xlnet.views.prepared import add_copies, stacked_parts
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
 
@@ -27,6 +27,9 @@ class Scored(NamedTuple):
     truth: Ref  # the same from the data
     loss: Expr  # on the scale of the training cost
     score: Expr
+    baseline: (
+        Expr  # the score of one guess for all rows: the training rows' mean or commonest class
+    )
 
 
 class Predictions(NamedTuple):
@@ -91,14 +94,54 @@ def add(study: Draft) -> Predictions:
         table.add("Right?", ERROR, *marks, note="1: yes", style=ERROR.cell.but(number="General"))
         found = [scores.mean(mark, part.rows) for mark, part in zip(marks, data.parts, strict=True)]
     add_in_a_row(table, study.shown)
+    baselines = _add_one_guess(table, study, truths)
     if class_names:
         _place_classes(table, study, class_names)
 
     parts = [
-        Scored(part, trace, answer, truth, batch_loss(study, trace.ref("loss"), part.rows), score)
-        for (trace, part), answer, truth, score in zip(pairs, answers, truths, found, strict=True)
+        Scored(part, trace, answer, truth, batch_loss(study, trace.ref("loss"), part.rows), *rest)
+        for (trace, part), answer, truth, *rest in zip(
+            pairs, answers, truths, found, baselines, strict=True
+        )
     ]
     return Predictions(parts, class_names, own_row.add(study))
+
+
+def _add_one_guess(table: Table, study: Draft, truths: list[Ref]) -> list[Expr]:
+    """Returns its score on each part."""
+    data, outputs = study.data, study.data.output_axis
+    average = study.model.define(
+        "mean target", scores.mean(data.training.targets, data.training.rows)
+    )
+    table.skip()
+    row = Table(table.sheet, [BODY], table.next_column)
+    row.add(
+        "One guess for all rows",
+        DATA,
+        average,
+        note="the mean of the training rows",
+        labels=study.dataset.target_names,
+    )
+    table.next_column = row.next_column
+    baselines = []
+    for part, truth in zip(data.parts, truths, strict=True):
+        if study.dataset.classes:
+            is_right = truth.equals(scores.class_number(average, outputs))
+            baselines.append(scores.mean(is_right * 1, part.rows))
+            continue
+        if study.score_name == "Accuracy":
+            fit = scores.mean(truth.equals(where(average > 0.5, 1, 0)) * 1, part.rows)
+        elif study.score_name == "R²":
+            fit = scores.r_squared(average - part.targets, part.targets, part.rows)
+        else:
+            fit = scores.mean(absolute(average - part.targets), part.rows)
+        fits = study.model.define("score of one guess", fit)
+        row.add(
+            f"Its score on the {part.title} rows", ERROR, fits, labels=study.dataset.target_names
+        )
+        table.next_column = row.next_column
+        baselines.append(scores.mean(fits, outputs))
+    return baselines
 
 
 def add_in_a_row(table: Table, parameters: Ref, gradient: Ref | None = None) -> None:

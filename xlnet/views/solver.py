@@ -2,10 +2,10 @@
 
 from xlnet.calc import solve
 from xlnet.sheet import Sheet, Style, decimals
-from xlnet.views.data import add_copies
 from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import ANY_NUMBER, DATA, EDITABLE, ERROR, PARAMETERS, add_title
 from xlnet.views.predictions import Predictions, batch_loss
+from xlnet.views.prepared import add_copies
 from xlnet.views.table import HEADER_ROWS, TOP, Table
 from xlnet.views.tabs import Chapter
 

@@ -6,10 +6,10 @@ from xlnet.calc import Expr, Ref
 from xlnet.calc.functions import largest, smallest
 from xlnet.nn.trace import Trace
 from xlnet.study.run import Run
-from xlnet.views.data import stacked_parts
 from xlnet.views.draft import Draft
 from xlnet.views.look import FORWARD, add_title
 from xlnet.views.predictions import Predictions, add_in_a_row, batch_loss
+from xlnet.views.prepared import stacked_parts
 from xlnet.views.table import BODY
 
 

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from xlnet.calc import Axis, Ref
-from xlnet.calc.functions import largest, smallest
 from xlnet.nn.trace import Trace
 from xlnet.sheet import Chart, ChartAxis, Series, decimals
 from xlnet.study.run import Run
@@ -29,7 +28,7 @@ class Sweep:
     def __init__(self, table: Table, study: Draft, points: Axis) -> None:
         self.table, self.study, self.points = table, study, points
         model, data = study.model, study.data
-        low, high = smallest(data.inputs, data.rows), largest(data.inputs, data.rows)
+        low, high = data.extent()
         steps = model.numbering(points)
         raw = model.define("input", low + (high - low) * steps / (points.size - 1))
         self.x = raw.at(data.input_axis, 0)

@@ -5,7 +5,6 @@ from xlnet.nn.trace import Step
 from xlnet.sheet import SCIENTIFIC, Sheet, Style, decimals
 from xlnet.study.run import Run
 from xlnet.views.charts import cost_chart, parameter_chart
-from xlnet.views.data import data_styles
 from xlnet.views.draft import Draft
 from xlnet.views.look import (
     BACKWARD,
@@ -19,6 +18,7 @@ from xlnet.views.look import (
     add_title,
     sentence,
 )
+from xlnet.views.prepared import data_styles
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
 

@@ -7,13 +7,16 @@ from itertools import count, pairwise
 
 import numpy as np
 
+from xlnet.calc import Array
+from xlnet.calc.entries import are_filled
 from xlnet.sheet import Sheet, Style, column_letters
 from xlnet.sheet.runs import Run
 from xlnet.xlsx.escaping import cell_text, xml_text
-from xlnet.xlsx.stencil import Stencil
+from xlnet.xlsx.stencil import Stencil, number_texts, storable
 
 POINTS_PER_PIXEL = 0.75
 _NOT_SHARED = -1
+_TEXT = ' t="inlineStr"><is><t xml:space="preserve">{}</t></is></c>'
 
 _Active = dict[int, tuple[Run, int]]  # by column, each with its shared formula's number
 
@@ -70,6 +73,10 @@ def _content(run: Run, done: int, share_id: int, stencil: Stencil) -> str:
     values = run.values
     if values is None:
         return "/>"
+    if run.may_be_blank and isinstance(values, np.ndarray):
+        own = values[done : done + stencil.stripes]
+        if not run.formula or not (own.dtype == object or are_filled(own).all()):
+            return _content_or_blank(run, own, done, share_id, stencil)
     if isinstance(values, np.ndarray):
         is_text, value = values.dtype == object, stencil.value(values[done:])
     elif isinstance(values, str):
@@ -80,8 +87,23 @@ def _content(run: Run, done: int, share_id: int, stencil: Stencil) -> str:
         kind = ' t="str"' if is_text else ""
         return f"{kind}>{_formula(run, done, share_id, stencil)}<v>{value}</v></c>"
     if is_text:
-        return f' t="inlineStr"><is><t xml:space="preserve">{value}</t></is></c>'
+        return _TEXT.format(value)
     return f"><v>{value}</v></c>"
+
+
+def _content_or_blank(run: Run, values: Array, done: int, share_id: int, stencil: Stencil) -> str:
+    """A blank is an empty cell where it is typed, and an empty text where a formula gives it."""
+    filled = are_filled(values)
+    if values.dtype == object:
+        tails = {text: _TEXT.format(cell_text(text)).encode() for text in set(values)}
+        texts = np.array([tails[text] if text else b"/>" for text in values])
+        return stencil.value(texts)
+    digits = np.array(number_texts(storable(values)))
+    if not run.formula:
+        return stencil.value(np.where(filled, b"><v>" + digits + b"</v></c>", b"/>"))
+    kind = stencil.value(np.where(filled, b"", b' t="str"'))
+    formula = _formula(run, done, share_id, stencil)
+    return f"{kind}>{formula}<v>{stencil.value(np.where(filled, digits, b''))}</v></c>"
 
 
 def _formula(run: Run, done: int, share_id: int, stencil: Stencil) -> str:

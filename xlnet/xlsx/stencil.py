@@ -48,7 +48,7 @@ class Stencil(Struct):
     def filled(self) -> Iterator[tuple[bytes, int]]:
         """Pieces of the XML, each with the number of its stripes."""
         xml = "".join(self.pieces).encode()
-        texts = {k: column for k, column in enumerate(self._values) if column.dtype == object}
+        texts = {k: column for k, column in enumerate(self._values) if column.dtype.kind in "OS"}
         batch = _BYTES_AT_A_TIME // len(xml) + 1
         # Each column costs a line of Python, so wide stripes are gathered for several batches.
         gathered = max(batch, _STRIPES_GATHERED)
@@ -62,13 +62,17 @@ class Stencil(Struct):
                 values = number_texts(numbers) if self._values else []
                 for k, column in texts.items():
                     own = column[first : first + len(numbers)]
-                    values[k :: len(self._values)] = [cell_text(text).encode() for text in own]
+                    values[k :: len(self._values)] = (
+                        own.tolist()
+                        if own.dtype.kind == "S"  # XML already
+                        else [cell_text(text).encode() for text in own]
+                    )
                 yield numbered % tuple(values), len(numbers)
 
     def _numbers(self, stripes: range) -> Array:
         table, taken = np.zeros((len(self._values), len(stripes))), slice(stripes[0], stripes.stop)
         for k, column in enumerate(self._values):
-            if column.dtype != object:
+            if column.dtype.kind not in "OS":
                 table[k] = column[taken]
         return storable(table).T
 

@@ -7,7 +7,7 @@ from xlnet.sheet import Accepts, decimals
 from xlnet.spec.section import LARGEST_SEED
 from xlnet.views.dashboard.panel import Stack, spread_over
 from xlnet.views.draft import Draft
-from xlnet.views.look import DATA, EDITABLE, ERROR, FORWARD, PLAIN, TEXT, sentence
+from xlnet.views.look import AS_TYPED, DATA, EDITABLE, ERROR, FORWARD, PLAIN, TEXT, sentence
 from xlnet.views.predictions import Predictions, class_labels, class_name
 from xlnet.views.standing import Standing
 
@@ -56,7 +56,7 @@ def add_rewind(stack: Stack, study: Draft) -> None:
 def add_field(stack: Stack, label: str, ref: Ref, accepts: Accepts) -> None:
     row, width = stack.take(1), stack.width - _VALUE_WIDTH
     stack.sheet.write(row, stack.left, label, _LABEL.but(shrink=True), (1, width))
-    style = EDITABLE.but(shrink=True)
+    style = EDITABLE.but(shrink=True, number=AS_TYPED if accepts.options else "General")
     stack.sheet.place(ref, row, stack.left + width, style, (1, _VALUE_WIDTH), accepts)
 
 
@@ -94,6 +94,10 @@ def add_scores(stack: Stack, study: Draft, predictions: Predictions) -> None:
             stack.sheet.book.names[f"{prefix}_{'loss' if name == 'Loss' else 'score'}"] = ref
             cells.append((width, ref, ERROR.cell.but(number=number, bold=name != "Loss")))
         stack.line((rest, name, _LABEL), *cells)
+    guesses = [stack.shown("score of one guess for all rows", each.baseline) for each in parts]
+    study.book.names["baseline_score"] = guesses[-1]
+    style = ERROR.cell.but(number=score_format)
+    stack.line((rest, "One guess", _LABEL), *((width, each, style) for each in guesses))
     stack.take(1)
 
 

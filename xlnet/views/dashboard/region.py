@@ -93,7 +93,7 @@ def _add_switched_name(stack: Stack, name: str, is_on: Ref, row: int, column: in
 
 def _plane(table: Table, study: Draft, down: Axis, across: Axis) -> Plane:
     model, data = study.model, study.data
-    least, most = smallest(data.inputs, data.rows), largest(data.inputs, data.rows)
+    least, most = data.extent()
     margin = model.define("margin", larger(_MARGIN * (most - least), 1e-6))
     low, high = model.define("edge", least - margin), model.define("edge", most + margin)
     middles = [(k + 0.5) / SIDE for k in range(SIDE)]
@@ -150,6 +150,7 @@ def _marks(table: Table, study: Draft, predictions: Predictions, plane: Plane) -
     for scored in predictions.parts:
         part = scored.part
         rows, gap = part.rows.thinned(f"marked {part.title} row", _MOST_MARKED)
+        assert part.raw_inputs
         raw = part.raw_inputs.at(part.rows, rows * gap)
         share = model.define("share of the way", (raw - plane.low) / (plane.high - plane.low))
         table.skip()

@@ -3,12 +3,14 @@
 from math import prod
 
 from xlnet.calc import Expr, Ref
+from xlnet.calc.entries import is_filled, is_same_text, numbers_among
 from xlnet.calc.functions import (
     absolute,
     both,
     count_numbers,
     floor,
     if_error,
+    joined,
     largest,
     smallest,
     total,
@@ -22,11 +24,13 @@ def demands(study: Draft, below_data: Ref) -> list[tuple[Expr, str]]:
     """Ask once every input has its cell."""
     book, data, model = study.book, study.data, study.model
     whole_rows = f"The workbook needs all {data.rows.size:,} rows; for another number, build again."
-    tests = []
+    tests, typed = [], 0
     # Typed cells first: a fault in one spoils the editable formulas that follow it.
     editable = sorted(book.editable.items(), key=lambda each: each[0] not in model.givens)
     for quantity, accepts in editable:
         ref = model.equations.whole(quantity)
+        if accepts.options and ref.axes:
+            continue  # a column of labels is among the study's demands
         area = book.locate(ref).area
         advice = f"{accepts.message} {whole_rows if data.rows in ref.axes else ''}".strip()
         meaning = model.equations.quantities[quantity].meaning
@@ -38,9 +42,9 @@ def demands(study: Draft, below_data: Ref) -> list[tuple[Expr, str]]:
                 is_fed = if_error(where(_is_acceptable(book, rule.expr, accepts), 1, 0), 0)
                 holds = where(is_fed, holds, 1)
         tests.append((holds, message))
-    typed = sum(quantity in model.givens for quantity in book.editable)
+        typed += quantity in model.givens
     tests[typed:typed] = study.demands
-    is_empty = count_numbers(below_data, data.input_axis).equals(0)
+    is_empty = count_numbers(below_data, *below_data.axes).equals(0)
     tests.append(
         (is_empty, f"Check Data: the rows under the yellow ones are not used. {whole_rows}")
     )
@@ -53,7 +57,9 @@ def demands(study: Draft, below_data: Ref) -> list[tuple[Expr, str]]:
 def _is_acceptable(book: Book, ref: Ref, accepts: Accepts) -> Expr:
     if accepts.options:
         options = book.names[accepts.options]
-        return total(options.equals(ref) * 1, *options.axes) > 0
+        return total(is_same_text(options, joined(ref, "")) * 1, *options.axes) > 0
+    if accepts.may_be_blank:
+        return numbers_among(ref, *ref.axes).equals(total(is_filled(ref) * 1, *ref.axes))
     tests = [count_numbers(ref, *ref.axes).equals(prod(axis.size for axis in ref.axes))]
     tests += [smallest(ref, *ref.axes) >= accepts.low, largest(ref, *ref.axes) <= accepts.high]
     return both(*tests, *([floor(ref).equals(ref)] if accepts.whole else []))

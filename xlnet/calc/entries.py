@@ -1,0 +1,60 @@
+"""Cells that people fill in, which may be blank or hold words where a number belongs.
+
+Among numbers, two marks beyond any allowed input stand for those. NaN stays free to mean an error.
+Stored workbooks name these functions: add, but never redefine.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlnet.calc.axes import Axis
+from xlnet.calc.expressions import Expr, Reduce, call
+
+BLANK, WORDS = -1e120, -1e130
+
+_Array = NDArray[Any]
+_lowered = np.frompyfunc(lambda text: str(text).lower(), 1, 1)
+
+
+def are_marks(values: _Array) -> _Array:
+    return values < -1e110  # a range, since checks try values with their last digits moved
+
+
+def are_filled(values: _Array) -> _Array:
+    return values != "" if values.dtype == object else ~are_marks(values) | (values < -1e125)
+
+
+def with_blanks(numbers: _Array) -> _Array:
+    return np.where(np.isnan(numbers), BLANK, numbers)
+
+
+def with_nan(values: _Array) -> _Array:
+    return np.where(are_marks(values), np.nan, values)
+
+
+ENTRY_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "BLANK": lambda _: BLANK,
+    "EXACT": np.equal,
+    "FILLED": are_filled,
+    "ISNUMBER": lambda values: ~are_marks(values),
+    "OR_ZERO": lambda values: np.where(are_marks(values), 0, values),
+    "SAME_TEXT": lambda left, right: np.equal(_lowered(left), _lowered(right)),
+}
+ENTRY_REDUCTIONS: dict[str, Callable[..., Any]] = {
+    "COUNT_NUMBERS": lambda values, axis: np.add.reduce(~are_marks(values), axis, float),
+}
+
+blank = call("BLANK", "")
+is_exactly = partial(call, "EXACT")
+is_filled = partial(call, "FILLED")
+is_number = partial(call, "ISNUMBER")
+is_same_text = partial(call, "SAME_TEXT")  # whatever its case, as = compares
+or_zero = partial(call, "OR_ZERO")  # a spreadsheet does this unasked
+
+
+def numbers_among(entries: Expr, *axes: Axis) -> Expr:
+    return Reduce("COUNT_NUMBERS", entries, axes)

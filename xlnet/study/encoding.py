@@ -1,0 +1,98 @@
+"""From the user's columns to columns of numbers: a 0/1 column for each label, and for each gap."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from xlnet.calc import Array, Axis, Expr, Index, Model, Ref
+from xlnet.calc.entries import blank, is_exactly, is_filled, is_number, is_same_text, with_blanks
+from xlnet.calc.functions import joined, where
+from xlnet.data import Column
+from xlnet.data.spellings import is_number as reads_as_number
+
+
+class Entry(NamedTuple):
+    """One of the user's columns, as it is typed."""
+
+    column: Column
+    cells: Ref
+    labels: Ref | None
+    place: Index  # of its columns of numbers
+
+    def is_label(self, label: Expr) -> Expr:
+        if self.column.tells_case:
+            return is_exactly(self.cells, label)
+        return is_same_text(self.text, label)
+
+    @property
+    def text(self) -> Expr:
+        """A label such as 3 may be pasted as a number."""
+        are_digits = any(map(reads_as_number, self.column.categories))
+        return joined(self.cells, "") if are_digits else self.cells
+
+    @property
+    def own_label(self) -> Ref:
+        """Of each 0/1 column."""
+        assert self.labels is not None
+        (listed,), (own,) = self.labels.axes, self.place.axes
+        return self.labels.at(listed, own + (listed.size - own.size))
+
+
+class Encoded(NamedTuple):
+    numbers: Ref
+    entries: Sequence[Entry] = ()  # none if the numbers themselves are typed
+
+
+def spans(columns: Sequence[Column], axis: Axis) -> Iterator[tuple[Column, Index]]:
+    """Each column with the positions of its headers along `axis`."""
+    first = 0
+    for column in columns:
+        yield column, axis.shortened(len(column.headers)) + first
+        first += len(column.headers)
+
+
+def encode(
+    model: Model, meaning: str, columns: Sequence[Column], numbers: Array, rows: Axis, axis: Axis
+) -> Encoded:
+    """Typed cells that give these numbers. If one number is missing, any other may be."""
+    has_gaps = bool(np.isnan(numbers).any())
+    if not any(each.categories or each.marks_gaps or each.calendar for each in columns):
+        typed = model.given(meaning, with_blanks(numbers), rows, axis)
+        return Encoded(model.allow_blanks(typed) if has_gaps else typed)
+    table, entries = model.declare(meaning, rows, axis), []
+    for column, place in spans(columns, axis):
+        own, labels = numbers[:, place.lowest : place.highest + 1], None
+        if column.categories:
+            cells = model.allow_blanks(model.given(column.name, labels_of(column, own), rows))
+            choices = Axis(f"label of {axis.name} {place.offset + 1}", len(column.categories))
+            labels = model.given("label", column.categories, choices)
+        else:
+            cells = model.given(column.name, with_blanks(own[:, 0]), rows)
+            cells = model.allow_blanks(cells) if has_gaps else cells
+        entries.append(Entry(column, cells, labels, place))
+        assign_encoded(model, table, axis, entries[-1])
+    return Encoded(model.allow_blanks(table) if has_gaps else table, entries)
+
+
+def assign_encoded(model: Model, table: Ref, axis: Axis, entry: Entry) -> None:
+    column, cells, _, place = entry
+    if column.categories:
+        flag = where(entry.is_label(entry.own_label), 1, 0)
+        value = where(is_filled(cells), flag, blank) if column.has_gaps else flag
+        model.assign(table.at(axis, place), value)
+        return
+    may_be_blank = cells.quantity in model.equations.may_be_blank
+    model.assign(
+        table.at(axis, place.offset),
+        where(is_number(cells), cells, blank) if may_be_blank else cells,
+    )
+    if column.marks_gaps:
+        model.assign(table.at(axis, place.offset + 1), where(is_number(cells), 0, 1))
+
+
+def labels_of(column: Column, flags: Array) -> Array:
+    """From rows of its 0/1 columns. NaN gives no label."""
+    places = flags[:, 0] if flags.shape[1] == 1 else flags @ np.arange(flags.shape[1])
+    labels = np.array([*column.categories, ""], object)
+    return np.asarray(labels[np.nan_to_num(places, nan=-1).astype(int)])

@@ -1,0 +1,139 @@
+"""The Prepared sheet: the rows of Data in the order of training, filled in and scaled."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from xlnet.calc import Expr, Index, Ref
+from xlnet.sheet import Sheet, Style
+from xlnet.study.observations import Observations
+from xlnet.study.preparation import Preparation
+from xlnet.views.draft import Draft
+from xlnet.views.look import DATA, PLAIN, WHOLE, add_title
+from xlnet.views.table import BODY, Table
+from xlnet.views.tabs import Chapter
+
+_SCALES = {
+    "standard": "centre: the mean; spread: the standard deviation of the training rows",
+    "minmax": "centre: the smallest value; spread: the range of the training rows",
+    "fixed": "centre and spread come with the trained network",
+}
+
+
+def add(study: Draft) -> None:
+    data, dataset = study.data, study.dataset
+    for prefix, part in zip(("training", "validation"), data.parts, strict=False):
+        study.book.names |= {f"{prefix}_inputs": part.inputs, f"{prefix}_targets": part.targets}
+    of_inputs, of_targets = map(_statistics, (data.input_preparation, data.target_preparation))
+    names = list(of_inputs | of_targets)
+    if data.training.inputs == data.inputs and not names:
+        return
+    purpose = "the data after splitting, filling in and scaling."
+    sheet = study.add_tab("Prepared", DATA.dark, Chapter.RESULTS, purpose, spare=True)
+    held_out = " Held-out rows only measure the network." if data.held_out else ""
+    explanation = f"Training takes the rows in this order.{held_out}"
+    add_title(sheet, "The data, as the network gets it", explanation)
+    table = stacked_parts(sheet, study, BODY + len(names))
+    for row, name in enumerate(names, BODY):
+        sheet.write(row, 0, name, DATA.label.but(align="left"))
+    sheet.widths[0] = max(sheet.widths[0], 72)
+
+    def add_block(
+        title: str, refs: list[Ref | None], labels: list[str], **look: Any
+    ) -> Index | None:
+        """Unless its cells stand elsewhere."""
+        if not refs[0] or refs[0].quantity in study.book.places:
+            return None
+        return table.add(title, DATA, *filter(None, refs), labels=labels, **look)
+
+    parts = data.parts
+    add_block("Row on Data", [part.order for part in parts], [], style=WHOLE)
+    gaps = "a missing number takes the mean" if data.input_preparation.sample.gappy else ""
+    raw_inputs, raw_targets = [p.raw_inputs for p in parts], [p.raw_targets for p in parts]
+    columns = add_block("Inputs", raw_inputs, dataset.input_names, style=PLAIN, note=gaps)
+    add_block("Targets", list(raw_targets), dataset.target_names, style=PLAIN)
+    features = [part.features for part in parts]
+    add_block("Features", features, data.feature_names, note="0 where switched off")
+    for role, refs, labels, preparation, statistics in [
+        (
+            "inputs",
+            [p.inputs for p in parts],
+            data.feature_names,
+            data.input_preparation,
+            of_inputs,
+        ),
+        (
+            "targets",
+            [p.targets for p in parts],
+            dataset.target_names,
+            data.target_preparation,
+            of_targets,
+        ),
+    ]:
+        if preparation.scaling:
+            symbols = study.model.symbols[refs[0].quantity].names
+            labels = [n if n == s else f"{s}: {n}" for s, n in zip(symbols, labels, strict=True)]
+            columns = table.add(
+                f"Scaled {role}", DATA, *refs, note=_note(preparation), labels=labels
+            )
+        elif statistics and columns is None:
+            means = Table(sheet, [BODY], table.next_column)
+            means.add("Inputs", DATA, statistics.pop("mean"), labels=labels)
+            table.next_column = means.next_column
+        for name, ref in statistics.items():
+            assert columns is not None
+            sheet.place(ref, BODY + names.index(name), columns, DATA.cell.but(fill=DATA.mid))
+    if data.is_training:
+        table.skip()
+        marks = Table(sheet, [BODY + len(names) + data.rows], table.next_column)
+        marks.add("Row on Data", DATA, study.model.numbering(data.rows), style=WHOLE)
+        note = "1: it counts in the mean"
+        marks.add("Training row?", DATA, data.is_training, note=note, style=WHOLE, width=100)
+
+
+def _statistics(preparation: Preparation) -> dict[str, Ref]:
+    found = {"mean": preparation.means, "deviation": preparation.deviations}
+    found |= preparation.scaling._asdict() if preparation.scaling else {}
+    return {name: ref for name, ref in found.items() if ref}
+
+
+def _note(preparation: Preparation) -> str:
+    note = f"(value − centre) / spread;  {_SCALES[preparation.method]}"
+    note += ", over all pixels" * preparation.is_shared
+    note += ".  A missing number takes the mean" * bool(preparation.sample.gappy)
+    return note + ".  0/1 columns stay as they are" * (not all(preparation.scaled))
+
+
+def stacked_parts(sheet: Sheet, study: Draft, top: int) -> Table:
+    """A table with the training rows, the held-out ones below them, and their numbers."""
+    parts = study.data.parts
+    tops = [top, top + parts[0].rows.size]
+    table = Table(sheet, [first + part.rows for first, part in zip(tops, parts, strict=False)])
+    if len(parts) > 1:
+        sets = [study.model.given("set", part.title, part.rows) for part in parts]
+        table.add("Set", DATA, *sets, style=PLAIN.but(align="left"))
+    numbers = [study.model.numbering(part.rows) for part in parts]
+    table.add("Row", DATA, *numbers, style=WHOLE, width=48)
+    sheet.frozen = (top, table.next_column)
+    return table
+
+
+def data_styles(data: Observations) -> list[Style]:
+    """Of the network's inputs and targets: as they were typed, unless they are worked out."""
+    part = data.training
+    pairs = (part.inputs, part.raw_inputs), (part.targets, part.raw_targets)
+    return [PLAIN.but(shrink=False) if used == raw else DATA.cell for used, raw in pairs]
+
+
+def add_copies(
+    table: Table, study: Draft, inputs: Sequence[Expr], targets: Sequence[Expr]
+) -> tuple[list[Ref], list[Ref]]:
+    """Columns that repeat what the network gets, for the formulas beside them to use."""
+    data = study.data
+    xs = [study.model.define("input", each) for each in inputs]
+    ys = [study.model.define("target", each) for each in targets]
+    for pair in zip(xs, ys, strict=True):
+        data.name_columns(*pair)
+    notes = ["scaled" if each else "" for each in (data.input_scaling, data.target_scaling)]
+    table.add("Inputs", DATA, *xs, note=notes[0], style=data_styles(data)[0])
+    table.add("Targets", DATA, *ys, note=notes[1], style=data_styles(data)[1])
+    return xs, ys
