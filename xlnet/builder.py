@@ -84,7 +84,7 @@ def build(
         study.score_name,
         {name: named(name) for name in scores if name in book.names},
         named("status"),
-        tuple(study.notes),
+        (*problem.spec_notes, *study.notes),
         warnings,
     )
 

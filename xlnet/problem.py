@@ -31,6 +31,7 @@ class Problem(Struct, frozen=True):
     split: Split
     notes: tuple[str, ...]  # what was decided for the user, in sentences
     sources: tuple[Path, ...]  # the files it was read from
+    spec_notes: tuple[str, ...] = ()  # on reading the spec; the workbook leaves these out
 
 
 def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object]) -> Problem:
@@ -75,8 +76,16 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
     shuffle = in_batches and table is not None
     parts = parts or split(dataset, spec.data.validation, spec.network.seed, shuffle)
     sources = tuple(each for each in (path, table) if each)
-    told = tuple(map(_legible, (*spec_notes, *dataset.notes, *parts.notes, *notes)))
-    return Problem(name, replace(spec, data=data), dataset, parts, told, sources)
+    told = tuple(map(_legible, (*dataset.notes, *parts.notes, *notes)))
+    return Problem(
+        name,
+        replace(spec, data=data),
+        dataset,
+        parts,
+        told,
+        sources,
+        tuple(map(_legible, spec_notes)),
+    )
 
 
 def _legible(text: str) -> str:

@@ -70,7 +70,7 @@ class Codebook(Struct, frozen=True):
     def scaled_inputs(self) -> list[bool]:
         """For each input. 0/1 columns stay as they are: scaled, a rare 1 would be huge."""
         return [
-            k == 0 and not column.is_flag
+            not column.is_flag and not (column.marks_gaps and k == 1)
             for column in self.inputs
             for k in range(len(column.headers))
         ]
