@@ -32,7 +32,7 @@ class Build:
     sizes: tuple[int, ...]  # of the layers, the inputs first
     iterations: int
     formulas: int
-    score_name: str  # "Accuracy" or "R²"; for a single observation, "Error"
+    score_name: str  # "Accuracy" or "R²"; for a single observation, "Absolute error"
     scores: Mapping[str, float]  # training_ and validation_loss and _score, and baseline_score
     status: str  # the dashboard's line
     notes: tuple[str, ...]  # what was decided for the user

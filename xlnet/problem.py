@@ -16,6 +16,7 @@ from xlnet.errors import InputError
 from xlnet.lessons import FOLDER, spec_path
 from xlnet.spec import Data, Network, Spec, Training
 from xlnet.spec.parsing import Settings, layered, parse_toml, to_spec
+from xlnet.spec.rewording import LAYOUT_KEYS, reworded
 from xlnet.spec.schema import Workbook
 from xlnet.spec.sense import check_playground, check_sense
 from xlnet.text import read_text
@@ -47,7 +48,7 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
     written, spec_notes = _read(path, overrides.get("encoding")) if path else ({}, ())
     if path:
         to_spec(layered({"data": {}}, written), origin)
-    given, notes = _overridden(written, changes)
+    given, notes = _overridden(written, changes, path.stem if path else "")
     origin = "The options" if changes else origin
     spec = to_spec(given, origin)
 
@@ -114,7 +115,7 @@ def _by_section(overrides: Mapping[str, object]) -> Settings:
     return changes
 
 
-def _overridden(written: Settings, changes: Settings) -> tuple[Settings, list[str]]:
+def _overridden(written: Settings, changes: Settings, name: str) -> tuple[Settings, list[str]]:
     """The spec with the user's changes, less what those make untrue."""
     kept, notes = layered({"data": {}, "network": {}}, written), []
     changed = {
@@ -135,10 +136,9 @@ def _overridden(written: Settings, changes: Settings) -> tuple[Settings, list[st
             k: v for k, v in kept["network"].items() if k not in ("weights", "biases")
         }
         notes.append("The spec's own start values gave way to values drawn from the seed.")
-    if "lesson" in kept and changed - {"layout", "derivatives"}:
-        kept["lesson"] = kept["lesson"] | {"experiments": [], "teaches": []}
-        kept.pop("summary", None)
-    if "playground" in kept and changed - {"layout", "derivatives"}:
+    values = {key: new for part in changes.values() for key, new in part.items() if key in changed}
+    kept = reworded(kept, name, values)
+    if "playground" in kept and changed - LAYOUT_KEYS:
         stale = {"recipes", "active"} if "hidden" in changed else {"recipes"}
         kept["playground"] = {k: v for k, v in kept["playground"].items() if k not in stale}
     return layered(kept, changes), notes

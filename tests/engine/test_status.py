@@ -64,7 +64,7 @@ def test_too_few_or_too_many_pasted_rows_are_flagged(office, book, count):
             opened.set(name, None)
             opened.set(cells_of(book, name)[0, 0], [[k / 4] for k in range(count)])
         ((status,),) = opened.get("status")
-    assert status.startswith("Check") and "needs all 12 rows" in status
+    assert status.startswith("Check") and "needs 12 rows" in status
 
 
 LINE = {"inputs": [[-1], [0], [1]], "targets": [[-1], [1.2], [3]]}

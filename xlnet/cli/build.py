@@ -122,11 +122,13 @@ def _open(path: Path) -> None:
 
 
 def _tell(result: "Build") -> None:
+    from xlnet.data.words import counted
+
     for note in result.notes:
         click.echo(note)
     shape = "-".join(map(str, result.sizes))
     click.secho(
-        f"Wrote {result.path}: a {shape} network, {result.iterations:,} iterations, "
+        f"Wrote {result.path}: a {shape} network, {counted(result.iterations, 'iteration')}, "
         f"{result.formulas:,} formulas.",
         bold=True,
     )

@@ -80,7 +80,7 @@ class Study:
     def score_name(self) -> str:
         if self.dataset.task != "regression":
             return "Accuracy"
-        return "R²" if len(self.dataset.targets) > 1 else "Error"
+        return "R²" if len(self.dataset.targets) > 1 else "Absolute error"
 
     def about_first(self, title: str) -> str:
         """The title of something that shows only the first of several runs."""
