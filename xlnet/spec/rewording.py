@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from xlnet.spec.parsing import Settings
@@ -30,7 +31,7 @@ def reworded(spec: Settings, name: str, changes: Mapping[str, object]) -> Settin
         return spec
     spec["title"] = f"The lesson {name}, changed: {_listed(changes)}"
     if "file" in changes:
-        del spec["title"]  # the table's name takes its place
+        spec["title"] = Path(str(changes["file"])).stem.encode(errors="replace").decode()
     if "runs" in spec:
         spec["runs"] = [_renamed(run) for run in spec["runs"]]
     return spec
