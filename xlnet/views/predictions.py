@@ -36,6 +36,7 @@ class Predictions(NamedTuple):
     parts: list[Scored]
     class_names: Ref | None
     own: own_row.OwnRow
+    guess: Ref  # the mean of each target, as the network gets them
 
 
 def add(study: Draft) -> Predictions:
@@ -94,7 +95,7 @@ def add(study: Draft) -> Predictions:
         table.add("Right?", ERROR, *marks, note="1: yes", style=ERROR.cell.but(number="General"))
         found = [scores.mean(mark, part.rows) for mark, part in zip(marks, data.parts, strict=True)]
     add_in_a_row(table, study.shown)
-    baselines = _add_one_guess(table, study, truths)
+    guess, baselines = _add_one_guess(table, study, truths)
     if class_names:
         _place_classes(table, study, class_names)
 
@@ -104,11 +105,11 @@ def add(study: Draft) -> Predictions:
             pairs, answers, truths, found, baselines, strict=True
         )
     ]
-    return Predictions(parts, class_names, own_row.add(study))
+    return Predictions(parts, class_names, own_row.add(study), guess)
 
 
-def _add_one_guess(table: Table, study: Draft, truths: list[Ref]) -> list[Expr]:
-    """Returns its score on each part."""
+def _add_one_guess(table: Table, study: Draft, truths: list[Ref]) -> tuple[Ref, list[Expr]]:
+    """Returns the guess, and its score on each part."""
     data, outputs = study.data, study.data.output_axis
     average = study.model.define(
         "mean target", scores.mean(data.training.targets, data.training.rows)
@@ -141,7 +142,7 @@ def _add_one_guess(table: Table, study: Draft, truths: list[Ref]) -> list[Expr]:
         )
         table.next_column = row.next_column
         baselines.append(scores.mean(fits, outputs))
-    return baselines
+    return average, baselines
 
 
 def add_in_a_row(table: Table, parameters: Ref, gradient: Ref | None = None) -> None:

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from xlnet.calc import Expr, Ref
-from xlnet.calc.functions import largest, smallest
 from xlnet.nn.trace import Trace
 from xlnet.study.run import Run
 from xlnet.views.draft import Draft
@@ -28,7 +27,7 @@ def standings(study: Draft, predictions: Predictions) -> list[Standing]:
     losses = [each.loss for each in parts]
     last, beats_guess = parts[-1], None
     if predictions.class_names:
-        beats_guess = largest(last.answer, last.part.rows) > smallest(last.answer, last.part.rows)
+        beats_guess = last.score > last.baseline + 1e-9
     first = Standing(
         study.run, study.shown, study.shown_gradient, parts[0].trace, losses, beats_guess
     )

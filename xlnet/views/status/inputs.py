@@ -16,6 +16,7 @@ from xlnet.calc.functions import (
     total,
     where,
 )
+from xlnet.data.words import counted
 from xlnet.sheet import Accepts, Book
 from xlnet.views.draft import Draft
 
@@ -23,7 +24,9 @@ from xlnet.views.draft import Draft
 def demands(study: Draft, below_data: Ref) -> list[tuple[Expr, str]]:
     """Ask once every input has its cell."""
     book, data, model = study.book, study.data, study.model
-    whole_rows = f"The workbook needs all {data.rows.size:,} rows; for another number, build again."
+    whole_rows = (
+        f"The workbook needs {counted(data.rows.size, 'row')}; for another number, build again."
+    )
     tests, typed = [], 0
     # Typed cells first: a fault in one spoils the editable formulas that follow it.
     editable = sorted(book.editable.items(), key=lambda each: each[0] not in model.givens)
