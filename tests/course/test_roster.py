@@ -45,6 +45,13 @@ def read(tmp_path, content):
             MOODLE.format("", ""),
             [("ann@example.org", "Ann Lee"), ("jose@example.org", "José Ruiz")],
         ),
+        (MOODLE.format("m1", ""), [("m1", "Ann Lee"), ("jose@example.org", "José Ruiz")]),
+        (
+            "Prénom,Nom,Numéro d’identification,Adresse de courriel\n"
+            "Ann,Lee,m1,ann@example.org\nJosé,Ruiz,,jose@example.org\n",
+            [("m1", "Ann Lee"), ("jose@example.org", "José Ruiz")],
+        ),
+        ("Etunimi,Sukunimi,Sähköposti\nAnn,Lee,a@example.org\n", [("a@example.org", "Ann Lee")]),
         (WORKSHEET, [("Participant 7", "Ann Lee")]),
     ],
 )
@@ -65,6 +72,12 @@ def test_rosters(tmp_path, content, people):
 def test_refusals(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, content)
+
+
+def test_ids_to_type_are_those_that_students_know(tmp_path):
+    (path := tmp_path / "class.csv").write_text(CANVAS, encoding="utf-8")
+    roster = read_roster(path, are_ids_typed=True)
+    assert roster.site.users == {"s1": "5012", "s2": "5013"}
 
 
 @pytest.mark.parametrize("content", ["name,id\nAnn,1\nMin,2\nMax,3", "id,name\n1,A\n2,B\n3,Sum"])

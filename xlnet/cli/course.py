@@ -71,8 +71,10 @@ def assign(
 @click.argument("folder", metavar="DIR", type=PATH)
 @click.argument("submissions", type=PATH)
 @click.option("-o", "--output", type=PATH, help="The gradebook.  [default: DIR/grades.csv]")
+@click.option("--column", metavar="NAME", help="The assignment's name in the Canvas gradebook.")
+@click.option("--roster", type=PATH, help="A newer Canvas gradebook or Moodle worksheet.")
 @force_option
-def grade(folder: Path, submissions: Path, output: Path | None, force: bool) -> None:
+def grade(folder: Path, submissions: Path, output: Path | None, column: str | None, roster: Path | None, force: bool) -> None:
     """Mark a folder or zip of submissions: a gradebook, and feedback for each student.
 
     DIR is the folder that 'xlnet assign' wrote. Files are known by their content, not their name.
@@ -85,7 +87,7 @@ def grade(folder: Path, submissions: Path, output: Path | None, force: bool) -> 
     from xlnet.data.words import counted, text
 
     with progress("Marking") as report:
-        done = grading.grade(folder, submissions, output, force=force, progress=report)
+        done = grading.grade(folder, submissions, output, roster=roster, column=column, force=force, progress=report)
     click.echo(f"Wrote {done.gradebook}: {done.headline}")
     if flagged := sum(bool(each.flags) for each in done.grades):
         click.echo(f"Look at the flags of {counted(flagged, 'student')}.")
@@ -94,3 +96,9 @@ def grade(folder: Path, submissions: Path, output: Path | None, force: bool) -> 
     if len(done.unclaimed) > _FILES_NAMED:
         click.echo(f"The summary lists all {len(done.unclaimed):,} such files.")
     click.echo(f"Feedback is in {done.feedback}, and the class's mistakes in {done.summary}.")
+    if done.site_gradebook:
+        click.echo(f"Upload {done.site_gradebook} and {done.feedback_zip} to the course site.")
+    else:
+        click.echo(f"The students' own sheets, marked, are in {done.feedback_zip}.")
+    for note in done.notes:
+        click.echo(note)

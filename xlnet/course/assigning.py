@@ -13,7 +13,7 @@ from xlnet.course import record as records
 from xlnet.course.record import Record, Shared, Student
 from xlnet.course.setting.choosing import exercise_for
 from xlnet.course.setting.exercise import Exercise
-from xlnet.course.setting.roster import Person, file_stem, numbered_people, read_roster
+from xlnet.course.setting.roster import Person, Roster, file_stem, numbered_people, read_roster
 from xlnet.course.setting.sharing import check_ids
 from xlnet.data.words import counted
 from xlnet.errors import InputError
@@ -56,9 +56,10 @@ def assign(
     exercise, notes = exercise_for(problem, practice, shared)
     if practice and roster is None and count is None:
         count = 1
-    people, roster_notes = _people(roster, sheet, count)
+    people, roster_notes, site = _people(roster, sheet, count, shared)
     sources = [*problem.sources, *([Path(roster)] if roster else [])]
     record, replaced = _record(folder, exercise, shared, force)
+    record.site = site or record.site
     known = {student.id for student in record.students}
     if shared:
         check_ids(sorted(known | {person.id for person in people}))
@@ -106,12 +107,12 @@ def assign(
 
 
 def _people(
-    roster: str | PathLike[str] | None, sheet: str | None, count: int | None
-) -> tuple[list[Person], list[str]]:
+    roster: str | PathLike[str] | None, sheet: str | None, count: int | None, shared: bool
+) -> Roster:
     if roster is not None and count is None:
-        return read_roster(Path(roster), sheet)
+        return read_roster(Path(roster), sheet, shared)
     if roster is None and count is not None:
-        return numbered_people(count), []
+        return Roster(numbered_people(count), [])
     raise InputError("Give either --roster FILE, a table with id and name, or --count N.")
 
 

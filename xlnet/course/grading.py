@@ -8,7 +8,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from xlnet.course import record as records
-from xlnet.course.marking import reports
+from xlnet.course.marking import reports, sites
+from xlnet.course.marking.bundle import bundle
+from xlnet.course.record import Record, Site
 from xlnet.course.marking.outcomes import Status
 from xlnet.course.marking.pool import examine_all
 from xlnet.course.marking.recognising import owner_by_code
@@ -41,6 +43,9 @@ class Grading:
     grades: tuple[Grade, ...]
     unclaimed: Mapping[str, str]  # files that belong to no student, and why
     headline: str
+    feedback_zip: Path  # for the course site's bulk upload
+    site_gradebook: Path | None  # for Canvas or Moodle to import
+    notes: tuple[str, ...]  # on those two
 
 
 def grade(
@@ -48,6 +53,8 @@ def grade(
     submissions: str | PathLike[str],
     output: str | PathLike[str] | None = None,
     *,
+    roster: str | PathLike[str] | None = None,
+    column: str | None = None,
     force: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> Grading:
@@ -55,6 +62,9 @@ def grade(
 
     The gradebook `output` is by default grades.csv in `folder`. The feedback and the summary go
     beside it. No submission raises an error: each gets a status.
+
+    If the roster came from Canvas or Moodle, a file for that site goes there too. A newer export
+    may be given as `roster`, and `column` names the assignment in a Canvas gradebook.
     """
     folder, submissions = Path(folder), Path(submissions)
     record = records.load(folder)
@@ -62,19 +72,27 @@ def grade(
     feedback = gradebook.parent / f"{gradebook.stem}-feedback"
     summary = gradebook.parent / f"{gradebook.stem}-summary.txt"
     letters = [feedback / f"{student.stem}.txt" for student in record.students]
+    archive = feedback.with_name(f"{feedback.name}.zip")
+    site = record.site = record.site if roster is None else _site_in(Path(roster), record)
+    if column is not None and not (site and site.kind == "canvas"):
+        raise InputError("--column needs a Canvas gradebook as the roster. Give one with --roster.")
+    column = sites.choose_column(site, column, folder.resolve().name) if site else ""
+    upload = site and gradebook.with_name(f"{gradebook.stem}-{site.kind}.csv")
+    outputs = [gradebook, summary, archive, *filter(None, [upload])]
+    sources = [submissions, *([Path(roster)] if roster else [])]
     ledger = Ledger(feedback / _LEDGER)
 
     def check() -> None:
-        for path in gradebook, summary, *letters:
-            suffix = ".csv" if path is gradebook else ".txt"
-            check_destination(path, [suffix], force, [submissions], ledger.knows)
+        for path in *outputs, *letters:
+            suffix = ".csv" if path is gradebook else path.suffix
+            check_destination(path, [suffix], force, sources, ledger.knows)
 
     if not submissions.exists():
         raise InputError(f"There is no {submissions}. Name a folder or a zip of submissions.")
     check()
     # Were these among the submissions, a key would count as its student's best attempt.
     own = [folder / name for name in (*records.FOLDERS, records.FILE_NAME, records.SHARED_FILE)]
-    own = [path.resolve() for path in (*own, gradebook, summary, feedback)]
+    own = [path.resolve() for path in (*own, *outputs, feedback)]
     passed_over = [path for path in own if not submissions.resolve().is_relative_to(path)]
     with scratch_folder() as scratch:
         found = gather(submissions, scratch, passed_over)
@@ -86,21 +104,49 @@ def grade(
                 outcomes[path] = replace(outcome, student=owner_by_code(record, path))
             elif submissions.resolve().is_relative_to((folder / "keys").resolve()):
                 outcomes[path] = replace(outcome, is_key=False)  # the teacher's own trial run
-    files = [(name, outcomes[fate] if isinstance(fate, Path) else fate) for name, fate in found]
-    paper, (rows, unclaimed) = record.paper, compile_rows(record, files)
+        files = [(name, outcomes[fate] if isinstance(fate, Path) else fate) for name, fate in found]
+        paper, (rows, unclaimed) = record.paper, compile_rows(record, files)
+        texts = [(row, reports.feedback(record.paper_of(row.student), row)) for row in rows]
+        marked = {name: fate for name, fate in found if isinstance(fate, Path)}
+        zipped, left_out = bundle(site, texts, marked, scratch)
 
-    texts = {
-        path: reports.feedback(record.paper_of(row.student), row)
-        for path, row in zip(letters, rows, strict=True)
+    contents = {
+        gradebook: reports.gradebook(paper, rows),
+        summary: reports.summary(record, rows, unclaimed).encode(),
+        archive: zipped,
+        **{path: text.encode() for path, (_, text) in zip(letters, texts, strict=True)},
     }
-    texts[summary] = reports.summary(record, rows, unclaimed)
-    contents = {path: text.encode() for path, text in texts.items()}
+    notes = []
+    if site and upload:
+        scores = {row.student.id: row.score for row in rows if row.is_final}
+        contents[upload] = sites.grade_file(site, column, scores, reports.most(paper))
+        notes = list(reports.on_site(site, column, paper, rows, left_out))
     check()  # someone may have saved there meanwhile
-    ledger.write({gradebook: reports.gradebook(paper, rows), **contents})
+    ledger.write(contents)
     grades = tuple(
         Grade(r.student.id, r.student.name, r.score, r.marks, r.status, tuple(r.flags))
         for r in rows
     )
     reasons = {name: outcome.reason for name, outcome in unclaimed}
     headline = reports.headline(paper, rows)
-    return Grading(gradebook, feedback, summary, reports.most(paper), grades, reasons, headline)
+    return Grading(
+        *(gradebook, feedback, summary, reports.most(paper), grades, reasons, headline),
+        *(archive, upload, tuple(notes)),
+    )
+
+
+def _site_in(roster: Path, record: Record) -> Site:
+    from xlnet.course.setting.roster import read_roster
+
+    site = read_roster(roster, None, bool(record.shared)).site
+    if site is None:
+        raise InputError(
+            f"{roster} is neither a Canvas gradebook nor a Moodle grading worksheet with points. "
+            "Export one from the site, or leave out --roster."
+        )
+    if not any(student.id in site.rows for student in record.students):
+        raise InputError(
+            f"{roster} has none of this assignment's ids, such as {record.students[0].id}. "
+            "Export it from the same course and assignment as the first roster."
+        )
+    return site

@@ -138,6 +138,16 @@ class Shared(Struct, frozen=True):
     bug: Bug | None
 
 
+class Site(Struct, frozen=True):
+    """From a roster that was a Canvas gradebook or a Moodle grading worksheet."""
+
+    kind: Literal["canvas", "moodle"]
+    header: list[str]  # of the columns that go back beside the marks
+    rows: dict[str, list[str]]  # by the student's id
+    users: dict[str, str]  # the site's own number for each student
+    columns: dict[str, float]  # that take marks, with their points; 0 if unknown
+
+
 class Record(Struct):
     format: int
     secret: str
@@ -147,6 +157,7 @@ class Record(Struct):
     students: list[Student]
     further_versions: list[Version] = []
     shared: Shared | None = None
+    site: Site | None = None
 
     @property
     def versions(self) -> list[Version]:

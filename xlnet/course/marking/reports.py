@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from xlnet.course.marking.outcomes import Fault, Verdict
 from xlnet.course.marking.rows import Handed, Row, is_repaired
-from xlnet.course.record import TUNE, Paper, Record
-from xlnet.data.words import text
+from xlnet.course.record import TUNE, Paper, Record, Site
+from xlnet.course.marking.csv_text import as_text
+from xlnet.data.words import listed, quoted, text
 
 _FAULTS: dict[Fault, str] = {
     "review": "The formula could not be evaluated, so the teacher will look at it.",
@@ -18,7 +19,6 @@ _FAULTS: dict[Fault, str] = {
     "rounded": "It is close, but not exact enough: something in it is rounded too far.",
     "blank": "It is not filled in.",
 }
-_STARTS_A_FORMULA = tuple("=+-@＝＋－＠")
 
 
 def gradebook(paper: Paper, rows: Sequence[Row]) -> bytes:
@@ -26,21 +26,15 @@ def gradebook(paper: Paper, rows: Sequence[Row]) -> bytes:
     table = csv.writer(file)
     table.writerow(["id", "name", "score", "max_score", *paper.points, "status", "flags"])
     for row in rows:
-        who = map(_as_text, (row.student.id, row.student.name))
+        who = map(as_text, (row.student.id, row.student.name))
         numbers = (f"{each:.10g}" for each in (row.score, most(paper), *row.marks.values()))
-        table.writerow([*who, *numbers, row.status, _as_text(" | ".join(row.flags))])
+        table.writerow([*who, *numbers, row.status, as_text(" | ".join(row.flags))])
     # Excel needs the byte-order mark to show accents, and scripts are better off without it.
     return file.getvalue().encode("ascii" if file.getvalue().isascii() else "utf-8-sig")
 
 
 def most(paper: Paper) -> float:
     return round(sum(round(points, 3) for points in paper.points.values()), 3)
-
-
-def _as_text(words: str) -> str:
-    """Also after a semicolon, where an Excel that separates by those would start a new cell."""
-    parts = text(words).split(";")
-    return ";".join("'" * part.lstrip(' "').startswith(_STARTS_A_FORMULA) + part for part in parts)
 
 
 def feedback(paper: Paper, row: Row) -> str:
@@ -119,6 +113,26 @@ def headline(paper: Paper, rows: Sequence[Row]) -> str:
     if scores := [row.score for row in rows if row.verdicts]:
         line += f" The marked files average {sum(scores) / len(scores):.1f} of {most(paper):g}."
     return line
+
+
+def on_site(
+    site: Site, column: str, paper: Paper, rows: Sequence[Row], left_out: Sequence[str]
+) -> Iterator[str]:
+    """What the teacher should know before the upload."""
+    if column not in site.columns:
+        yield (
+            f"Canvas will ask which assignment {quoted(column)} is, and set its points to "
+            f"{most(paper):g}. --column names one from the gradebook instead."
+        )
+    else:
+        points = site.columns[column] or most(paper)
+        scaled = f", scaled from {most(paper):g}" * (points != most(paper))
+        yield f"The marks are for {quoted(column)}, out of {points:g}{scaled}."
+    absent = [row.student.id for row in rows if not (row.is_final and row.student.id in site.rows)]
+    if absent:
+        yield f"These get no mark from it, so enter theirs on the site: {listed(absent)}."
+    if left_out:
+        yield f"The zip can't carry feedback for {listed(left_out)}: send their text instead."
 
 
 def _on_bugs(record: Record, marked: Sequence[Row]) -> Iterator[str]:

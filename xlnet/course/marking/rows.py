@@ -11,7 +11,8 @@ from pathlib import PurePosixPath
 from xlnet.course.marking.copying import Classmates
 from xlnet.course.marking.likeness import shared_formulas
 from xlnet.course.marking.outcomes import Outcome, Status, Verdict
-from xlnet.course.record import TUNE, Paper, Record, Student
+from xlnet.course.marking.sites import user_of
+from xlnet.course.record import TUNE, Paper, Record, Site, Student
 
 Handed = tuple[str, Outcome]  # a file's name, and what became of it
 
@@ -30,10 +31,15 @@ class Row:
     def score(self) -> float:
         return round(sum(self.marks.values()), 3)
 
+    @property
+    def is_final(self) -> bool:
+        """Whether the score may go to the course site before the teacher has looked."""
+        return self.outcome.status == "graded" and not self.outcome.is_key
+
 
 def compile_rows(record: Record, files: Sequence[Handed]) -> tuple[list[Row], list[Handed]]:
     """The rows, and the files that could be given to nobody."""
-    hints, classmates = NameHints(record.students), Classmates(record)
+    hints, classmates = NameHints(record.students, record.site), Classmates(record)
     marked: dict[str, list[Handed]] = defaultdict(list)
     unmarked: dict[str, list[Handed]] = defaultdict(list)
     for name, outcome in files:
@@ -111,7 +117,9 @@ def _marks(paper: Paper, student: Student, verdicts: dict[str, Verdict]) -> dict
 class NameHints:
     """Guesses from a file's name who sent it. That never decides whose answers it holds."""
 
-    def __init__(self, students: Sequence[Student]) -> None:
+    def __init__(self, students: Sequence[Student], site: Site | None) -> None:
+        self.site = site
+        self.by_user = {site.users.get(each.id): each.id for each in students} if site else {}
         self.by_stem = {student.stem: student.id for student in students}
         self.spellings = []
         for student in students:
@@ -128,6 +136,8 @@ class NameHints:
 
     def owner(self, file: str) -> str:
         """The longest match: "Ann Lee" is also part of "Jo Ann Lee". May be empty."""
+        if self.site and (sender := self.by_user.get(user_of(self.site, file))):
+            return sender
         text = f" {' '.join(_words(file))} "
         found = [(len(spelling), owner) for spelling, owner in self.spellings if spelling in text]
         owners = {owner for length, owner in found if length == max(found)[0]}

@@ -6,18 +6,25 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from xlnet.course.record import Site
+from xlnet.course.setting import exports
 from xlnet.data import Table, read_table
+from xlnet.data.grid import read_grids
 from xlnet.data.words import listed, name_words, quoted
 from xlnet.errors import InputError
 
 MAX_STUDENTS = 5_000
 # Headers without spaces or case, the most telling first.
+_ID_NUMBERS = ("idnumber", "idnummer", "numérodidentification", "númerodeid", "codiceidentificativo")
+_USER_NAMES = ("username", "anmeldename", "nomdutilisateur", "nombredeusuario", "gebruikersnaam")
 _IDS = (
-    *("id", "studentid", "idnumber", "studentnumber", "sisuserid", "userid", "sisloginid"),
-    *("loginid", "username", "identifier", "emailaddress", "email"),
+    *("id", "studentid", *_ID_NUMBERS, "númerodeidentificação", "studentnumber", "matrikelnummer"),
+    *("sisuserid", "userid", "sisloginid", "loginid", *_USER_NAMES, "identifier"),
+    *("emailaddress", "email"),
 )
 _NAMES = ("name", "fullname", "studentname", "student")
 _FIRST_NAMES, _LAST_NAMES = ("firstname", "givenname"), ("lastname", "surname", "familyname")
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 _CANVAS_EXTRAS = {"points possible", "student, test", "test student"}
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
@@ -27,17 +34,29 @@ class Person(NamedTuple):
     name: str
 
 
+class Roster(NamedTuple):
+    people: list[Person]
+    notes: list[str]  # what was decided about the table
+    site: Site | None = None
+
+
 def numbered_people(count: int) -> list[Person]:
     if not 1 <= count <= MAX_STUDENTS:
         raise InputError(f"--count takes a whole number from 1 to {MAX_STUDENTS:,}.")
     return [Person(f"{number:03}", f"Student {number}") for number in range(1, count + 1)]
 
 
-def read_roster(path: Path, sheet: str | None = None) -> tuple[list[Person], list[str]]:
-    """The students, and what was decided about the table."""
+def read_roster(path: Path, sheet: str | None = None, are_ids_typed: bool = False) -> Roster:
+    """Where students type their ids, a site's internal numbers are the last resort."""
     table = read_table(path, sheet, ("id", "name"), has_totals=False)
-    names = _names(table)
+    worksheet, is_canvas = exports.worksheet_columns(table), exports.is_canvas(table)
     id_columns = [column for header in _IDS if (column := _column(table, [header])) is not None]
+    emails = [at for at in range(len(table.header)) if _holds_emails(table, at)]
+    names, notes = _names(table, bool(worksheet), emails[:1], id_columns)
+    id_columns = list(dict.fromkeys([*id_columns, *([0] if worksheet else []), *emails]))
+    if are_ids_typed and (worksheet or is_canvas):
+        internal = 0 if worksheet else table.header.index("ID")
+        id_columns.sort(key=lambda column: column == internal)
     if not id_columns:
         raise _lacks(table, "id")
     columns = {column: _ids(table, column) for column in id_columns}
@@ -52,24 +71,31 @@ def read_roster(path: Path, sheet: str | None = None) -> tuple[list[Person], lis
         )
     # Moodle exports "ID number" even where a site does not use it.
     chosen = next((c for c in id_columns if any(columns[c][k] for k in rows)), id_columns[0])
-    people: dict[str, tuple[Person, int]] = {}
-    for k in rows:
-        person, line = Person(columns[chosen][k], names[k]), table.lines[k]
-        if not person.id:
-            raise InputError(
-                f"{table.source}, row {line}: {quoted(person.name)} has nothing under "
-                f"{quoted(table.header[chosen])}. Give every student an id."
-            )
-        other, other_line = people.setdefault(person.id, (person, line))
-        if other != person:
-            raise InputError(
-                f"{table.source}, rows {other_line} and {line} have the same id, "
-                f"{quoted(person.id)}. Give each student their own."
-            )
-    notes = list(table.notes)
     if _plain(table.header[chosen]) != "id":
         notes.append(f"The ids are from the column {quoted(table.header[chosen])}.")
-    return [person for person, _ in people.values()], notes
+    people: dict[str, tuple[Person, int]] = {}
+    for k in rows:
+        # A site lists teachers and guests too, who have no ID number.
+        source = next((c for c in id_columns if columns[c][k]), chosen)
+        person, line = Person(columns[source][k], names[k]), table.lines[k]
+        lack = f"{quoted(person.name)} has nothing under {quoted(table.header[chosen])}"
+        if not person.id:
+            raise InputError(f"{table.source}, row {line}: {lack}. Give every student an id.")
+        if source != chosen:
+            notes.append(f"{lack}, and gets the id {quoted(person.id)}.")
+        other, other_row = people.setdefault(person.id, (person, k))
+        if other != person:
+            raise InputError(
+                f"{table.source}, rows {table.lines[other_row]} and {line} have the same id, "
+                f"{quoted(person.id)}. Give each student their own."
+            )
+    site, by_id = None, {person.id: k for person, k in people.values()}
+    if worksheet:
+        site = exports.moodle(table, by_id, *worksheet)
+    elif is_canvas:
+        (grid,) = (each for each in read_grids(path, sheet, None) if each.source == table.source)
+        site = exports.canvas(table, by_id, grid.rows[:10])
+    return Roster([person for person, _ in people.values()], [*table.notes, *notes], site)
 
 
 def file_stem(student_id: str, taken: Collection[str]) -> str:
@@ -101,13 +127,27 @@ def _ids(table: Table, column: int) -> list[str]:
     return [each.removesuffix(".0") for each in ids] if are_whole else ids
 
 
-def _names(table: Table) -> list[str]:
+def _holds_emails(table: Table, column: int) -> bool:
+    cells = list(filter(None, table.texts(column)))
+    return bool(cells) and all(map(_EMAIL.fullmatch, cells))
+
+
+def _names(
+    table: Table, is_worksheet: bool, emails: list[int], ids: list[int]
+) -> tuple[list[str], list[str]]:
+    """And a note if they were found by their place: Moodle's, whatever its language."""
     if (whole := _column(table, _NAMES)) is not None:
-        return table.texts(whole)
+        return table.texts(whole), []
     parts = [c for each in (_FIRST_NAMES, _LAST_NAMES) if (c := _column(table, each)) is not None]
+    notes = []
+    if is_worksheet:
+        parts = parts or [1]
+    elif not parts and emails and min(*emails, *ids, 2) == 2:
+        parts = [0, 1]
+        notes.append(f"The names are from {listed([quoted(each) for each in table.header[:2]])}.")
     if not parts:
         raise _lacks(table, "name")
-    return [" ".join(words).strip() for words in zip(*map(table.texts, parts), strict=True)]
+    return [" ".join(words).strip() for words in zip(*map(table.texts, parts), strict=True)], notes
 
 
 def _lacks(table: Table, column: str) -> InputError:

@@ -1,0 +1,66 @@
+"""What Canvas and Moodle do with an upload, by the rules in their source. No live site is run.
+
+Canvas: lib/gradebook_importer.rb, lib/content_zipper.rb and app/models/assignment.rb.
+Moodle: importgradeslib.php and locallib.php in mod/assign/feedback/offline, and
+mod/assign/feedback/file/importziplib.php.
+"""
+
+import csv
+import io
+import re
+from pathlib import PurePosixPath
+
+
+def _rows(content):
+    return list(csv.reader(io.StringIO(content.decode(), newline="")))
+
+
+def canvas_import(content, users):
+    """The points of each assignment named, and each mark set; None erases one."""
+    header, *rows = _rows(content)
+    assert len(header) > 3 and "Student" in header[0] and "ID" in header[1]
+    sis = 2 if header[2:4] == ["SIS User ID", "SIS Login ID"] else header[2] == "SIS Login ID"
+    assert "Section" in header[2 + sis]
+    assert {len(row) for row in rows} == {len(header)}
+    keys = {}
+    for at in range(3 + sis, len(header)):
+        known = re.fullmatch(r".*\s\((\d+)\)", header[at])
+        keys[at] = int(known[1]) if known else header[at]
+    points, marks = {}, {}
+    for row in rows:
+        if "Points Possible" in row[0]:
+            points = {key: float(row[at]) for at, key in keys.items()}
+        else:
+            assert int(row[1]) in users
+            marks |= {(int(row[1]), k): float(row[at]) if row[at] else None for at, k in keys.items()}
+    return points, marks
+
+
+def canvas_recipient(name, attachments):
+    """The first two numbers must be a user and one of their uploads; `attachments` has those."""
+    numbers = [int(part) for part in PurePosixPath(name).name.split("_") if part.isdigit()]
+    return numbers[0] if tuple(numbers[:2]) in attachments else None
+
+
+def moodle_import(content, words, most):
+    """The grades set, and the feedback comments. `words` are those of the site's language."""
+    header, *rows = _rows(content)
+    identifier, grade, _ = (header.index(words[k]) for k in ("recordid", "grade", "lastmodified"))
+    grades, comments = {}, {}
+    for row in rows:
+        user = int(row[identifier][len(words["hiddenuser"]) :])
+        if row[grade] and 0 <= float(row[grade].replace(words["decsep"], ".")) <= most:
+            grades[user] = float(row[grade].replace(words["decsep"], "."))
+        if words["comments"] in header:
+            comments[user] = row[header.index(words["comments"])]
+    return grades, comments
+
+
+def moodle_recipient(name, participants):
+    if PurePosixPath(name).name.startswith((".", "~")):
+        return None
+    for info in (part.split("_", 4) for part in name.split("/")):
+        is_plugin = info[2:4] in (["assignsubmission", "file"], ["assignfeedback", "file"])
+        if is_plugin and info[1].isdigit() and int(info[1]) in participants:
+            return int(info[1])
+    return None

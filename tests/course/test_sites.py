@@ -1,0 +1,160 @@
+"""A round on Canvas and on Moodle."""
+
+import io
+from zipfile import ZipFile
+
+import openpyxl
+import pytest
+
+import xlnet
+from tests.course import sites
+from tests.course.classroom import Classroom, small_spec
+from tests.course.test_grade import zipped
+from tests.lint import lint
+from xlnet.xlsx import libreoffice
+
+CANVAS = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Quiz (101),Week 3 (102),Week 4 (103),Current Score
+,,,,,Manual Posting,,,
+    Points Possible,,,,,10.00,34.00,5.00,(read only)
+"Lee, Ann",5012,s1,alee,ML 1,9.00,,,90
+"Ruiz, José",5013,s2,jruiz,ML 1,,,,
+"Oz, Bo",5014,s3,boz,ML 1,3.00,EX,,30
+"Wu, Di",5015,s4,dwu,ML 1,3.00,,,30
+"Student, Test",5999,,5f2a,ML 1,,,,
+"""
+ENGLISH = {
+    "header": 'Identifier,"Full name","ID number","Email address",Status,Grade,"Maximum Grade",'
+    '"Grade can be changed","Last modified (submission)","Last modified (grade)",'
+    '"Feedback comments"',
+    "recordid": "Identifier", "grade": "Grade", "lastmodified": "Last modified (grade)",
+    "comments": "Feedback comments", "hiddenuser": "Participant ", "decsep": ".",
+    "date": "Monday, 4 January 2027, 9:15 AM",
+}  # fmt: skip
+GERMAN = {
+    "header": 'ID,"Vollständiger Name",ID-Nummer,E-Mail-Adresse,Status,Bewertung,Bestwertung,'
+    '"Bewertung kann geändert werden","Zuletzt geändert (Abgabe)","Zuletzt geändert (Bewertung)",'
+    '"Feedback als Kommentar"',
+    "recordid": "ID", "grade": "Bewertung", "lastmodified": "Zuletzt geändert (Bewertung)",
+    "comments": "Feedback als Kommentar", "hiddenuser": "Teilnehmer/in", "decsep": ",",
+    "date": "Montag, 4. Januar 2027, 09:15",
+}  # fmt: skip
+WORKSHEET = """\ufeff{header}
+"{hiddenuser}71","Ann_1 Lee",m1,ann@example.org,x,,"100{decsep}00",x,"{date}",-,
+"{hiddenuser}72","José Ruiz",m2,jose@example.org,x,"3{decsep}00","100{decsep}00",x,-,"{date}",Good
+"{hiddenuser}73",".Dr Oz",,oz@example.org,x,,"100{decsep}00",x,-,-,
+"""
+
+
+def classroom(folder, roster):
+    (path := folder / "class.csv").write_text(roster, "utf-8")
+    return Classroom(folder, small_spec(folder), roster=path)
+
+
+def unzipped(path):
+    with ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.fixture(scope="module")
+def canvas(tmp_path_factory):
+    return classroom(tmp_path_factory.mktemp("canvas"), CANVAS)
+
+
+def test_a_round_on_canvas(canvas):
+    canvas.solved("5013").book.save(solved := canvas.inbox.parent / "solved.xlsx")
+    grades = canvas.grade(
+        {
+            # An attachment's number may be a classmate's id.
+            "leeann_LATE_5012_5014_my_work_2.xlsx": canvas.solved("5012").fill(13, "={blame1}"),
+            "ruizjosé_5013_802_all.zip": zipped({"a/b.xlsx": solved}),
+            "wudi_5015_803_a.xlsx": canvas.path("5015", "keys"),
+        }
+    )
+    assert [grade.id for grade in grades.values() if grade.flags] == ["5015"]
+    done = xlnet.grade(canvas.folder, canvas.inbox, column="week3")
+    assert done.site_gradebook.name == "grades-canvas.csv"
+    assert sites.canvas_import(done.site_gradebook.read_bytes(), range(5012, 5016)) == (
+        {102: 34},
+        {(5012, 102): 32, (5013, 102): 34},
+    )
+    assert "scaled from 17" in done.notes[0] and "5014 and 5015" in done.notes[1]
+    files, uploads = unzipped(done.feedback_zip), {(5012, 5014), (5013, 802), (5015, 803)}
+    assert [sites.canvas_recipient(name, uploads) for name in files] == [5012, 5013]
+    first, second = map(io.BytesIO, files.values())
+    assert openpyxl.load_workbook(first).active["A3"].value == "Score: 16 of 17"
+    assert list(unzipped(second)) == ["feedback.txt", "feedback.xlsx"]
+
+
+def test_canvas_gets_a_new_column_unless_one_is_named(canvas, tmp_path):
+    canvas.grade({"a.xlsx": canvas.solved("5012")})
+    imported = sites.canvas_import(canvas.grading.site_gradebook.read_bytes(), [5012])
+    assert imported == ({"set": 17}, {(5012, "set"): 17})
+    with pytest.raises(xlnet.InputError, match=r'no assignments named "Week".*"Week 3 \(102\)"'):
+        xlnet.grade(canvas.folder, canvas.inbox, column="Week")
+    newer = CANVAS.replace("Week 4", "SET").replace(",", ";").replace(".00", ",00")
+    (roster := tmp_path / "newer.csv").write_text(newer, "utf-8")
+    done = xlnet.grade(canvas.folder, canvas.inbox, roster=roster)
+    imported = sites.canvas_import(done.site_gradebook.read_bytes(), [5012])
+    assert imported == ({103: 5}, {(5012, 103): 5})
+
+
+def test_a_classmates_feedback_does_not_go_to_the_sender(canvas):
+    canvas.grade({"leeann_5012_801_a.xlsx": canvas.solved("5013")})
+    assert unzipped(canvas.grading.feedback_zip) == {}
+    assert "can't carry feedback for 5013" in canvas.grading.notes[-1]
+
+
+def test_canvas_gets_back_the_format_that_was_uploaded(canvas, office, tmp_path):
+    canvas.solved("5012").book.save(tmp_path / "a.xlsx")
+    (ods,) = libreoffice.convert([tmp_path / "a.xlsx"], "ods", tmp_path)
+    canvas.grade({"leeann_5012_801_a.ods": ods})
+    (content,) = unzipped(canvas.grading.feedback_zip).values()
+    assert b"Score: 17 of 17" in unzipped(io.BytesIO(content))["content.xml"]
+
+
+@pytest.mark.parametrize("words", [ENGLISH, GERMAN])
+def test_a_round_on_moodle(tmp_path, words):
+    room = classroom(tmp_path, WORKSHEET.format(**words))
+    ann, jose, _ = room.record.students
+    assert (ann.name, jose.name) == ("Ann_1 Lee", "José Ruiz")
+    grades = room.grade(
+        {
+            "Ann Lee_71_assignsubmission_file/a.xlsx": room.solved(ann.stem).fill(8, None),
+            "J R_72_assignsubmission_file_/b.xlsx": b"cut off",
+        }
+    )
+    assert [grade.status for grade in grades.values()] == ["graded", "damaged", "missing"]
+    assert room.grading.site_gradebook.name == "grades-moodle.csv"
+    content = room.grading.site_gradebook.read_bytes()
+    assert sites.moodle_import(content, words, 100) == ({71: 94.12}, {})
+    names = unzipped(room.grading.feedback_zip)
+    assert [sites.moodle_recipient(name, [71, 72, 73]) for name in names] == [71, 71, 72, 73]
+
+
+def test_the_sheet_is_marked_cell_by_cell_and_gives_nothing_away(room, tmp_path):
+    work = room.solved().type({"{z1.1}": "={s1.1}", "{a2}": "=SIGMOID({z2})"}).fill(8, None)
+    room.grade({"a.xlsx": work, "b.xlsx": room.path("002")})
+    assert room.grading.site_gradebook is None
+    files = unzipped(room.grading.feedback_zip)
+    assert [name for name in files if name.endswith("xlsx")] == ["001.xlsx", "002.xlsx"]
+    book = openpyxl.load_workbook(io.BytesIO(files["001.xlsx"]))
+    signs = {cell: book["Exercise"][cell].number_format[1] for cell in work.answers}
+    expected = {"{z1.1}": "✗", "{a2}": "?", "{loss2}": "✗"}
+    assert signs == dict.fromkeys(signs, "✓") | {work.at(c): sign for c, sign in expected.items()}
+    assert list(book["Exercise"].values) == list(work.sheet.values)
+    lines = [line or "" for (line,) in book["Feedback"].values]
+    assert lines[:-2] == room.feedback().splitlines()
+    (tmp_path / "marked.xlsx").write_bytes(files["002.xlsx"])
+    assert lint(tmp_path / "marked.xlsx") == []
+
+
+def test_a_roster_that_fits_no_site_is_refused(room, canvas, tmp_path):
+    (plain := tmp_path / "plain.csv").write_text("id,name\n001,Ann\n")
+    for options, message in [
+        ({"roster": plain}, "neither a Canvas"),
+        ({"roster": canvas.folder.with_name("class.csv")}, "none of this assignment's ids"),
+        ({"column": "Quiz"}, "needs a Canvas gradebook"),
+    ]:
+        with pytest.raises(xlnet.InputError, match=message):
+            xlnet.grade(room.folder, room.inbox, **options)

@@ -1,0 +1,144 @@
+"""A student's own workbook, with each answer marked and their feedback on a sheet of its own.
+
+The XML is edited as text: written anew by a parser, it would lose prefixes that Excel requires.
+No formula or value is added, so it gives away no answer.
+"""
+
+import posixpath
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from io import BytesIO
+from pathlib import Path
+from typing import Literal, get_args
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from xlnet.views.look import DATA, ERROR, FORWARD
+from xlnet.xlsx import package
+from xlnet.xlsx.escaping import cell_text
+
+Mark = Literal["right", "wrong", "open"]
+
+_LOOKS: dict[Mark, tuple[str, str]] = {
+    "right": ("✓", FORWARD.mid),
+    "wrong": ("✗", "F4A582"),
+    "open": ("?", DATA.mid),
+}
+_LEGEND = "Your answers are marked on the sheet {}: ✓ green has its marks, ✗ orange has none."
+_CELL = re.compile(r"<c\b[^<>]*?\br=\"(\w+)\"[^<>]*>")
+_STYLE = re.compile(r' s="\d+"')
+_PART, _ID = "xlnet-feedback.xml", "rIdFeedback"
+_SHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
+_CHILDREN = {"numFmts": "numFmt", "cellXfs": "xf"}
+_FIRST_FORMAT = 900  # above those that an application numbers, from 164
+
+
+def marked_copy(path: Path, sheet: str, marks: Mapping[str, Mark], lines: Sequence[str]) -> bytes:
+    """`marks` are by address. Raises InputError if the file is written in an unusual way."""
+    with package.open_package(path) as archive:
+        main = package.linked_part(package.relationships(archive, ""), "officeDocument") or ""
+        folder, name = posixpath.split(main)
+        links, listing = package.relationships(archive, main), f"{folder}/_rels/{name}.rels"
+        tabs = {
+            package.unescape(tab.attrib["name"]): links[package.link_id(tab) or ""].target
+            for tab in package.parse_part(archive, main).iterfind("{*}sheets/{*}sheet")
+        }
+        styles = package.linked_part(links, "styles") or ""
+        edited = (main, listing, styles, "[Content_Types].xml", *tabs.values())
+        xml = {part: archive.read(part).decode() for part in edited}
+
+        xml[styles], first = _with_styles(xml[styles])
+        xml[tabs[sheet]] = _restyled(xml[tabs[sheet]], marks, first)
+        for part in tabs.values():  # two selected sheets would be edited together
+            xml[part] = re.sub(r' tabSelected="\w+"', "", xml[part], count=1)
+        own = f"{folder}/{len(tabs)}-{_PART}"
+        title = f"Feedback {len(tabs)}" if "feedback" in map(str.lower, tabs) else "Feedback"
+        namespace = re.findall(r'xmlns="([^"]+)"', xml[main])[0]
+        kinds = re.findall(r'"([^"]+)/worksheet"', xml[listing])[0]
+        xml[own] = _feedback_sheet(namespace, [*lines, "", _LEGEND.format(sheet)], first)
+        xml[main] = _with_tab(xml[main], title, kinds, len(tabs))
+        link = f'<Relationship Id="{_ID}{len(tabs)}" Type="{kinds}/worksheet" Target="/{own}"/>'
+        xml[listing] = _before(xml[listing], "</Relationships>", link)
+        override = f'<Override PartName="/{own}" ContentType="{_SHEET_TYPE}"/>'
+        xml["[Content_Types].xml"] = _before(xml["[Content_Types].xml"], "</Types>", override)
+
+        with ZipFile(buffer := BytesIO(), "w", ZIP_DEFLATED, compresslevel=1) as copy:
+            for part in dict.fromkeys([*archive.namelist(), own]):
+                copy.writestr(part, xml[part] if part in xml else archive.read(part))
+    return buffer.getvalue()
+
+
+def _before(xml: str, end: str, addition: str) -> str:
+    at = xml.index(end)
+    return xml[:at] + addition + xml[at:]
+
+
+@lru_cache(8)
+def _with_styles(xml: str) -> tuple[str, int]:
+    """And the number of the first new style. One for each mark, then for text and a heading."""
+    if "</numFmts>" not in xml:
+        xml = re.sub(r"(<numFmts[^<>]*/>)?(?=<fonts)", "<numFmts></numFmts>", xml, count=1)
+
+    def add(group: str, items: Sequence[str]) -> int:
+        nonlocal xml
+        start, end = xml.index(f"<{group}"), xml.index(f"</{group}>")
+        inner = xml[xml.index(">", start) + 1 : end]
+        count = len(re.findall(rf"<{_CHILDREN.get(group, group[:-1])}\b", inner))
+        whole = f'<{group} count="{count + len(items)}">{inner}{"".join(items)}'
+        xml = xml[:start] + whole + xml[end:]
+        return count
+
+    signs, colours = zip(*_LOOKS.values(), strict=True)
+    codes = ("{0}0.00000;{0}-0.00000;{0}0.00000;{0}@".format(f"&quot;{s} &quot;") for s in signs)
+    first_format = max([_FIRST_FORMAT, *(int(n) + 1 for n in re.findall(r'numFmtId="(\d+)"', xml))])
+    add("numFmts", [f'<numFmt numFmtId="{k}" formatCode="{c}"/>' for k, c in enumerate(codes, first_format)])
+    faces = ('<sz val="10"/>', '<sz val="11"/>', '<b/><sz val="14"/>')
+    font = add("fonts", [f'<font>{face}<name val="Calibri"/></font>' for face in faces])
+    solid = '<fill><patternFill patternType="solid"><fgColor rgb="FF{}"/></patternFill></fill>'
+    fill = add("fills", [solid.format(colour) for colour in colours])
+    edge = '<{0} style="thin"><color rgb="FF808080"/></{0}>'
+    edges = "".join(map(edge.format, ("left", "right", "top", "bottom")))
+    border = add("borders", [f"<border>{edges}</border>"])
+    style = (
+        '<xf numFmtId="{}" fontId="{}" fillId="{}" borderId="{}" xfId="0" applyNumberFormat="1" '
+        'applyFont="1" applyFill="1" applyBorder="1" applyAlignment="1"><alignment {}/></xf>'
+    )
+    fitted = 'horizontal="right" vertical="center" shrinkToFit="1"'
+    styles = [style.format(first_format + k, font, fill + k, border, fitted) for k in range(3)]
+    styles += [style.format(0, font + k, 0, 0, 'vertical="top" wrapText="1"') for k in (1, 2)]
+    first = add("cellXfs", styles)
+    return xml, first
+
+
+def _restyled(xml: str, marks: Mapping[str, Mark], first: int) -> str:
+    def restyle(cell: re.Match[str]) -> str:
+        if cell[1] not in marks:
+            return cell[0]
+        style = first + get_args(Mark).index(marks[cell[1]])
+        return f'<c s="{style}"' + _STYLE.sub("", cell[0]).removeprefix("<c")
+
+    return _CELL.sub(restyle, xml)
+
+
+def _with_tab(xml: str, title: str, relationships: str, count: int) -> str:
+    """It comes last, since local names go by a sheet's place, and the workbook opens on it."""
+    number = 1 + max(map(int, re.findall(r'sheetId="(\d+)"', xml)))
+    link = f'xmlns:r="{relationships}" r:id="{_ID}{count}"'
+    xml = _before(xml, "</sheets>", f'<sheet name="{title}" sheetId="{number}" {link}/>')
+    xml = re.sub(r' activeTab="\d+"', "", xml)
+    return re.sub(r"<workbookView\b", f'<workbookView activeTab="{count}"', xml)
+
+
+def _feedback_sheet(namespace: str, lines: Sequence[str], first: int) -> str:
+    rows = "".join(
+        f'<row r="{k}"><c r="A{k}" s="{first + len(_LOOKS) + (k == 1)}" t="inlineStr">'
+        f'<is><t xml:space="preserve">{cell_text(line)}</t></is></c></row>'
+        for k, line in enumerate(lines, 1)
+    )
+    return (
+        f'<worksheet xmlns="{namespace}"><sheetPr><tabColor rgb="FF{ERROR.dark}"/>'
+        '<pageSetUpPr fitToPage="1"/></sheetPr><sheetViews>'
+        '<sheetView showGridLines="0" tabSelected="1" workbookViewId="0"/></sheetViews>'
+        '<cols><col min="1" max="1" width="120" customWidth="1"/></cols>'
+        f"<sheetData>{rows}</sheetData></worksheet>"
+    )
