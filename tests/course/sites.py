@@ -32,7 +32,9 @@ def canvas_import(content, users):
             points = {key: float(row[at]) for at, key in keys.items()}
         else:
             assert int(row[1]) in users
-            marks |= {(int(row[1]), k): float(row[at]) if row[at] else None for at, k in keys.items()}
+            marks |= {
+                (int(row[1]), k): float(row[at]) if row[at] else None for at, k in keys.items()
+            }
     return points, marks
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import xlnet
 from tests.course import sites
-from tests.course.classroom import Classroom, small_spec
+from tests.course.classroom import Classroom, Work, small_spec
 from tests.course.test_grade import zipped
 from tests.lint import lint
 from xlnet.xlsx import libreoffice
@@ -142,7 +142,7 @@ def test_the_sheet_is_marked_cell_by_cell_and_gives_nothing_away(room, tmp_path)
     signs = {cell: book["Exercise"][cell].number_format[1] for cell in work.answers}
     expected = {"{z1.1}": "✗", "{a2}": "?", "{loss2}": "✗"}
     assert signs == dict.fromkeys(signs, "✓") | {work.at(c): sign for c, sign in expected.items()}
-    assert list(book["Exercise"].values) == list(work.sheet.values)
+    assert list(book["Exercise"].values) == list(Work(room.inbox / "a.xlsx").sheet.values)
     lines = [line or "" for (line,) in book["Feedback"].values]
     assert lines[:-2] == room.feedback().splitlines()
     (tmp_path / "marked.xlsx").write_bytes(files["002.xlsx"])

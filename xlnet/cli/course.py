@@ -74,7 +74,14 @@ def assign(
 @click.option("--column", metavar="NAME", help="The assignment's name in the Canvas gradebook.")
 @click.option("--roster", type=PATH, help="A newer Canvas gradebook or Moodle worksheet.")
 @force_option
-def grade(folder: Path, submissions: Path, output: Path | None, column: str | None, roster: Path | None, force: bool) -> None:
+def grade(
+    folder: Path,
+    submissions: Path,
+    output: Path | None,
+    column: str | None,
+    roster: Path | None,
+    force: bool,
+) -> None:
     """Mark a folder or zip of submissions: a gradebook, and feedback for each student.
 
     DIR is the folder that 'xlnet assign' wrote. Files are known by their content, not their name.
@@ -87,7 +94,9 @@ def grade(folder: Path, submissions: Path, output: Path | None, column: str | No
     from xlnet.data.words import counted, text
 
     with progress("Marking") as report:
-        done = grading.grade(folder, submissions, output, roster=roster, column=column, force=force, progress=report)
+        done = grading.grade(
+            folder, submissions, output, roster=roster, column=column, force=force, progress=report
+        )
     click.echo(f"Wrote {done.gradebook}: {done.headline}")
     if flagged := sum(bool(each.flags) for each in done.grades):
         click.echo(f"Look at the flags of {counted(flagged, 'student')}.")

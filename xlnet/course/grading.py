@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from xlnet.course import record as records
 from xlnet.course.marking import reports, sites
 from xlnet.course.marking.bundle import bundle
-from xlnet.course.record import Record, Site
 from xlnet.course.marking.outcomes import Status
 from xlnet.course.marking.pool import examine_all
 from xlnet.course.marking.recognising import owner_by_code
 from xlnet.course.marking.rows import NameHints, compile_rows
 from xlnet.course.marking.submissions import gather
+from xlnet.course.record import Record, Site
 from xlnet.errors import InputError
 from xlnet.files import check_destination
 from xlnet.seals import Ledger
@@ -96,7 +96,7 @@ def grade(
     passed_over = [path for path in own if not submissions.resolve().is_relative_to(path)]
     with scratch_folder() as scratch:
         found = gather(submissions, scratch, passed_over)
-        hints = NameHints(record.students if record.shared else [])  # in case no id is typed
+        hints = NameHints(record.students if record.shared else [], site)  # if no id is typed
         copies = {fate: hints.owner(name) for name, fate in found if isinstance(fate, Path)}
         outcomes = examine_all(folder, scratch, copies, progress)
         for path, outcome in outcomes.items():

@@ -91,7 +91,10 @@ def _with_styles(xml: str) -> tuple[str, int]:
     signs, colours = zip(*_LOOKS.values(), strict=True)
     codes = ("{0}0.00000;{0}-0.00000;{0}0.00000;{0}@".format(f"&quot;{s} &quot;") for s in signs)
     first_format = max([_FIRST_FORMAT, *(int(n) + 1 for n in re.findall(r'numFmtId="(\d+)"', xml))])
-    add("numFmts", [f'<numFmt numFmtId="{k}" formatCode="{c}"/>' for k, c in enumerate(codes, first_format)])
+    add(
+        "numFmts",
+        [f'<numFmt numFmtId="{k}" formatCode="{c}"/>' for k, c in enumerate(codes, first_format)],
+    )
     faces = ('<sz val="10"/>', '<sz val="11"/>', '<b/><sz val="14"/>')
     font = add("fonts", [f'<font>{face}<name val="Calibri"/></font>' for face in faces])
     solid = '<fill><patternFill patternType="solid"><fgColor rgb="FF{}"/></patternFill></fill>'

@@ -5,10 +5,10 @@ import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from xlnet.course.marking.csv_text import as_text
 from xlnet.course.marking.outcomes import Fault, Verdict
 from xlnet.course.marking.rows import Handed, Row, is_repaired
 from xlnet.course.record import TUNE, Paper, Record, Site
-from xlnet.course.marking.csv_text import as_text
 from xlnet.data.words import listed, quoted, text
 
 _FAULTS: dict[Fault, str] = {

@@ -10,8 +10,8 @@ import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from xlnet.course.record import Site
 from xlnet.course.marking.csv_text import as_text
+from xlnet.course.record import Site
 from xlnet.data.words import listed, name_words, quoted
 from xlnet.errors import InputError
 

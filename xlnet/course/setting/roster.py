@@ -15,7 +15,13 @@ from xlnet.errors import InputError
 
 MAX_STUDENTS = 5_000
 # Headers without spaces or case, the most telling first.
-_ID_NUMBERS = ("idnumber", "idnummer", "numérodidentification", "númerodeid", "codiceidentificativo")
+_ID_NUMBERS = (
+    "idnumber",
+    "idnummer",
+    "numérodidentification",
+    "númerodeid",
+    "codiceidentificativo",
+)
 _USER_NAMES = ("username", "anmeldename", "nomdutilisateur", "nombredeusuario", "gebruikersnaam")
 _IDS = (
     *("id", "studentid", *_ID_NUMBERS, "númerodeidentificação", "studentnumber", "matrikelnummer"),
@@ -93,7 +99,7 @@ def read_roster(path: Path, sheet: str | None = None, are_ids_typed: bool = Fals
     if worksheet:
         site = exports.moodle(table, by_id, *worksheet)
     elif is_canvas:
-        (grid,) = (each for each in read_grids(path, sheet, None) if each.source == table.source)
+        (grid,) = (each for each in read_grids(path, sheet) if each.source == table.source)
         site = exports.canvas(table, by_id, grid.rows[:10])
     return Roster([person for person, _ in people.values()], [*table.notes, *notes], site)
 
