@@ -77,7 +77,7 @@ def grade(
     if column is not None and not (site and site.kind == "canvas"):
         raise InputError("--column needs a Canvas gradebook as the roster. Give one with --roster.")
     column = sites.choose_column(site, column, folder.resolve().name) if site else ""
-    upload = site and gradebook.with_name(f"{gradebook.stem}-{site.kind}.csv")
+    upload = gradebook.with_name(f"{gradebook.stem}-{site.kind}.csv") if site else None
     outputs = [gradebook, summary, archive, *filter(None, [upload])]
     sources = [submissions, *([Path(roster)] if roster else [])]
     ledger = Ledger(feedback / _LEDGER)

@@ -39,7 +39,7 @@ class Cell(NamedTuple):
     position: Position
     value: float | str | None
     is_error: bool
-    has_formula: bool
+    formula: ElementTree.Element | None
 
 
 @cache
@@ -152,7 +152,7 @@ def walk(xml: IO[bytes], shared_strings: list[str]) -> Iterator[Cell]:
             kind = cell.get("t", "n")
             value = _value(kind, children, shared_strings)
             if value is not None or "f" in children:
-                yield Cell(at, value, kind == "e", "f" in children)
+                yield Cell(at, value, kind == "e", children.get("f"))
 
 
 def _value(

@@ -83,7 +83,7 @@ class WorkbookFile:
         """The cells that hold a value but no formula."""
         if survey := self._survey(sheet):
             return set(survey.typed)
-        return {cell.position for cell in self._walk(sheet) if not cell.has_formula}
+        return {cell.position for cell in self._walk(sheet) if cell.formula is None}
 
     def _survey(self, sheet: str) -> cells.Survey | None:
         self.require([sheet])

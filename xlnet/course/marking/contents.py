@@ -6,6 +6,7 @@ from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
+from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
 from xlnet.sheet import Area, cell_name
@@ -83,16 +84,15 @@ def read(path: Path, passed_over: Collection[str] = ()) -> Contents:
 
 
 def _page(archive: ZipFile, part: str, sheet: str, strings: list[str], room: int) -> Page:
-    page, xml = Page(), archive.read(part)
-    with_formulas = []
-    for count, cell in enumerate(cells.walk(BytesIO(xml), strings), 1):
+    page, elements = Page(), []
+    for count, cell in enumerate(cells.walk(BytesIO(archive.read(part)), strings), 1):
         if count > room:
             raise TooLarge
         if cell.value is not None:
             page.values[cell.position] = cell.value
-        if cell.has_formula:
-            with_formulas.append(cell.position)
-    page.formulas = dict(_formulas(xml, sheet, with_formulas))
+        if cell.formula is not None:
+            elements.append((cell.position, cell.formula))
+    page.formulas = dict(_formulas(sheet, elements))
     page.calculated = set(page.formulas)
     for _, area in page.formulas.values():
         if area and len(page.calculated) + area.size > room:
@@ -101,10 +101,11 @@ def _page(archive: ZipFile, part: str, sheet: str, strings: list[str], room: int
     return page
 
 
-def _formulas(xml: bytes, sheet: str, places: list[Position]) -> Iterator[tuple[Position, Formula]]:
-    elements = (f for row in cells.finished(BytesIO(xml), "row") for f in row.findall("{*}c/{*}f"))
+def _formulas(
+    sheet: str, elements: list[tuple[Position, Element]]
+) -> Iterator[tuple[Position, Formula]]:
     shared: dict[str, tuple[str, Position]] = {}
-    for at, element in zip(places, elements, strict=True):
+    for at, element in elements:
         text, kind, area = "=" + (element.text or "").removeprefix("="), element.get("t"), None
         if kind == "shared" and element.text:
             shared[element.attrib["si"]] = text, at

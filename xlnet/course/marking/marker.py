@@ -1,50 +1,25 @@
 """Marks one workbook: whose it is, and which of its answers are right."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, partial
-from typing import get_args
+from functools import cache
 
-import numpy as np
 from msgspec.structs import replace
 
-from xlnet.calc import Array, Expr
-from xlnet.course.marking import slips
-from xlnet.course.marking.contents import Contents, Page
+from xlnet.course.marking.contents import Contents
 from xlnet.course.marking.formulas import without_rounding
-from xlnet.course.marking.likeness import form
-from xlnet.course.marking.outcomes import Fault, Outcome, Status, Verdict
-from xlnet.course.marking.recalculating import Results, reaches_outside, recalculate
+from xlnet.course.marking.outcomes import Outcome, Status, Verdict
 from xlnet.course.marking.recognising import Recogniser, Recognition, is_key
-from xlnet.course.marking.restoring import supplied_formulas
 from xlnet.course.marking.retraining import retrained
-from xlnet.course.marking.trials import with_further_trial
-from xlnet.course.record import LIST_SHEET, OTHER_VERSION, TRAINING_SHEETS, Block, Record
-from xlnet.course.stacks import agree, places, spans, stacked, varies, worked_out
+from xlnet.course.marking.work import Scheme, Work
+from xlnet.course.record import LIST_SHEET, OTHER_VERSION, TRAINING_SHEETS, Record
 from xlnet.data.words import counted
 from xlnet.sheet import cell_name
-from xlnet.xlsx.cells import position
-from xlnet.xlsx.grid import Position
-
-_TINY = 1e-4  # below any fair answer
-_CLOSE = 1e-3
-# One number in so many steps is no attempt at them. A ReLU without its bias honestly has three.
-_FILLER = 5
-_SPARE_ROW = 100_000
-
-_Reading = tuple[Array, dict[int, Array]]  # a step's results, and the earlier values behind them
 
 
 class Marker:
     def __init__(self, record: Record) -> None:
         self.record, self.blocks = record, record.paper.blocks
-        self.spans = spans(self.blocks)
+        self.scheme = Scheme(record)
         self.recogniser = Recogniser(record)
-        exercise = record.paper.exercise
-        # A unit of the last decimal, since earlier steps may or may not have been rounded.
-        self.rounding = 1.0001 * 10.0**-exercise.decimals if exercise.by_hand else None
-        self.trials = with_further_trial(self.blocks, np.array(record.trials))
-        self.supplied = cache(partial(supplied_formulas, self.blocks))
         self.passed_over = (LIST_SHEET, *(TRAINING_SHEETS if record.paper.tuning else ()))
         self._of_version = cache(lambda k: Marker(record.as_version(k)) if k else self)
 
@@ -79,223 +54,22 @@ class Marker:
             *(found.signed, is_key(contents, self.record.paper.title), found.sheet, answers),
         )
 
-    def _best_reading(
-        self, contents: Contents, found: Recognition
-    ) -> tuple["_Work", list[Verdict]]:
+    def _best_reading(self, contents: Contents, found: Recognition) -> tuple[Work, list[Verdict]]:
         """Without its rounding. But typed numbers may follow from rounded ones, and 0.333 may be
         the learning rate, so a step that is right as it stands is right too."""
         exact = without_rounding(contents, found.sheet, found.cells)
-        work = _Work(self, exact, found)
+        work = Work(self.scheme, exact, found)
         verdicts = list(work.verdicts())
         if exact == contents:
             return work, verdicts
         if any(verdict.fault not in ("", "blank") for verdict in verdicts):
-            as_written = _Work(self, contents, found).verdicts()
+            as_written = Work(self.scheme, contents, found).verdicts()
             verdicts = [
                 max(pair, key=lambda v: v.right) for pair in zip(verdicts, as_written, strict=True)
             ]
         formulas = contents.pages[found.sheet].formulas
         changed = {at for at, formula in formulas.items() if formula != work.page.formulas[at]}
         return work, [
-            replace(v, is_rounded=not changed.isdisjoint(found.cells[self.spans[v.name]]))
+            replace(v, is_rounded=not changed.isdisjoint(found.cells[self.scheme.spans[v.name]]))
             for v in verdicts
         ]
-
-
-class _Work:
-    """One student's work. Row 0 of each array is their own numbers, and the trials follow.
-
-    Formulas are judged on the trials alone, so that one formula has one mark for everybody.
-    """
-
-    def __init__(self, marker: Marker, contents: Contents, found: Recognition) -> None:
-        self.marker, self.contents, self.sheet = marker, contents, found.sheet
-        self.page: Page = contents.pages[found.sheet]
-        self.cells = tuple(found.cells)
-        self.key = np.array([found.student.numbers, *marker.trials])
-        self.givens = places(marker.blocks, marker.record.paper.of_role("given"))
-        self.stored = found.stored
-        self.planted = found.student.bug and marker.blocks[found.student.bug.block]
-        self.results = self._recalculate(self.givens, slice(None))
-        # The values that later steps may follow from, with NaN where there is nothing to go on.
-        self.own = stacked(marker.blocks, self.results.numbers.copy())
-
-    def verdicts(self) -> Iterator[Verdict]:
-        is_faultless = True
-        for block in self.marker.blocks:
-            if block.is_answer:
-                verdict = self._judge(block)
-                yield replace(verdict, formula=self._form(block, verdict))
-                is_faultless &= not verdict.fault
-            elif block.expr and not is_faultless:  # the engine takes an empty cell for 0
-                self._set_own(block, worked_out(block.expr, block.ref, self.own))
-
-    def _judge(self, block: Block) -> Verdict:
-        span, rounding = self.marker.spans[block.name], self._rounding(block)
-        cells, key, found = self.cells[span], self.key[:, span], self.results.numbers[:, span]
-        is_right = _on_all_trials(found, key)
-        if rounding:
-            is_right |= np.abs(found[0] - key[0]) <= rounding
-        if is_right.all():
-            return Verdict(block.name, block.size, False)
-        if not any(map(self.page.is_filled, cells)):
-            blanks: dict[str, Fault] = {cell_name(*cell): "blank" for cell in cells}
-            return Verdict(block.name, 0, False, "blank", cell_name(*cells[0]), wrong=blanks)
-
-        # One mistake costs once: the step may be right given the student's own earlier values,
-        # or, where those are missing or typed, right once they are replaced by the key's.
-        readings = [(found, dict(self.own))]
-        is_formula = self._is_formula(block)
-        not_understood = self.results.not_understood[span]
-        forms = filter(None, (block.expr, block.as_written))
-        follows = np.any([self._holds(form, block, *readings[0]) for form in forms], axis=0)
-        if block is self.planted:  # wrong earlier values may hide the bug, but don't repair it
-            follows &= ~is_formula
-        is_void = ~is_right & ~follows & self._says_nothing(found)
-        self._set_own(block, np.where(is_void, np.nan, found))
-        lacks_brackets = np.zeros(block.size, bool)
-        if (in_doubt := is_formula & ~is_right & ~follows).any():
-            earlier = (b for b in self.marker.blocks if b.is_answer and b.number < block.number)
-            first = int(in_doubt.argmax())
-            repairs = slips.with_brackets(self._formula(cells[first]))
-            results = self._recalculate(
-                self.givens + places(self.marker.blocks, earlier), span, repairs
-            )
-            alone, repaired = np.hsplit(results.numbers, [block.size])
-            not_understood = results.not_understood[: block.size]
-            readings.append((alone, stacked(self.marker.blocks, self.key)))
-            follows |= _on_all_trials(alone, key)
-            lacks_brackets[first] = _on_all_trials(repaired, key[:, [first]]).any()
-        is_good = is_right | follows
-        verdict = Verdict(block.name, int(is_good.sum()), bool((follows & ~is_right).any()))
-        if is_good.all():
-            return verdict
-        words = self._mistakes(block, is_good, readings, lacks_brackets)
-        faults = self._faults(block, words, readings, not_understood)
-        worst = min(np.flatnonzero(~is_good), key=lambda k: get_args(Fault).index(faults[k]))
-        is_shown_right = np.isclose(found[0], key[0], _CLOSE, 0) & (key[0] % 1 != 0)
-        return replace(
-            verdict,
-            fault=faults[worst],
-            cell=cell_name(*cells[worst]),
-            mistake=words[worst],
-            wrong={cell_name(*cells[k]): faults[k] for k in np.flatnonzero(~is_good)},
-            is_pasted=not rounding and bool((is_shown_right & ~varies(found)).all()),
-        )
-
-    def _mistakes(
-        self, block: Block, is_good: Array, readings: list[_Reading], lacks_brackets: Array
-    ) -> Array:
-        """For each cell the name of its mistake, if it has a known one."""
-        cells = self.cells[self.marker.spans[block.name]]
-        words = np.where(lacks_brackets, slips.BRACKETS, "").astype(object)
-        for reading in readings:
-            for mistake in reversed(block.mistakes):
-                words[self._holds(mistake.expr, block, *reading)] = mistake.words
-        right_cells = [cell for cell, good in zip(cells, is_good, strict=True) if good]
-        span = self.marker.spans[block.name]
-        for k in np.flatnonzero(
-            ~is_good & ~lacks_brackets & ~agree(self.stored, self.key[0])[span]
-        ):
-            if cells[k] in self.page.formulas:
-                # An empty cell read for the bias is a slip of the hand, not a bias left out.
-                misread = slips.in_references(self.contents, self.sheet, cells[k], self.cells)
-                if misread or not words[k]:
-                    words[k] = slips.in_copying(self.page, cells[k], right_cells) or misread
-        return words
-
-    def _faults(
-        self, block: Block, words: Array, readings: list[_Reading], not_understood: Array
-    ) -> list[Fault]:
-        """For each cell, what would be wrong with it."""
-        span = self.marker.spans[block.name]
-        cells, key, stored = self.cells[span], self.key[:, span], self.stored[span]
-        found, last = readings[0][0], readings[-1][0]
-
-        is_number = np.isfinite(last[0])
-        # The student's application may know better than the engine.
-        was_right = agree(stored, key[0]) & ~agree(last[0], key[0])
-        is_unclear = not_understood | was_right | np.isfinite(stored) & ~is_number
-        is_constant = ~varies(last) & (self._rounding(block) is None)
-        tests: dict[Fault, Array] = {
-            "blank": np.array([not self.page.is_filled(cell) for cell in cells]),
-            "mistake": words != "",
-            "review": is_unclear & self._is_formula(block),
-            "error": ~is_number,
-            "rounded": np.isclose(found, key, _CLOSE, _TINY).all(axis=0),
-            "typed": agree(found[0], key[0]) | is_constant,
-        }
-        return list(np.select(list(tests.values()), list(tests), "wrong").tolist())
-
-    def _formula(self, cell: Position) -> str:
-        return self.page.formulas[cell].text if cell in self.page.formulas else ""
-
-    def _form(self, block: Block, verdict: Verdict) -> str:
-        cell = position(verdict.cell) or self.cells[self.marker.spans[block.name].start]
-        return form(self._formula(cell), self.cells)
-
-    def flags(self) -> list[str]:
-        flags = []
-        if changed := int((~agree(self.stored, self.key[0]))[self.givens].sum()):
-            flags.append(f"{counted(changed, 'given number')} changed, and put back for marking")
-        pages = self.contents.pages.values()
-        if any(reaches_outside(f.text) for page in pages for f in page.formulas.values()):
-            flags.append("a formula reaches outside the workbook, and was not run")
-        return flags
-
-    def strays(self) -> dict[int, float]:
-        numbers = self.results.numbers[0].copy()
-        numbers[self.givens] = self.stored[self.givens]
-        is_stray = np.isfinite(numbers) & ~agree(numbers, self.key[0])
-        return {int(k): float(numbers[k]) for k in np.flatnonzero(is_stray)}
-
-    def _set_own(self, block: Block, rows: Array) -> None:
-        self.own[block.ref.quantity] = rows.reshape(-1, *block.shape)
-
-    def _says_nothing(self, found: Array) -> Array:
-        """Almost any answer follows from zeros, or from one number that stands everywhere."""
-        is_tiny = np.abs(found) <= max(_TINY, self.marker.rounding or 0)
-        return np.asarray(is_tiny | np.isin(found[0], self._fillers))
-
-    @cached_property
-    def _fillers(self) -> list[float]:
-        steps = (self.marker.spans[block.name] for block in self.marker.blocks if block.is_answer)
-        counts = Counter(each for span in steps for each in set(self.results.numbers[0, span]))
-        return [number for number, count in counts.items() if count >= _FILLER]
-
-    def _is_formula(self, block: Block) -> Array:
-        cells = self.cells[self.marker.spans[block.name]]
-        return np.array([cell in self.page.calculated for cell in cells])
-
-    def _rounding(self, block: Block) -> float | None:
-        """A formula that may be the bug is held to the full digits, on every trial."""
-        is_strict = block.role == "suspect" and self._is_formula(block).any()
-        return None if is_strict else self.marker.rounding
-
-    def _holds(self, expr: Expr, block: Block, found: Array, earlier: dict[int, Array]) -> Array:
-        """For each cell, whether it is `expr` of the earlier values, and not by being constant."""
-        expected = worked_out(expr, block.ref, earlier)
-        holds = _on_all_trials(found, expected) & varies(expected[1:])
-        if rounding := self._rounding(block):
-            # A ReLU's slope comes out as 0 also where its input is missing.
-            is_whole = all(np.isfinite(earlier[ref.quantity][0]).all() for ref in expr.refs())
-            holds |= (np.abs(found[0] - expected[0]) <= rounding) & (is_whole | (expected[0] != 0))
-        return np.asarray(holds)
-
-    def _recalculate(
-        self, inputs: list[int], outputs: slice, probes: Sequence[str] = ()
-    ) -> Results:
-        """The results of the `probes`, which are formulas, follow those of the `outputs`."""
-        spare = {(_SPARE_ROW + k, 0): formula for k, formula in enumerate(probes)}
-        return recalculate(
-            self.contents,
-            self.sheet,
-            self.marker.supplied(self.cells) | spare,
-            [self.cells[k] for k in inputs],
-            self.key[:, inputs],
-            [*self.cells[outputs], *spare],
-        )
-
-
-def _on_all_trials(found: Array, expected: Array) -> Array:
-    return np.asarray(agree(found[1:], expected[1:]).all(axis=0))
