@@ -99,7 +99,7 @@ def read_roster(path: Path, sheet: str | None = None, are_ids_typed: bool = Fals
     if worksheet:
         site = exports.moodle(table, by_id, *worksheet)
     elif is_canvas:
-        (grid,) = (each for each in read_grids(path, sheet) if each.source == table.source)
+        (grid,) = (each for each in read_grids(path, sheet, None) if each.source == table.source)
         site = exports.canvas(table, by_id, grid.rows[:10])
     return Roster([person for person, _ in people.values()], [*table.notes, *notes], site)
 
