@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from xlnet.spec.section import Count, Section
 
-Kind = Literal["fill_in", "find_the_bug"]
+Kind = Literal["fill_in", "find_the_bug", "tune"]
 Points = Annotated[float, Meta(ge=0.1, le=1000)]
 
 
@@ -14,6 +14,7 @@ class Exercise(Section, frozen=True):
     kinds: tuple[Kind, ...] = ("fill_in",)
     step_points: Points = 1.0  # for each step that is filled in
     bug_points: Points = 5.0
+    tune_points: Points = 10.0
     by_hand: bool = False  # whether typed numbers earn marks
     decimals: Literal[3, 4, 5] = 4  # of those numbers
     equations: bool = True  # whether each step shows its equation

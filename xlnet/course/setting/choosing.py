@@ -6,12 +6,15 @@ from xlnet.course.setting.versions import versions_of
 from xlnet.course.setting.worksheet import Worksheet
 from xlnet.errors import InputError
 from xlnet.problem import Problem
+from xlnet.spec import Spec
 
 
 def exercise_for(
     problem: Problem, is_practice: bool, is_shared: bool
 ) -> tuple[Exercise, list[str]]:
     """And what was decided for the user."""
+    if "tune" in problem.spec.exercise.kinds:
+        return _tune(problem.spec, is_practice)
     spec, notes = homework_spec(problem)
     wanted = spec.exercise
     if is_practice and is_shared:
@@ -30,3 +33,17 @@ def exercise_for(
         notes.append("One file has one set of formulas, so the whole class gets the same bug.")
     specs, on_versions = versions_of(spec)
     return Worksheet(specs, is_practice), notes + on_versions
+
+
+def _tune(spec: Spec, is_practice: bool) -> tuple[Exercise, list[str]]:
+    from xlnet.course.setting.tune import Tune  # which needs the views of a whole training
+
+    if set(spec.exercise.kinds) != {"tune"}:
+        raise InputError(
+            'exercise.kinds has "tune" with another kind, but tuning takes a workbook of its own. '
+            "Assign each to its own folder."
+        )
+    notes = ["A tune exercise brings its own network and points, and takes only the spec's title."]
+    if is_practice:
+        notes.append("It shows by itself when the goal is reached, so --practice adds nothing.")
+    return Tune(spec), notes

@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple, Protocol
 
-from xlnet.course.record import Bug, Record, Student, Version
+import msgspec
+
+from xlnet.course.record import Bug, Record, Scoring, Student, Version
+from xlnet.spec import Spec
 
 
 class Deal(NamedTuple):
@@ -14,6 +17,10 @@ class Deal(NamedTuple):
     version: int = 0
     ailment: int = 0
     cure: tuple[float, ...] = ()
+
+
+def scoring_of(spec: Spec) -> Scoring:
+    return msgspec.convert(spec.exercise, Scoring, from_attributes=True)
 
 
 class Exercise(Protocol):

@@ -5,7 +5,7 @@ from operator import add as plus
 
 import numpy as np
 
-from xlnet.calc import Array, Const, Expr, Index, Ref, as_index
+from xlnet.calc import Array, Const, Expr, Ref
 from xlnet.calc.functions import (
     absolute,
     count_numbers,
@@ -19,9 +19,10 @@ from xlnet.calc.functions import (
 from xlnet.course.record import Block, Paper
 from xlnet.course.setting.heading import LABEL
 from xlnet.course.setting.iteration import Iteration
+from xlnet.course.setting.workings import Workings
 from xlnet.sheet import Accepts, Highlight, Style
 from xlnet.sheet.runs import formula_at_corner
-from xlnet.views.look import DATA, EDITABLE, ERROR, FORWARD, TEXT
+from xlnet.views.look import DATA, EDITABLE, ERROR, FORWARD
 
 ROWS = 2
 RIGHT, WRONG, WAITING = "✓", "✗", "…"
@@ -40,8 +41,8 @@ class _Marker:
     def __init__(self, iteration: Iteration, paper: Paper, top: int) -> None:
         self.book, self.model, self.sheet = iteration.book, iteration.model, iteration.sheet
         self.lines = iteration.cards.lines
-        self.workings = self.book.add_sheet("Marking", DATA.dark)
-        self.workings.hidden, self.row = True, 0
+        self.workings = Workings(self.book, "Marking")
+        self._keep = self.workings.keep
         self.reveals = self.model.given("show the formula", 0)
         self.book.names["show_formula"] = self.reveals
 
@@ -91,7 +92,7 @@ class _Marker:
         corner = block.place.area.local().partition(":")[0]
         copying = ", and copy it to the step's other cells" * (block.size > 1)
         solution = self.model.given("solution", f"{label}: in {corner}, type ={formula}{copying}")
-        self._place(f"{label}: formula", solution)
+        self.workings.place(f"{label}: formula", solution)
         if block.role == "suspect":
             words = f"The mistake is still there. Look at the card “{line.card}”."
             return is_done, where(self.reveals, solution, words)
@@ -129,15 +130,3 @@ class _Marker:
         """How many of the block's cells hold the value of `expr`."""
         is_near = where(absolute(block.ref - expr) <= _TOLERANCE, count_numbers(block.ref), 0)
         return total(self._keep(label, if_error(is_near, 0)), *block.ref.axes)
-
-    def _keep(self, label: str, expr: Expr, is_text: bool = False) -> Ref:
-        ref = self.model.define(label, expr, is_text=is_text)
-        self._place(label, ref)
-        return ref
-
-    def _place(self, label: str, ref: Ref) -> None:
-        down, across = ref.axes[:1], ref.axes[1:]
-        row, column = sum(down, start=Index(self.row)), sum(across, start=Index(1))
-        self.workings.write(self.row, 0, label, TEXT)
-        self.workings.place(ref, row, column, TEXT)
-        self.row = as_index(row).highest + 1

@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-import msgspec
 import numpy as np
 
 from xlnet.calc import Const, Expr, Ref, Values
 from xlnet.calc.functions import ln, total
-from xlnet.course.record import Block, Paper, Role, Scoring
+from xlnet.course.record import Block, Paper, Role
+from xlnet.course.setting.exercise import scoring_of
 from xlnet.course.setting.givens import from_shares, share_count
 from xlnet.course.setting.iteration import Iteration
 from xlnet.course.setting.mistakes import mistakes
@@ -29,9 +29,8 @@ def set_papers(
     idle = {each for each in idle if all(other[each] == first[each] for other in others)}
     papers = []
     for iteration, (name, spec) in zip(iterations, specs.items(), strict=True):
-        scoring = msgspec.convert(spec.exercise, Scoring, from_attributes=True)
         blocks = _blocks(iteration, spec.exercise, idle)
-        papers.append(Paper(spec.title, scoring, is_practice, blocks, name))
+        papers.append(Paper(spec.title, scoring_of(spec), is_practice, blocks, name))
     return papers
 
 

@@ -14,8 +14,9 @@ from random import Random
 from string import ascii_lowercase, digits
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from xlnet.calc import Array, Axis, Expr, Index, Ref
+from xlnet.calc import Array, Axis, Ref
 from xlnet.calc.functions import (
     find,
     first_of,
@@ -34,11 +35,12 @@ from xlnet.calc.functions import (
 from xlnet.course.ids import plain_id
 from xlnet.course.record import ID_NAME, LIST_SHEET, Record, Student
 from xlnet.course.setting.heading import Heading
+from xlnet.course.setting.workings import Workings, flattened
 from xlnet.course.stacks import places, spans, stacked, varies
 from xlnet.data.words import quoted
 from xlnet.errors import InputError
 from xlnet.sheet import Highlight
-from xlnet.views.look import DATA, ERROR, TEXT, YELLOW
+from xlnet.views.look import ERROR, YELLOW
 
 NO_ID = "Type your student id into the yellow ID cell. Then your own numbers appear."
 UNKNOWN_ID = "That id is not on the class list. Check it, or ask your teacher for the newest file."
@@ -71,9 +73,8 @@ class ClassList:
     def __init__(self, heading: Heading, record: Record, before: Array) -> None:
         """`before` has the numbers to show until the id is known."""
         self.heading, self.book, self.record = heading, heading.sheet.book, record
-        self.model, self._row = self.book.model, 0
-        self.sheet = self.book.add_sheet(LIST_SHEET, DATA.dark)
-        self.sheet.hidden = True
+        self.model, self._workings = self.book.model, Workings(self.book, LIST_SHEET)
+        self.keep = self._workings.keep
         blocks = [block for block in record.paper.blocks if not block.expr]
         rows = np.array([*record.trials, *(student.numbers for student in record.students)])
         stack, parts = stacked(record.paper.blocks, rows), spans(record.paper.blocks)
@@ -87,8 +88,7 @@ class ClassList:
         numbers = self._add_numbers(np.column_stack([table, np.divide(versions, _SCALE)]))
         (axis,), taken = numbers.axes, 0
         for block in self.own:
-            index = reduce(lambda outer, each: outer * each.size + each, block.ref.axes, Index())
-            self.model.assign(block.ref, numbers.at(axis, taken + index))
+            self.model.assign(block.ref, numbers.at(axis, taken + flattened(block.ref.axes)))
             taken += block.size
         self.version = self.keep("Version, from 1", rounded(numbers.at(axis, taken) * _SCALE, 0))
 
@@ -101,7 +101,7 @@ class ClassList:
         for ref in heading.name, heading.id:  # as text, or 1-2 would become a date
             book.styles[ref.quantity] = book.styles[ref.quantity].but(fill=YELLOW, number="@")
         del self.model.givens[heading.task.quantity]
-        told = self.keep("Task", self.model.given("task", task))
+        told = self.given("Task", task)
         cases = (self._is_known, told), (self._typed.equals(""), NO_ID)
         self.model.assign(heading.task, first_of(*cases, otherwise=UNKNOWN_ID))
         book.names |= {ID_NAME: heading.id, "id_status": heading.task}
@@ -120,26 +120,18 @@ class ClassList:
         *entries, last = ("".join(row) for row in _spelt(whole - least, width))
         entry = self._look_up(tag, sorted(map(plus, tags, entries)), len(last))
         self._is_known = self.keep("Is on the list", (length(entry) > 0) * 1)
-        unlisted = self.keep("Until then", self.model.given("numbers", last))
+        unlisted = self.given("Until then", last)
         entry = self.keep("In use", where(self._is_known, entry, unlisted), is_text=True)
 
         axis = Axis("given number", table.shape[1])
-        place = self.model.given("place", np.arange(axis.size) * width + 1, axis)
-        self.sheet.place(place, self._row + axis, 2, TEXT)
+        place = self.given("Place in the entry", np.arange(axis.size) * width + 1, axis)
         values = (
             (find(middle(entry, place + k, 1), _LETTERS) - 1) * _BASE**k for k in range(width)
         )
         return self.keep("Givens", (reduce(plus, values) + least) / _SCALE)
 
-    def keep(self, label: str, value: Expr, is_text: bool = False) -> Ref:
-        """Cells on the hidden sheet, for an expression or for a quantity that has none."""
-        is_new = isinstance(value, Ref) and value.quantity not in self.book.places
-        ref = value if isinstance(value, Ref) and is_new else None
-        ref = ref or self.model.define(label, value, is_text=is_text)
-        self.sheet.write(self._row, 0, label, TEXT)
-        self.sheet.place(ref, self._row + ref.axes[0] if ref.axes else self._row, 1, TEXT)
-        self._row += ref.axes[0].size if ref.axes else 1
-        return ref
+    def given(self, label: str, values: ArrayLike, *axes: Axis) -> Ref:
+        return self._workings.place(label, self.model.given(label, values, *axes))
 
     def _tag(self, ids: list[str]) -> tuple[Ref, list[str]]:
         """The hash of the typed id, and that of each student's.
@@ -157,13 +149,12 @@ class ClassList:
             weights = np.array([int(random() * modulus) for _ in range(characters.size)])
             hashes = codes @ weights % modulus
 
-        model = self.model
         padded = self.keep("Padded", joined("0" * characters.size, self._typed), is_text=True)
-        place = self.keep("Place", model.numbering(characters))
+        place = self.given("Place", np.arange(characters.size) + 1, characters)
         character = middle(padded, length(self._typed) + place, 1)
-        known = self.keep("Characters", model.given("characters", alphabet))
+        known = self.given("Characters", alphabet)
         code = self.keep("Character", if_error(find(character, known), 0))
-        weight = self.keep("Weight", model.given("weight", weights, characters))
+        weight = self.given("Weight", weights, characters)
         weighted = self.keep("Weighted sum", total(code * weight, characters))
         # Excel 2007's MOD fails on a large quotient, but this one is at most the codes' sum.
         hashed = self.keep("Hash", mod(weighted, modulus))
@@ -178,7 +169,7 @@ class ClassList:
         many = _CELL_CHARACTERS // len(entries[0])
         parts = ["".join(entries[k : k + many]) for k in range(0, len(entries), many)]
         axis = Axis("part of the list", len(parts))
-        listed = self.keep("List", self.model.given("list", parts, axis))
+        listed = self.given("List", parts, axis)
         own = if_error(middle(listed, find(tag, listed) + _TAG_LETTERS + 1, size), "")
         found = self.keep("Found", own, is_text=True)
         return self.keep("Entry", joined("", *(found.at(axis, k) for k in range(axis.size))), True)

@@ -18,7 +18,9 @@ def homework_spec(problem: Problem) -> tuple[Spec, list[str]]:
     spec, dataset, notes = next(iter(problem.spec.variants.values())), problem.dataset, []
     exercise, network, training = spec.exercise, spec.network, spec.training
     if not exercise.kinds:
-        raise InputError('exercise.kinds is empty. List "fill_in", "find_the_bug", or both.')
+        raise InputError(
+            'exercise.kinds is empty. List "fill_in", "find_the_bug", both, or "tune".'
+        )
     own = (dataset.inputs.shape[1], *network.hidden, dataset.targets.shape[1])
     sizes = exercise.layers or own
     if len(sizes) < 2 or (network.output == "softmax" and sizes[-1] < 2):

@@ -81,7 +81,7 @@ class Workbooks:
         versions = Axis("version", len(self.papers) + 1, first=0)
         for labels in self._words.values():
             texts = ["…", *(str(label.content) for label in labels)]
-            options = listed.keep("Words", model.given("words", texts, versions))
+            options = listed.given("Words", texts, versions)
             own = model.define("words", Pick(options, versions, listed.version), is_text=True)
             sheet.place(own, labels[0].place.row, labels[0].place.column, labels[0].style)
         sheet.labels = [label for k, label in enumerate(sheet.labels) if k not in self._words]
