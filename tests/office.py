@@ -71,7 +71,7 @@ class Office:
         copy = self.folder / f"{uuid.uuid4().hex}.xlsx"
         shutil.copyfile(path, copy)
         request = partial(self._request, copy.as_uri())
-        request("open", not self.display)
+        request("open")
         try:
             yield Book(request)
         finally:

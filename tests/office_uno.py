@@ -40,9 +40,9 @@ def connect(pipe):
 
 
 class Book:
-    def __init__(self, services, url, is_hidden):
+    def __init__(self, services, url):
         self.services, desktop = services, services.createInstance("com.sun.star.frame.Desktop")
-        options = properties(Hidden=is_hidden, FilterName="Calc MS Excel 2007 XML")
+        options = properties(Hidden=True, FilterName="Calc MS Excel 2007 XML")
         self.document = desktop.loadComponentFromURL(url, "_blank", 0, options)
         if self.document is None:
             raise ValueError("LibreOffice cannot open the file")
@@ -134,11 +134,12 @@ class Book:
     def save(self, url):
         self.document.storeToURL(url, properties(FilterName="Calc MS Excel 2007 XML"))
 
-    def activate(self, sheet):
-        self.document.CurrentController.setActiveSheet(self.document.Sheets.getByName(sheet))
-
-    def wait_until_drawn(self):
-        self.services.createInstance("com.sun.star.awt.Toolkit").processEventsToIdle()
+    def show(self, sheet):
+        """Only now, as LibreOffice may hang if a script loads a file into a visible window."""
+        view = self.document.CurrentController
+        if sheet:
+            view.setActiveSheet(self.document.Sheets.getByName(sheet))
+        view.Frame.ContainerWindow.setVisible(True)
 
     def visible_sheets(self):
         return [sheet.Name for sheet in self.document.Sheets if sheet.IsVisible]
@@ -190,7 +191,7 @@ def serve(services):
         method, url, *arguments = json.loads(line)
         try:
             if method == "open":
-                books[url] = Book(services, url, *arguments)
+                books[url] = Book(services, url)
                 answer = {"result": None}
             else:
                 answer = {"result": getattr(books[url], method)(*arguments)}

@@ -15,6 +15,7 @@ from PIL import ImageGrab
 from tests.office import Office
 
 LAPTOP, DESKTOP = (1366, 768), (1920, 1080)
+_STEADY, _MOST_LOOKS = 3, 20
 _PAUSE = 0.4  # seconds
 
 
@@ -37,8 +38,7 @@ def desktop():
 
 def screenshot(office, book, size=LAPTOP, sheet=""):
     """The window, once it has stopped changing."""
-    if sheet:
-        book.request("activate", sheet)
+    book.request("show", sheet)
     find = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "LibreOffice Calc"]
     subprocess.run(
         [*find, "windowsize", *map(str, size), "windowmove", "0", "0"],
@@ -46,14 +46,12 @@ def screenshot(office, book, size=LAPTOP, sheet=""):
         check=True,
         timeout=60,
     )
-    last = None
-    while True:
+    pictures = [None]
+    while len(pictures) < _MOST_LOOKS and pictures[-_STEADY:] != pictures[-1:] * _STEADY:
         time.sleep(_PAUSE)
-        book.request("wait_until_drawn")
-        picture = ImageGrab.grab((0, 0, *size), xdisplay=office.display)
-        if picture == last:
-            return picture
-        last = picture
+        book.request("visible_sheets")  # it answers only between two drawings
+        pictures.append(ImageGrab.grab((0, 0, *size), xdisplay=office.display))
+    return pictures[-1]
 
 
 def main():

@@ -27,15 +27,10 @@ from xlnet.views.compose import compose
 
 SWITCHES = [each.name for each in FEATURES.values()]
 ALL_ON = dict.fromkeys(SWITCHES, "on")
-# The Recipes sheet's lines, and the Dashboard's cells that they are about.
-CELLS = {"Data set": "data_set", "Noise": "noise", "Random seed": "random_seed"}
-CELLS |= {each.symbol: each.name for each in FEATURES.values()}
-CELLS |= {"Activation": "activation", "Hidden neurons": "active_neurons"}
-CELLS |= {"Learning rate": "learning_rate", "L1 strength": "l1_strength"}
-CELLS |= {"L2 strength": "l2_strength"}
+RECIPES = [each.name for each in resolve("playground", {}).spec.playground.recipes]
 SMALL = {
     "playground": {"points": 40, "active": [3, 2]},
-    "playground.recipes": [{"name": "As built"}],
+    "playground.recipes": [{"name": "As built"}, {"name": "Slow", "learning_rate": 0.02}],
     "data": {"scale": "standard", "validation": 0.25},
     "network": {"hidden": [4, 3], "activation": "tanh"},
     "training": {"optimizer": "adam", "iterations": 8, "batch_size": 10},
@@ -72,22 +67,18 @@ def test_the_spec_and_the_switches_offer_the_same():
     assert (set(get_args(Shape)), set(get_args(Feature))) == (set(DATA_SETS), set(FEATURES))
 
 
-@pytest.fixture(scope="module")
-def recipes(office, built_lesson):
-    """The lesson in LibreOffice, and the settings that its Recipes sheet lists."""
+def test_a_chosen_recipe_takes_over_the_switches_and_gives_them_back(office, built_lesson):
     with office.open(built_lesson("playground")) as book:
-        lines = [row for row in book.get("Recipes!A4:H20") if row[0] in CELLS]
-        assert len(lines) == len(CELLS)
-        yield book, [{CELLS[row[0]]: row[column] for row in lines} for column in range(2, 8)]
-
-
-@pytest.mark.parametrize("data_set", ["circle", "two blobs", "XOR", "spiral"])
-def test_each_data_set_has_a_recipe_that_reaches_95_per_cent(recipes, data_set):
-    book, listed = recipes
-    recipe = next(each for each in listed if each["data_set"] == data_set)
-    # Each edit retrains, so only those that are needed.
-    change(book, **{name: value for name, value in recipe.items() if one(book, name) != value})
-    assert one(book, "validation_score") >= 0.95
+        own = one(book, "validation_loss")
+        change(book, recipe="Spiral")
+        assert one(book, "validation_score") >= 0.95
+        assert one(book, "validation_loss") == pytest.approx(
+            result(
+                "validation_loss", data_set="spiral", activation="ReLU", active_neurons=8, **ALL_ON
+            )
+        )
+        change(book, recipe=book.get("recipes")[0][0])
+        assert one(book, "validation_loss") == pytest.approx(own)
 
 
 @cache
@@ -108,9 +99,16 @@ def result(name, **cells):
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
-def test_the_recipes_owe_nothing_to_the_seed(recipes, seed):
-    for recipe in recipes[1]:
-        assert result("validation_score", **recipe | {"random_seed": seed}) >= 0.95, recipe
+def test_the_recipes_owe_nothing_to_the_seed(seed):
+    for recipe in RECIPES:
+        assert result("validation_score", recipe=recipe, random_seed=seed) >= 0.95, recipe
+
+
+def test_a_recipe_sets_its_rate_and_leaves_the_noise(opened):
+    change(opened, learning_rate=0.02, noise=1)
+    expected = opened.get("loss_history")
+    change(opened, learning_rate=0.5, recipe="Slow")
+    assert opened.get("loss_history") == expected
 
 
 def test_the_experiments_show_what_they_say():
@@ -139,6 +137,7 @@ SETTINGS = [
     {"data_set": "two blobs", "activation": "LEAKY relu", "l1_strength": 0.01, "random_seed": 7},
     {"activation": "linear", "l2_strength": 0.1, "active_neurons_2": 1, "show_iteration": 3},
     {"data_set": "pasted points", "pasted_points": POINTS, "learning_rate": 0.02},
+    {"active_neurons_2": 0, "recipe": "Slow", "l2_strength": 0.1},
 ]
 
 
@@ -164,7 +163,7 @@ def test_verify_holds_in_libreoffice_with_the_activation_switched(small, tmp_pat
 def test_the_reference_follows_the_activation_cell():
     study = lesson()
     values = solved(study)
-    stale = values | {study.book.names["activation"].quantity: np.array("ReLU", object)}
+    stale = values | {study.run.learning.switches.activation.quantity: np.array("ReLU", object)}
     assert not mismatches(lambda each: by_reference(study.claims, each), values, values)
     assert mismatches(lambda each: by_reference(study.claims, each), stale, stale)
 
@@ -185,6 +184,19 @@ def test_what_is_off_trains_like_a_network_without_it(opened, name):
     x, y = np.array(inputs)[:, [1, 5]], np.array(opened.get("training_targets"))
     expected, _ = flat_training(net, history[0, kept], x, y)
     np.testing.assert_allclose(history[:, kept], expected, atol=1e-6)
+
+
+def test_with_the_second_layer_off_it_trains_like_a_network_of_one(tmp_path):
+    def losses(hidden, active):
+        spec = SMALL | {
+            "playground": {"points": 40, "active": active},
+            "network": {"hidden": hidden},
+        }
+        path = build_spec(tmp_path, spec, activation="relu", l2=0.01)
+        return stored(path)("loss_history")
+
+    np.testing.assert_allclose(losses([4, 3], [3, 0]), losses([4], [3]))
+    assert not np.allclose(losses([4, 3], [3, 1]), losses([4], [3]))
 
 
 def test_a_neuron_that_is_off_is_not_called_dead():
@@ -254,6 +266,7 @@ def test_it_works_in_other_layouts(tmp_path, workbook):
         ({"network": {"output": "softmax"}}, "softmax over one output"),
         ({"workbook": {"views": ["solver"]}}, "the view solver"),
         ({"playground": {"active": [3]}}, "no larger than the layer"),
+        ({"playground": {"active": [0]}}, "Only the last of several"),
         ({"playground": {"features": []}}, "no features"),
         ({"playground": {"features": ["x3"]}}, "cannot be 'x3'"),
     ],

@@ -44,8 +44,9 @@ def reference_net(learning: Learning, values: Values) -> reference.Net:
     activations = tuple(layer.activation for layer in learning.network.layers)
     if switches := learning.switches:
         # A cell with none of the choices is refused as an input, after this has run.
-        chosen = switches.activations.get(view(switches.activation, (), values).item(), "linear")
-        activations = (*(chosen for _ in activations[1:]), activations[-1])
+        cells = map(switches.activation_of, learning.network.layers[:-1])
+        chosen = [switches.activations.get(view(at, (), values).item(), "linear") for at in cells]
+        activations = (*chosen, activations[-1])
     return reference.dense_net(
         learning.network.sizes, activations, replace(learning.training, **settings)
     )

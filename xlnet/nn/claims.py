@@ -81,7 +81,7 @@ class Learning(Struct):
     def activation(self, layer: Layer) -> Activation:
         """Of any layer but a softmax."""
         if self.switches and not layer.is_output:
-            return self.switches.chosen_activation()
+            return self.switches.chosen_activation(layer)
         return ACTIVATIONS[layer.activation]
 
 

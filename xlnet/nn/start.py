@@ -43,9 +43,9 @@ def drawn_start(
     start = model.declare("drawn start value", network.parameters)
     for layer in network.layers:
         bound = _usual_reach(layer, switches) if reach is None else Const(reach)
-        weights = layer.weights(draws.uniform) * bound
+        weights: Expr = layer.weights(draws.uniform) * bound
         if switches:
-            weights = layer.weights(switches.in_use) * weights
+            weights = switches.start_weights(layer, weights)
         model.assign(layer.weights(start), weights)
         model.assign(layer.biases(start), 0)
     return start
@@ -55,7 +55,7 @@ def _usual_reach(layer: Layer, switches: Switches | None) -> Expr:
     """He's rule for rectifiers, and Glorot's for the rest."""
     if switches:
         active_inputs, neurons = switches.sizes(layer)
-        counted = neurons if layer.is_output else where(switches.rectifies(), 0, neurons)
+        counted = neurons if layer.is_output else where(switches.rectifies(layer), 0, neurons)
         return sqrt(6 / (active_inputs + counted))
     inputs = Const(float(layer.inputs.size))
     rectifies = layer.activation in ACTIVATIONS and ACTIVATIONS[layer.activation].rectifies

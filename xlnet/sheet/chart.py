@@ -33,6 +33,7 @@ class ChartAxis(Struct, frozen=True):
     high: float | None = None
     logarithmic: bool = False
     number: str = "General"
+    step: float | None = None  # between its numbers
 
 
 class Chart(Struct, frozen=True):

@@ -4,12 +4,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from xlnet.spec.section import Amount, Count, Section
+from xlnet.spec.section import Amount, Section
 
 MOST_NOISE = 5
 
 Shape = Literal["circle", "xor", "blobs", "spiral"]
 Feature = Literal["x1", "x2", "x1^2", "x2^2", "x1*x2", "sin x1", "sin x2"]
+Neurons = Annotated[int, Meta(ge=0)]
 Noise = Annotated[float, Meta(ge=0, le=MOST_NOISE)]
 
 
@@ -22,7 +23,7 @@ class Recipe(Section, frozen=True):
     noise: Noise | None = None
     features: tuple[Feature, ...] | None = None
     activation: str | None = None
-    active: tuple[Count, ...] | None = None
+    active: tuple[Neurons, ...] | None = None
     learning_rate: Amount | None = None
     l1: Amount | None = None
     l2: Amount | None = None
@@ -35,5 +36,5 @@ class Playground(Section, frozen=True):
     data_set: Shape = "circle"
     noise: Noise = 0.2
     features: tuple[Feature, ...] = ("x1", "x2")
-    active: tuple[Count, ...] | None = None  # neurons in each hidden layer; by default all
+    active: tuple[Neurons, ...] | None = None  # neurons in each hidden layer; by default all
     recipes: Annotated[tuple[Recipe, ...], Meta(max_length=12)] = ()

@@ -72,6 +72,10 @@ def _check_switches(owner: str, switches: Playground | Recipe, hidden: Sequence[
             f"{owner} has active = {list(active)}, but hidden = {list(hidden)}. Give a number for "
             "each hidden layer, no larger than the layer."
         )
+    if 0 in (active[0], *active[:-1]):
+        raise InputError(
+            f"{owner} has active = {list(active)}. Only the last of several layers can be 0."
+        )
 
 
 def _check_start_values(network: Network, sizes: Sequence[int]) -> None:

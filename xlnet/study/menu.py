@@ -8,6 +8,7 @@ from xlnet.calc.functions import cos, sin, sqrt, where
 from xlnet.spec.playground import Feature, Shape
 
 ON, OFF = "on", "off"
+NO_RECIPE = "my own settings"
 PASTED = "pasted points"
 _TURN = 6.2832
 

@@ -1,7 +1,7 @@
-"""A playground's switches as quantities. The Dashboard gives them their cells."""
+"""A playground's switches as quantities. Recipes and the Dashboard give them their cells."""
 
 from xlnet.calc import Expr, Model, Ref
-from xlnet.calc.functions import where
+from xlnet.calc.functions import larger, where
 from xlnet.nn.activations import title_of
 from xlnet.nn.network import Network
 from xlnet.nn.switches import Switches, make_switches
@@ -33,10 +33,9 @@ class Switchboard(Setup):
         self.features_on = model.declare("is the feature on?", self.feature_axis)
         for k, cell in enumerate(self.feature_switches):
             model.assign(self.features_on.at(self.feature_axis, k), where(cell.equals(ON), 1, 0))
+        # The count of the layer that 0 switches off.
+        self.optional_layer = self.active[-1] if len(self.active) > 1 else None
         self.neuron_numbers: list[Ref] = []
-
-    def neurons_label(self, layer: int) -> str:
-        return "Hidden neurons" if len(self.active) == 1 else f"Neurons in layer {layer}"
 
     def data(self) -> tuple[Encoded, Encoded]:
         """The Points sheet supplies their rules."""
@@ -59,7 +58,12 @@ class Switchboard(Setup):
         model = self.model
         self.neuron_numbers = [model.numbering(layer.neurons) for layer in network.layers[:-1]]
         neurons_on = [
-            model.define("is the neuron on?", where(numbers <= count, 1, 0))
+            model.define("is the neuron on?", where(numbers <= larger(count, 1), 1, 0))
             for numbers, count in zip(self.neuron_numbers, self.active, strict=True)
         ]
-        return make_switches(model, network, self.activation, [self.features_on, *neurons_on])
+        is_bypassed = None
+        if self.optional_layer:
+            is_off = where(self.optional_layer.equals(0), 1, 0)
+            is_bypassed = model.define("is the last hidden layer off?", is_off)
+        are_on = [self.features_on, *neurons_on]
+        return make_switches(model, network, self.activation, are_on, is_bypassed)

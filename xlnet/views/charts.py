@@ -1,5 +1,7 @@
 """The charts that more than one sheet shows."""
 
+from itertools import count
+
 from msgspec.structs import replace
 
 from xlnet.calc import Ref
@@ -11,8 +13,8 @@ from xlnet.views.look import ERROR, INK, LINE_COLOURS, RED
 
 MARKERS: tuple[Marker, ...] = ("circle", "diamond", "triangle", "square")
 _DASHES: tuple[Dash, ...] = ("solid", "dash", "sysDot", "dashDot", "lgDash")
-_MOST_LINES = 24
-_MOST_IN_LEGEND = 13
+_MOST_LINES = 13  # that a legend tells apart
+_MOST_STEPS = 6
 
 
 def line(number: int, name: str, x: Ref, y: Ref, width: float = 1.75) -> Series:
@@ -22,7 +24,9 @@ def line(number: int, name: str, x: Ref, y: Ref, width: float = 1.75) -> Series:
 
 
 def by_iteration(run: Run, title: str, y: ChartAxis, series: list[Series]) -> Chart:
-    x = ChartAxis("Iteration", 0, run.spec.training.iterations)
+    last = run.spec.training.iterations
+    steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    x = ChartAxis("Iteration", 0, last, step=next(n for n in steps if n * _MOST_STEPS >= last))
     return Chart(title, x, y, tuple(series))
 
 
@@ -31,16 +35,13 @@ def cost_chart(run: Run) -> Chart:
     return by_iteration(run, "Cost", ChartAxis("Cost", low=0), [cost])
 
 
-def parameter_chart(run: Run) -> Chart:
+def parameter_chart(run: Run) -> Chart | None:
+    """None if they are too many to label."""
     axis, names = run.network.parameters, run.network.parameter_names
-    lines = [
-        line(k, name, run.numbers, run.history.at(axis, k))
-        for k, name in enumerate(names[:_MOST_LINES])
-    ]
-    if len(lines) > _MOST_IN_LEGEND:
-        lines = [replace(each, in_legend=False, dash="solid", width=1) for each in lines]
-    title = "Parameters" if len(lines) == len(names) else f"The first {len(lines)} parameters"
-    return by_iteration(run, title, ChartAxis("Value"), lines)
+    if len(names) > _MOST_LINES:
+        return None
+    lines = [line(k, name, run.numbers, run.history.at(axis, k)) for k, name in enumerate(names)]
+    return by_iteration(run, "Parameters", ChartAxis("Value"), lines)
 
 
 def points(number: int, name: str, x: Ref, y: Ref, size: int = 5) -> Series:

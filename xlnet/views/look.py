@@ -64,6 +64,7 @@ WHOLE = DATA.cell.but(number="0")
 WORDS = PLAIN.but(align="left")
 AS_TYPED = "@"  # the number format in which a label such as 3-5 does not turn into a date
 ANY_NUMBER = Accepts("Type a number.")
+NOT_NEGATIVE = Accepts("Type a number that is 0 or more.", low=0)
 
 COLUMN_PIXELS = 68
 _CHARACTER_PIXELS = 6.3  # at size 10, with room for ragged line ends

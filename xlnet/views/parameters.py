@@ -69,7 +69,8 @@ def add(study: Draft) -> None:
     for _ in range(_CHART_COLUMNS):
         table.skip(64)
     sheet.draw(cost_chart(study.run), BODY, left, (12, _CHART_COLUMNS))
-    sheet.draw(parameter_chart(study.run), BODY + 12, left, (16, _CHART_COLUMNS))
+    if chart := parameter_chart(study.run):
+        sheet.draw(chart, BODY + 12, left, (16, _CHART_COLUMNS))
     table.skip()
     _add_constants(sheet, study, table.next_column)
     sheet.frozen = (BODY, 1)

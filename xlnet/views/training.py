@@ -175,7 +175,8 @@ def _add_charts(table: Table, run: Run, body: int) -> None:
     hint = "The parameters start in column R, and the forward pass follows. →"
     table.sheet.write(BODY - 1, 1, hint, QUIET.but(indent=1))
     table.sheet.draw(cost_chart(run), body, 1, (12, _CHART_COLUMNS))
-    table.sheet.draw(parameter_chart(run), body + 12, 1, (16, _CHART_COLUMNS))
+    if chart := parameter_chart(run):
+        table.sheet.draw(chart, body + 12, 1, (16, _CHART_COLUMNS))
 
 
 def _add_parameters(table: Table, run: Run) -> Index:

@@ -174,6 +174,7 @@ def _axis(axis: ChartAxis) -> _Options:
         **scale,
         **_title(axis.title, 9),
         "num_format": axis.number,
+        "major_unit": axis.step,
         "num_font": _font(9),
         "crossing": "min",
         "label_position": "low",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from xlnet.calc import Expr, Ref
-from xlnet.calc.functions import absolute
+from xlnet.calc.functions import absolute, joined
 from xlnet.nn.activations import title_of
 from xlnet.nn.losses import LOSSES
 from xlnet.nn.optimizers import OPTIMIZERS
@@ -15,10 +15,10 @@ from xlnet.study.switchboard import Switchboard
 from xlnet.views import curves
 from xlnet.views.charts import parameter_chart
 from xlnet.views.dashboard import controls, fit, progress, region, switches, weights
-from xlnet.views.dashboard.panel import SQUARE, Pair, Stack
+from xlnet.views.dashboard.panel import Pair, Stack
 from xlnet.views.draft import Draft
 from xlnet.views.look import ERROR, FORWARD, LINE_COLOURS, PARAMETERS, RED, YELLOW, add_title, tint
-from xlnet.views.playground import points, recipes
+from xlnet.views.playground import picture, points, recipes
 from xlnet.views.predictions import Predictions
 from xlnet.views.standing import Standing, standings
 from xlnet.views.status import Line, Status
@@ -26,9 +26,11 @@ from xlnet.views.table import BODY
 from xlnet.views.tabs import Chapter
 
 _STATUS_ROW = 2
-# Of the three stacks, in squares. Together they fill a screen that is 1366 pixels wide.
-_WIDTHS, _WIDTHS_WITH_MAP = (16, 23, 24), (16, 20, 27)
-_NAME_WIDTH = 8  # of a run, before its status
+# In pixels. The controls and the map end at column Z, after which no column is a narrow square.
+_MARGIN, _CONTROLS, _CHARTS = 12, (66, 66, 88, 88), (34,) * 12
+_GAP = 26
+_NAME_WIDTH = 2  # of a run, before its status
+_NETWORK_ROWS = 12
 _DEEP = 4  # layers
 _BAND = Style(size=11, bold=True, fill=FORWARD.light, indent=1, align="left", shrink=True)
 
@@ -41,21 +43,31 @@ def add(study: Draft, predictions: Predictions, below_data: Ref) -> None:
         "change the learning rate, rewind the training, and see how well it went.",
     )
     sheet.one_page = True  # headings stay: LibreOffice would hide them on every sheet
-    has_map = study.data.input_axis.size == 2
-    widths = _WIDTHS_WITH_MAP if has_map else _WIDTHS
+    has_map, menu = study.data.input_axis.size == 2, None
+    if isinstance(study.setup, Switchboard):
+        menu = recipes.add(study, study.setup)
+        points.add(study, study.setup)
+    leads: list[str | Ref] = [f"→ {lead}" for lead in study.leads]
+    if menu and menu.advice:
+        leads.append(study.model.define("advice", joined("→ ", menu.advice), is_text=True))
     add_title(sheet, study.spec.title, description(study), column=1)
-    band = Stack(sheet, 1, sum(widths) + len(widths) - 1, _STATUS_ROW)
-    top = band.row + len(study.runs) + len(study.leads) + 1
-    left, *stacks = (
-        Stack(sheet, 1 + k + sum(widths[:k]), width, top) for k, width in enumerate(widths)
-    )
+    top = _STATUS_ROW + len(study.runs) + len(leads) + 1
+    sheet.heights |= {0: 28, 1: 18} | dict.fromkeys(range(_STATUS_ROW, top), 22) | {top - 1: 6}
+    left = Stack.on_new_columns(sheet, _MARGIN, _CONTROLS, top)
+    gap, columns = (0, region.COLUMNS) if has_map else (_GAP, _CHARTS)
+    middle = Stack.on_new_columns(sheet, gap, columns, top)
+    right = Stack.on_new_columns(sheet, _GAP, _CHARTS, top)
+    band = Stack(sheet, left.left, len(sheet.widths) - left.left, _STATUS_ROW)
     runs = standings(study, predictions)
     checkpoints = [curves.add(study, each) for each in runs]
     status = Status(study)
     verdicts = [status.judge(*each) for each in zip(runs, checkpoints, strict=True)]
 
-    _add_controls(left, study, predictions, runs)
-    pair = Pair(stacks)
+    _add_controls(left, study, predictions, runs, menu)
+    pair = Pair([right] if has_map else [middle, right])
+    neurons = sum(study.network.sizes[1:])
+    if (switched := study.run.learning.switches) and neurons <= picture.MOST_NEURONS:
+        right.chart(picture.network_chart(study, switched), _NETWORK_ROWS)
     effect = progress.loss_chart(study, checkpoints, verdicts)
     pair.chart(effect)
     for chart in study.featured:
@@ -63,8 +75,8 @@ def add(study: Draft, predictions: Predictions, below_data: Ref) -> None:
     if len(study.network.layers) >= _DEEP:
         pair.chart(progress.layers_chart(study, checkpoints))
     if has_map:
-        plane = region.add_region(stacks[-1], study, predictions)
-        region.add_thumbnails(pair.shorter, study, plane)
+        plane = region.add_region(middle, study, predictions)
+        region.add_thumbnails(middle, study, plane)
     elif study.network.inputs.size == 1:
         effect, *hidden = fit.curve_charts(study, runs)
         for chart in effect, *hidden:
@@ -72,29 +84,30 @@ def add(study: Draft, predictions: Predictions, below_data: Ref) -> None:
     else:
         fit.add_fit(pair, study, predictions)
     needed = weights.width_needed(study)
-    if roomy := [stack for stack in stacks if needed <= stack.width]:
-        weights.add_weights(Pair(roomy).shorter, study)
+    if needed <= right.width:
+        weights.add_weights(pair.shorter, study)
     pair.chart(progress.gradient_chart(study, checkpoints))
-    chart = parameter_chart(study.run)
-    pair.chart(replace(chart, title=study.about_first(chart.title)))
-    if not roomy:
-        bottom = max(stack.row for stack in (left, *stacks)) + 1
-        weights.add_weights(Stack(sheet, band.left, band.width, bottom), study)
+    if lines_chart := parameter_chart(study.run):
+        pair.chart(replace(lines_chart, title=study.about_first(lines_chart.title)))
+    if needed > right.width:
+        sheet.widths |= dict.fromkeys(range(right.left, right.left + needed), _CHARTS[0])
+        weights.add_weights(Stack(sheet, right.left, needed, right.row), study)
 
     lines = status.lines(verdicts, below_data)
-    _add_bands(band, study, lines)
+    _add_bands(band, study, lines, leads)
     _show_effect(study, lines[0].is_warning, effect)
     _keep_large_numbers_readable(sheet)
-    sheet.widths |= dict.fromkeys(range(band.left + max(band.width, needed)), SQUARE)
 
 
 def _add_controls(
-    stack: Stack, study: Draft, predictions: Predictions, runs: list[Standing]
+    stack: Stack,
+    study: Draft,
+    predictions: Predictions,
+    runs: list[Standing],
+    menu: recipes.Menu | None,
 ) -> None:
-    if isinstance(study.setup, Switchboard):
-        points.add(study, study.setup)
-        recipes.add(study, study.setup)
-        switches.add(stack, study, study.setup)
+    if menu and isinstance(study.setup, Switchboard):
+        switches.add(stack, study, study.setup, menu)
     else:
         controls.add_settings(stack, study)
     if len(runs) > 1:
@@ -104,12 +117,11 @@ def _add_controls(
     controls.add_examples(stack, study, predictions)
 
 
-def _add_bands(band: Stack, study: Draft, lines: list[Line]) -> None:
+def _add_bands(band: Stack, study: Draft, lines: list[Line], leads: list[str | Ref]) -> None:
     """Each run's status, and the way to any sheet that has the lesson's point."""
     sheet, model = band.sheet, study.model
     for k, (run, (words, is_warning)) in enumerate(zip(study.runs, lines, strict=True)):
         line = study.book.names[run.own("status")] = model.define("status", words, is_text=True)
-        sheet.heights[band.row] = 22 if run.name else 26
         warns = _flag(sheet, is_warning, band.row, 0)
         if run.name:
             name = _BAND.but(fill=tint(LINE_COLOURS[k]))
@@ -117,10 +129,8 @@ def _add_bands(band: Stack, study: Draft, lines: list[Line]) -> None:
         else:
             band.line((band.width, line, _BAND))
         sheet.format(line, Highlight(warns, fill=ERROR.dark, colour="FFFFFF"))
-    for lead in study.leads:
-        sheet.heights[band.row] = 22
-        band.line((band.width, f"→ {lead}", _BAND.but(fill=PARAMETERS.light, bold=False)))
-    sheet.heights[band.row] = 10
+    for lead in leads:
+        band.line((band.width, lead, _BAND.but(fill=PARAMETERS.light, bold=False)))
 
 
 def _show_effect(study: Draft, is_warning: Ref, chart: Chart) -> None:

@@ -7,13 +7,22 @@ from xlnet.sheet import Accepts, decimals
 from xlnet.spec.section import LARGEST_SEED
 from xlnet.views.dashboard.panel import Stack, spread_over
 from xlnet.views.draft import Draft
-from xlnet.views.look import AS_TYPED, DATA, EDITABLE, ERROR, FORWARD, PLAIN, TEXT, sentence
+from xlnet.views.look import (
+    AS_TYPED,
+    DATA,
+    EDITABLE,
+    ERROR,
+    FORWARD,
+    NOT_NEGATIVE,
+    PLAIN,
+    TEXT,
+    sentence,
+)
 from xlnet.views.predictions import Predictions, class_labels, class_name
 from xlnet.views.standing import Standing
 
 _LABEL = TEXT.but(align="left")
-_VALUE_WIDTH = 6
-_NOT_NEGATIVE = Accepts("Type a number that is 0 or more.", low=0)
+_VALUE_WIDTH = 1
 _NAMES = {"learning_rate": "learning_rate", "l1": "l1_strength", "l2": "l2_strength"}
 
 
@@ -32,7 +41,7 @@ def add_rates(stack: Stack, study: Draft) -> None:
         for run in study.runs:
             if ref := run.learning.settings.get(key):
                 label = sentence(quantities[ref.quantity].meaning)
-                add_field(stack, f"{label}: {run.name}" if run.name else label, ref, _NOT_NEGATIVE)
+                add_field(stack, f"{label}: {run.name}" if run.name else label, ref, NOT_NEGATIVE)
                 study.book.names[run.own(name)] = ref
 
 
@@ -61,7 +70,7 @@ def add_field(stack: Stack, label: str, ref: Ref, accepts: Accepts) -> None:
 
 
 def add_comparison(stack: Stack, study: Draft, runs: list[Standing]) -> None:
-    parts, width = study.data.parts, 4
+    parts, width = study.data.parts, _VALUE_WIDTH
     rest, head = stack.width - width * len(parts), DATA.label.but(wrap=False)
     stack.heading("Each run's loss at that iteration")
     titles = [(width, sentence(part.title), head) for part in parts]
@@ -162,7 +171,7 @@ def add_examples(stack: Stack, study: Draft, predictions: Predictions) -> None:
         else ""
     )
     stack.heading(study.about_first(f"{which} predictions{about} on {scored.part.title} rows"))
-    width, head = (stack.width - 3) // len(columns), DATA.label.but(wrap=False)
+    width, head = _VALUE_WIDTH, DATA.label.but(wrap=False)
     first = stack.width - width * len(columns)
     stack.line((first, "Row", head), *((width, title, head) for title in columns))
     body = stack.take(listed.size) + listed

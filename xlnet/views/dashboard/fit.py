@@ -19,7 +19,7 @@ _MOST_OUTPUTS = 6
 _MOST_CLASSES = 10
 _FEW_ROWS = 4
 _MOST_TAKEN_APART = 2  # of the runs
-_MOST_ANSWERS = 11
+_MOST_ANSWERS = 10
 _HEAD = DATA.label.but(align="center", wrap=False, shrink=True)
 _COUNT = Style(size=11, align="center", number="0", edges="lrtb", shrink=True)
 
@@ -118,7 +118,7 @@ def _add_answers(stack: Stack, study: Draft, predictions: Predictions) -> None:
         outputs.shortened(min(outputs.size, _MOST_ANSWERS)),
     )
     stack.heading(study.about_first(f"The outputs on {scored.part.title} rows"))
-    width = (stack.width - 5) // shown.size
+    width = (stack.width - 2) // shown.size
     first = stack.width - width * shown.size
     names = study.dataset.target_names[: shown.size]
     stack.line((first, "Row", _HEAD), *((width, name, _HEAD) for name in names))
@@ -146,7 +146,7 @@ def _add_confusion(stack: Stack, study: Draft, predictions: Predictions) -> None
     table = _table(study, "The classes' numbers, which the Dashboard counts by.", actual)
     numbers: Ref = model.numbering(actual)
     table.add("Class", DATA, numbers, style=WHOLE)
-    width = min(6, (stack.width - 6) // len(names))
+    width = min(3, (stack.width - 2) // len(names))
     first = stack.width - width * len(names)
     for scored in reversed(predictions.parts):
         rows = scored.part.rows

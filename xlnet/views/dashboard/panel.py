@@ -1,4 +1,6 @@
-"""The dashboard is a grid of small squares, on which panels stand in stacks."""
+"""The Dashboard's panels stand in stacks, side by side, each stack on columns of its own."""
+
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -8,8 +10,10 @@ from xlnet.sheet import Chart, Sheet, Style
 from xlnet.sheet.book import ROW_PIXELS
 from xlnet.views.look import HEADING, QUIET, text_pixels
 
-SQUARE = ROW_PIXELS - 1  # LibreOffice draws columns about a tenth wider than Excel
-_CHART_ROWS = 15
+SQUARE = ROW_PIXELS  # too narrow for two letters, so squares belong in the columns up to Z
+# The cells that a LibreOffice window of 1366×768 shows, its title bar included, in pixels.
+SCREEN_WIDTH, SCREEN_HEIGHT = 1200, 515
+_CHART_ROWS, _FEWEST_CHART_ROWS = 16, 11
 _MOST_LISTED = 16
 
 
@@ -21,24 +25,43 @@ def spread_over(rows: Axis) -> tuple[Axis, int]:
 class Stack(Struct):
     sheet: Sheet
     left: int
-    width: int
+    width: int  # in columns
     row: int  # the first free one
+
+    @classmethod
+    def on_new_columns(cls, sheet: Sheet, gap: float, pixels: Sequence[float], row: int) -> "Stack":
+        """To the right of the columns that have a width, after a `gap` if that is not 0."""
+        widths = [gap, *pixels] if gap else pixels
+        sheet.widths |= dict(enumerate(widths, len(sheet.widths)))
+        return cls(sheet, len(sheet.widths) - len(pixels), len(pixels), row)
+
+    @property
+    def rows_in_sight(self) -> int:
+        """The free rows that the first screen has left."""
+        above = sum(self.sheet.heights.get(row, ROW_PIXELS) for row in range(self.row))
+        return int(SCREEN_HEIGHT - above) // ROW_PIXELS
 
     def heading(self, text: str) -> None:
         style = HEADING.but(edges="b", edge_colour="777777", align="left", shrink=True)
         self.sheet.write(self.take(1), self.left, text, style, (1, self.width))
 
     def remark(self, text: str) -> None:
-        lines = int(text_pixels(text, 9) // (self.width * SQUARE)) + 1
+        pixels = sum(self.sheet.widths.get(self.left + k, SQUARE) for k in range(self.width))
+        lines = int(text_pixels(text, 9) // pixels) + 1
         style = QUIET.but(size=9, wrap=True, vertical="top")
         self.sheet.write(self.take(lines), self.left, text, style, (lines, self.width))
 
-    def chart(self, chart: Chart, rows: int = _CHART_ROWS) -> None:
+    def chart(self, chart: Chart, rows: int = 0) -> None:
+        """By default it fills the first screen, or else starts below, so that it is never cut."""
+        in_sight = self.rows_in_sight
+        if not rows and in_sight < _FEWEST_CHART_ROWS:
+            self.take(max(0, in_sight + 1))
+            rows = _CHART_ROWS
+        rows = rows or in_sight
         self.sheet.draw(chart, self.take(rows), self.left, (rows, self.width))
-        self.take(1)
 
     def line(self, *cells: tuple[int, str | float | Ref, Style]) -> None:
-        """A row of cells, each so many squares wide."""
+        """A row of cells, each so many columns wide."""
         row, column = self.take(1), self.left
         for width, content, style in cells:
             if isinstance(content, Ref):
@@ -65,5 +88,7 @@ class Pair(Struct):
     def shorter(self) -> Stack:
         return min(self.stacks, key=lambda stack: stack.row)
 
-    def chart(self, chart: Chart) -> None:
-        self.shorter.chart(chart)
+    def chart(self, chart: Chart, rows: int = 0) -> None:
+        stack = self.shorter
+        stack.chart(chart, rows)
+        stack.take(1)

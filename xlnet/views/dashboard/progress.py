@@ -40,7 +40,7 @@ def layers_chart(study: Draft, curves: list[Curves]) -> Chart:
         )
         for k, (run, own) in enumerate(zip(study.runs, curves, strict=True))
     ]
-    x = ChartAxis("Layer; the last is the output", 0, len(study.network.layers) + 1)
+    x = ChartAxis("Layer; the last is the output", 0, len(study.network.layers) + 1, step=1)
     return Chart("The gradient's size by layer, at the shown iteration", x, _SIZE, tuple(series))
 
 

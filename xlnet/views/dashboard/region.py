@@ -8,15 +8,15 @@ from xlnet.nn.scores import class_number
 from xlnet.nn.trace import Trace
 from xlnet.sheet import Chart, ChartAxis, ColourScale, Highlight, Series, Style
 from xlnet.views.charts import MARKERS
-from xlnet.views.dashboard.panel import Stack
+from xlnet.views.dashboard.panel import SQUARE, Stack
 from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, DIVERGING, GREY, LINE_COLOURS, QUIET, add_title, shade, tint
 from xlnet.views.predictions import Predictions, class_axis, class_labels
 from xlnet.views.table import BODY, Table
 
-SIDE = 24  # squares
+SIDE = 20  # squares
 _THUMBNAIL = 6
-_AXIS_WIDTH = 3
+COLUMNS = (52, *(SQUARE,) * SIDE)  # in pixels: the upright axis, and the squares
 _MARGIN = 0.1  # of the data's range, on each side
 _MOST_MARKED = 400  # of each part's rows
 _MOST_THUMBNAILS = 32
@@ -46,8 +46,9 @@ def add_region(stack: Stack, study: Draft, predictions: Predictions) -> Plane:
     table = Table(sheet, [BODY + down * SIDE + across, BODY])
     plane = _plane(table, study, down, across)
 
+    stack.left, stack.width = stack.left + 1, SIDE  # the axis is also the gap on its left
     stack.heading(study.about_first("The output over the plane, and the observations"))
-    top, left = stack.take(SIDE), stack.left + _AXIS_WIDTH
+    top, left = stack.take(SIDE), stack.left
     _add_map(stack, study, plane, top + down, left + across)
     series = _marks(table, study, predictions, plane)
     unit = ChartAxis(low=0, high=1)
@@ -61,10 +62,11 @@ def add_region(stack: Stack, study: Draft, predictions: Predictions) -> Plane:
 def add_thumbnails(stack: Stack, study: Draft, plane: Plane) -> None:
     gap, pitch = SIDE // _THUMBNAIL, _THUMBNAIL + 1
     down, across = plane.down.shortened(_THUMBNAIL), plane.across.shortened(_THUMBNAIL)
-    coarse = {plane.down: down * gap + gap // 2, plane.across: across * gap + gap // 2}
+    first = (SIDE - (_THUMBNAIL - 1) * gap) // 2
+    coarse = {plane.down: down * gap + first, plane.across: across * gap + first}
     in_a_row = (stack.width + 1) // pitch
     for layer in study.network.layers[:-1]:
-        stack.heading(study.about_first(f"What each neuron of {layer.title} gives over the plane"))
+        stack.heading(study.about_first(f"What each neuron of {layer.title} gives"))
         low, high = study.run.learning.activation(layer).span
         scale = ColourScale(tuple(zip((low, (low + high) / 2, high), _ON_WHITE, strict=True)))
         activations = plane.trace.ref("activation", layer).substitute(coarse)
@@ -74,7 +76,7 @@ def add_thumbnails(stack: Stack, study: Draft, plane: Plane) -> None:
             row, column = top + k // in_a_row * pitch, stack.left + k % in_a_row * pitch
             value: Expr = activations.at(layer.neurons, k)
             if switches := study.run.learning.switches:
-                is_on = switches.are_on[layer.number].at(layer.neurons, k)
+                is_on = switches.is_at_work(layer.number).substitute({layer.neurons: k})
                 value *= is_on
                 _add_switched_name(stack, name, is_on, row, column)
             else:
@@ -84,7 +86,7 @@ def add_thumbnails(stack: Stack, study: Draft, plane: Plane) -> None:
             stack.sheet.format(ref, scale)
 
 
-def _add_switched_name(stack: Stack, name: str, is_on: Ref, row: int, column: int) -> None:
+def _add_switched_name(stack: Stack, name: str, is_on: Expr, row: int, column: int) -> None:
     off = f"{name} is off"
     label = stack.shown("name of the neuron", where(is_on.equals(1), name, off), is_text=True)
     stack.sheet.place(label, row, column, _NAME, (1, _THUMBNAIL))
@@ -184,20 +186,20 @@ def _add_axes(stack: Stack, study: Draft, plane: Plane, top: int, left: int) -> 
         sheet.place(
             stack.shown("edge", edge.at(inputs, 0)), bottom, column, number.but(align=side), (1, 4)
         )
-        sheet.place(
-            stack.shown("edge", edge.at(inputs, 1)), row, stack.left, number, (1, _AXIS_WIDTH)
-        )
+        sheet.place(stack.shown("edge", edge.at(inputs, 1)), row, left - 1, number)
     title = Style(bold=True, align="center", shrink=True)
     sheet.write(bottom, left + 4, names[0], title, (1, SIDE - 8))
-    sheet.write(top + 1, stack.left + 1, names[1], title.but(is_upright=True), (SIDE - 2, 2))
+    sheet.write(
+        top + 1, left - 1, names[1], title.but(is_upright=True, align="right"), (SIDE - 2, 1)
+    )
 
 
 def _add_legend(stack: Stack, study: Draft) -> None:
-    names, width = class_labels(study), 6
-    crosses = "Crosses are held-out rows." if study.data.held_out else ""
+    names, width = class_labels(study), 5
+    crosses = "× held out" if study.data.held_out else ""
     if not names:
         target = study.dataset.target_names[0]
-        stack.remark(f"Orange squares and marks have a low {target}, blue ones a high. {crosses}")
+        stack.remark(f"Orange is a low {target}, blue a high.   {crosses}")
         return
     entries = [
         (
@@ -207,10 +209,10 @@ def _add_legend(stack: Stack, study: Draft) -> None:
         )
         for k, name in enumerate(names)
     ]
-    for first in range(0, len(entries), SIDE // width):
-        stack.line((_AXIS_WIDTH, "", _SMALL), *entries[first : first + SIDE // width])
     if crosses:
-        stack.remark(crosses)
+        entries.append((width, crosses, Style(align="center")))
+    for first in range(0, len(entries), SIDE // width):
+        stack.line(*entries[first : first + SIDE // width])
 
 
 def _colour(class_index: int) -> str:

@@ -1,57 +1,59 @@
 """A playground's switches on the Dashboard."""
 
 from xlnet.calc import Ref
-from xlnet.calc.functions import largest
-from xlnet.sheet import Accepts, Highlight
-from xlnet.spec.playground import MOST_NOISE
-from xlnet.study.menu import FEATURES, OFF
+from xlnet.calc.functions import joined, largest, where
+from xlnet.sheet import Highlight
+from xlnet.study.menu import NO_RECIPE, OFF
 from xlnet.study.switchboard import Switchboard
 from xlnet.views.dashboard import controls
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
-from xlnet.views.look import EDITABLE, GREY, TEXT
+from xlnet.views.look import DATA, EDITABLE, FORWARD, GREY, TEXT
+from xlnet.views.playground.recipes import Menu, Switch, one_of
+
+_LABEL = TEXT.but(align="left", shrink=True)
+_CELL = EDITABLE.but(shrink=True)
 
 
-def add(stack: Stack, study: Draft, board: Switchboard) -> None:
-    names = study.book.names
+def add(stack: Stack, study: Draft, board: Switchboard, menu: Menu) -> None:
+    sheet, names = stack.sheet, study.book.names
+    is_followed = where(menu.recipe.equals(NO_RECIPE), 0, 1) if menu.recipe else None
 
-    def switch(name: str, label: str, cell: Ref, accepts: Accepts) -> None:
-        controls.add_field(stack, label, cell, accepts)
-        names[name] = cell
+    def place(switch: Switch, row: int, left: int, label_width: int) -> None:
+        span, is_set = (1, label_width), is_followed if switch.is_in_recipes else None
+        style = _LABEL.but(indent=int(left > stack.left))
+        if is_set:  # the yellow cell is then not in use, and its label says what is
+            text = where(is_set, joined(f"{switch.label}: ", switch.in_use), switch.prompt)
+            label: Ref = stack.shown("label of a switch", text, is_text=True)
+            sheet.place(label, row, left, style, span)
+            sheet.format(label, Highlight(is_set, fill=FORWARD.mid))
+        else:
+            sheet.write(row, left, switch.prompt, style, span)
+        sheet.place(switch.cell, row, left + label_width, _CELL, accepts=switch.accepts)
+        if is_set:
+            sheet.format(switch.cell, Highlight(is_set, fill=DATA.light, colour=DATA.mid))
+        names[switch.name] = switch.cell
 
-    stack.heading("Data: change a yellow cell")
-    switch("data_set", "Data set ▾", board.data_set, _one_of("data_sets"))
-    accepts = Accepts(f"Type a number from 0 to {MOST_NOISE}.", 0, MOST_NOISE)
-    switch("noise", f"Noise (0 to {MOST_NOISE})", board.noise, accepts)
+    stack.heading("Change a yellow cell")
+    if menu.recipe:
+        row = stack.take(1)
+        sheet.write(row, stack.left, "Recipe ▾", _LABEL.but(bold=True), (1, 2))
+        sheet.place(menu.recipe, row, stack.left + 2, _CELL, (1, 2), one_of("recipes"))
+        names["recipe"] = menu.recipe
+    for switch in menu.data:
+        place(switch, stack.take(1), stack.left, stack.width - 1)
     controls.add_seeds(stack, study)
 
-    stack.take(1)
     stack.heading("Features that the network gets ▾")
-    quarter, top = stack.width // 4, stack.take(-(-len(FEATURES) // 2))
-    for k, (feature, cell) in enumerate(
-        zip(FEATURES.values(), board.feature_switches, strict=True)
-    ):
-        row, left, span = top + k // 2, stack.left + k % 2 * 2 * quarter, (1, quarter)
-        stack.sheet.write(row, left, feature.symbol, TEXT.but(align="right", indent=1), span)
-        style = EDITABLE.but(align="center", bold=True)
-        stack.sheet.place(cell, row, left + quarter, style, span, _one_of("on_or_off"))
-        stack.sheet.format(cell, Highlight(cell.equals(OFF), colour=GREY))
-        names[feature.name] = cell
+    top = stack.take(-(-len(menu.features) // 2))
+    for k, switch in enumerate(menu.features):
+        place(switch, top + k // 2, stack.left + k % 2 * 2, 1)
+        sheet.format(switch.cell, Highlight(switch.cell.equals(OFF), colour=GREY))
     has_feature = largest(board.features_on, board.feature_axis) > 0
     study.demands.append((has_feature, "Check the features: switch at least one on."))
 
-    stack.take(1)
     stack.heading("Network and training")
-    switch("activation", "Activation ▾", board.activation, _one_of("activations"))
-    for layer, cell in zip(study.network.layers, board.active, strict=False):
-        most = layer.neurons.size
-        name = "active_neurons" + (f"_{layer.number}" if layer.number > 1 else "")
-        accepts = Accepts(f"Type a whole number from 1 to {most}.", 1, most, whole=True)
-        switch(name, f"{board.neurons_label(layer.number)} (1 to {most})", cell, accepts)
-    controls.add_rates(stack, study)
+    for switch in menu.network:
+        place(switch, stack.take(1), stack.left, stack.width - 1)
     controls.add_rewind(stack, study)
     stack.take(1)
-
-
-def _one_of(options: str) -> Accepts:
-    return Accepts("Choose from the cell's list.", options=options)

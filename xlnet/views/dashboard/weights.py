@@ -10,8 +10,8 @@ from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
 from xlnet.views.look import BACKWARD, DIVERGING, QUIET, sentence
 
-_NAME_WIDTH, _CELL_WIDTH, _LONG_NAME_WIDTH = 2, 2, 9
-_MOST_ACROSS = 11  # inputs; more stand in rows, where there is room for their names
+_NAME_WIDTH, _CELL_WIDTH, _LONG_NAME_WIDTH = 1, 1, 5
+_MOST_ACROSS = 10  # inputs; more stand in rows, where there is room for their names
 _FULL_COLOUR = 2.5
 _SCALE = ColourScale(tuple(zip((-_FULL_COLOUR, 0, _FULL_COLOUR), DIVERGING, strict=True)))
 _CELL = Style(
@@ -40,9 +40,9 @@ def add_weights(stack: Stack, study: Draft) -> None:
     for layer in network.layers:
         size = stack.shown("size of the gradient", gradient_size(study.shown_gradient, layer))
         stack.line(
-            (8, sentence(layer.title), Style(bold=True)),
-            (7, "size of its gradient", QUIET.but(size=9, align="right")),
-            (4, size, BACKWARD.cell.but(number=SCIENTIFIC)),
+            (4, sentence(layer.title), Style(bold=True)),
+            (4, "size of its gradient", QUIET.but(size=9, align="right")),
+            (2, size, BACKWARD.cell.but(number=SCIENTIFIC)),
         )
         _add_matrix(stack, study, layer, cell)
     first = network.layers[0]

@@ -1,103 +1,216 @@
-"""The Recipes sheet: settings to try beside those on the Dashboard, and what the switches offer."""
+"""The Recipes sheet: what each switch is set to, by its yellow cell or by the chosen recipe."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from xlnet.calc import Axis, Expr, Ref
 from xlnet.calc.functions import first_of
 from xlnet.nn.activations import ACTIVATIONS, title_of
-from xlnet.sheet import Highlight, Sheet
-from xlnet.spec.playground import Recipe
-from xlnet.study.menu import DATA_SETS, FEATURES, OFF, ON, PASTED
+from xlnet.sheet import Accepts, Highlight, Sheet
+from xlnet.spec.playground import MOST_NOISE, Recipe
+from xlnet.study.menu import DATA_SETS, FEATURES, NO_RECIPE, OFF, ON, PASTED
 from xlnet.study.switchboard import Switchboard
 from xlnet.views.draft import Draft
-from xlnet.views.look import DATA, FORWARD, HEADING, PARAGRAPH, add_title, wrapped_height
+from xlnet.views.look import (
+    DATA,
+    FORWARD,
+    HEADING,
+    NOT_NEGATIVE,
+    PARAGRAPH,
+    add_title,
+    wrapped_height,
+)
 from xlnet.views.table import TOP
 from xlnet.views.tabs import Chapter
 
 _WIDTH = 128
 _CELL = DATA.cell.but(number="General", align="center", edges="lb", edge_colour="FFFFFF")
 _HEAD = DATA.heading.but(align="center")
+_WORDS = PARAGRAPH.but(size=10, align="left", fill=DATA.light, edges="l", edge_colour="FFFFFF")
 _LISTS = {
     "data_sets": ("Data sets", [*(each.title for each in DATA_SETS.values()), PASTED]),
     "activations": ("Activations", [each.title for each in ACTIVATIONS.values()]),
     "on_or_off": ("Switches", [ON, OFF]),
 }
+_Wanted = Callable[[Recipe], str | float | None]  # None: as it was built
 
 
-class Setting(NamedTuple):
+class Switch(NamedTuple):
+    name: str  # of its yellow cell
     label: str
+    prompt: str  # the label, with what may be typed
+    accepts: Accepts
     cell: Ref
-    wanted: str | float | None  # None: as it was built
+    in_use: Ref
+    is_in_recipes: bool
 
 
-def add(study: Draft, board: Switchboard) -> None:
-    sheet = study.add_tab(
-        "Recipes", FORWARD.dark, Chapter.POINT, "settings that solve each data set."
-    )
+class Menu(NamedTuple):
+    """What the Dashboard gives cells to."""
+
+    recipe: Ref | None
+    advice: Expr | None  # what to see with it
+    data: list[Switch]
+    features: list[Switch]
+    network: list[Switch]
+
+
+def one_of(options: str) -> Accepts:
+    return Accepts("Choose from the cell's list.", options=options)
+
+
+def add(study: Draft, board: Switchboard) -> Menu:
+    purpose = "what each recipe sets, and the settings in use."
+    sheet = study.add_tab("Recipes", FORWARD.dark, Chapter.POINT, purpose)
     sheet.one_page, recipes = True, board.opening.recipes
-    explanation = "Give the Dashboard the settings of a column. Green ones are there already."
+    explanation = (
+        "Choose one on the Dashboard. Green settings are in use; an empty row stays yours."
+    )
     add_title(sheet, "Recipes", explanation if recipes else "The spec of this workbook has none.")
-    sheet.widths |= dict.fromkeys(range(max(len(recipes) + 2, 6)), _WIDTH)
-    row = _add_recipes(sheet, study, board) if recipes else TOP
-    _add_workings(sheet, study, board, row + 1)
+    sheet.widths |= dict.fromkeys(range(max(len(recipes) + 3, 6)), _WIDTH)
+    table = _Table(sheet, study, recipes)
+    switches = _data(table, board), _features(table, board), _network(table, study, board)
+    advice = table.add_advice()
+    _add_workings(sheet, study, board, table.row + 1)
+    return Menu(table.choice, advice, *switches)
 
 
-def _settings(study: Draft, board: Switchboard, recipe: Recipe) -> list[Setting]:
-    """In the Dashboard's order."""
-    rates, features = study.run.learning.settings, recipe.features or board.opening.features
+def _data(table: "_Table", board: Switchboard) -> list[Switch]:
+    noise = Accepts(f"Type a number from 0 to {MOST_NOISE}.", 0, MOST_NOISE)
     return [
-        Setting("Data set", board.data_set, recipe.data_set and DATA_SETS[recipe.data_set].title),
-        Setting("Noise", board.noise, recipe.noise),
-        Setting("Random seed", board.random_seed, None),
-        *(
-            Setting(each.symbol, cell, ON if key in features else OFF)
-            for (key, each), cell in zip(FEATURES.items(), board.feature_switches, strict=True)
+        table.add(
+            "data_set",
+            "Data set",
+            " ▾",
+            one_of("data_sets"),
+            board.data_set,
+            lambda r: r.data_set and DATA_SETS[r.data_set].title,
         ),
-        Setting("Activation", board.activation, recipe.activation and title_of(recipe.activation)),
-        *(
-            Setting(board.neurons_label(k + 1), cell, recipe.active[k] if recipe.active else None)
-            for k, cell in enumerate(board.active)
-        ),
-        Setting("Learning rate", rates["learning_rate"], recipe.learning_rate),
-        Setting("L1 strength", rates["l1"], recipe.l1),
-        Setting("L2 strength", rates["l2"], recipe.l2),
+        table.add("noise", "Noise", f" (0 to {MOST_NOISE})", noise, board.noise, lambda r: r.noise),
     ]
 
 
-def _add_recipes(sheet: Sheet, study: Draft, board: Switchboard) -> int:
-    """Returns the first free row."""
-    model, recipes = study.model, board.opening.recipes
-    columns = [_settings(study, board, recipe) for recipe in recipes]
-    axis, bottom = Axis("recipe", len(recipes)), TOP + 1 + len(columns[0])
-    for column, name in enumerate(["Setting", "On the Dashboard", *(r.name for r in recipes)]):
-        sheet.write(TOP, column, name, _HEAD)
-    for row, alike in enumerate(zip(*columns, strict=True), TOP + 1):
-        label, cell, _ = alike[0]
-        built = model.givens[cell.quantity].item()
-        now = model.define(
-            f"{label} on the Dashboard", _echo(cell, built), is_text=isinstance(built, str)
+def _features(table: "_Table", board: Switchboard) -> list[Switch]:
+    def has(key: str) -> _Wanted:
+        return lambda recipe: (ON if key in recipe.features else OFF) if recipe.features else None
+
+    return [
+        table.add(each.name, each.symbol, "", one_of("on_or_off"), cell, has(key))
+        for (key, each), cell in zip(FEATURES.items(), board.feature_switches, strict=True)
+    ]
+
+
+def _network(table: "_Table", study: Draft, board: Switchboard) -> list[Switch]:
+    def neurons(k: int) -> _Wanted:
+        return lambda recipe: recipe.active[k] if recipe.active else None
+
+    switches = [
+        table.add(
+            "activation",
+            "Activation",
+            " ▾",
+            one_of("activations"),
+            board.activation,
+            lambda r: r.activation and title_of(r.activation),
         )
-        values = [built if each.wanted is None else each.wanted for each in alike]
-        wanted = model.given(f"{label} of the recipe", values, axis)
+    ]
+    for k, cell in enumerate(board.active):
+        least, most = int(cell != board.optional_layer), study.network.layers[k].neurons.size
+        accepts = Accepts(f"Type a whole number from {least} to {most}.", least, most, whole=True)
+        name = "active_neurons" + (f"_{k + 1}" if k else "")
+        label = "Hidden neurons" if len(board.active) == 1 else f"Neurons in layer {k + 1}"
+        hint = f" (1 to {most})" if least else f" (0 to {most})"
+        switches.append(table.add(name, label, hint, accepts, cell, neurons(k)))
+    rates = study.run.learning.settings
+    return [
+        *switches,
+        table.add(
+            "learning_rate",
+            "Learning rate",
+            "",
+            NOT_NEGATIVE,
+            rates["learning_rate"],
+            lambda r: r.learning_rate,
+        ),
+        table.add("l1_strength", "L1 strength", "", NOT_NEGATIVE, rates["l1"], lambda r: r.l1),
+        table.add("l2_strength", "L2 strength", "", NOT_NEGATIVE, rates["l2"], lambda r: r.l2),
+    ]
+
+
+class _Table:
+    """A row for each switch, and a column for each recipe."""
+
+    def __init__(self, sheet: Sheet, study: Draft, recipes: Sequence[Recipe]) -> None:
+        self.sheet, self.model, self.recipes, self.row = sheet, study.model, recipes, TOP + 1
+        self.axis = Axis("recipe", len(recipes))
+        self.choice = self.model.given("recipe", NO_RECIPE) if recipes else None
+        sheet.write(TOP, 0, "Setting", _HEAD)
+        sheet.write(TOP, 1, "In use", _HEAD)
+        if not recipes:
+            return
+        # The heads of the columns are also the drop-down's list.
+        names, self.heads = [NO_RECIPE], Axis("choice of recipe", len(recipes) + 1)
+        for number, recipe in enumerate(recipes, 1):
+            is_taken = recipe.name.lower() in map(str.lower, names)
+            names.append(f"{recipe.name} ({number})" if is_taken else recipe.name)
+        self.names = study.book.names["recipes"] = self.model.given("recipe", names, self.heads)
+        sheet.place(self.names, TOP, 2 + self.heads, _HEAD)
+        sheet.heights[TOP] = max(wrapped_height(name, _WIDTH - 10) for name in names)
+
+    def add(
+        self, name: str, label: str, hint: str, accepts: Accepts, setting: Ref, wanted: _Wanted
+    ) -> Switch:
+        """`setting`, which the training reads, gets a formula here, and a yellow cell behind it."""
+        model, sheet, row = self.model, self.sheet, self.row
+        built = model.givens.pop(setting.quantity).item()
+        cell = model.given(model.equations.quantities[setting.quantity].meaning, built)
+        value, values = _echo(cell, accepts), [wanted(recipe) for recipe in self.recipes]
         sheet.write(row, 0, label, DATA.label.but(align="left"))
-        sheet.place(now, row, 1, _CELL.but(fill=DATA.mid))
-        sheet.place(wanted, row, 2 + axis, _CELL.but(bold=True))
-        sheet.format(wanted, Highlight(wanted.equals(now), fill=FORWARD.mid))
-    words = PARAGRAPH.but(size=10, align="left", fill=DATA.light, edges="l", edge_colour="FFFFFF")
-    sheet.write(bottom, 0, "What you should see", DATA.label.but(align="left", vertical="top"))
-    for column, recipe in enumerate(recipes, 2):
-        sheet.write(bottom, column, recipe.see or None, words)
-    sheet.heights[TOP] = max(wrapped_height(recipe.name, _WIDTH - 10) for recipe in recipes)
-    sheet.heights[bottom] = max(wrapped_height(recipe.see, _WIDTH) for recipe in recipes)
-    return bottom + 1
+        sheet.place(setting, row, 1, _CELL.but(fill=DATA.mid, bold=True))
+        if self.recipes:
+            value = own = model.define(f"own {label}", value, is_text=isinstance(built, str))
+            sheet.place(own, row, 2, _CELL)
+        if is_in_recipes := any(each is not None for each in values):
+            filled = [built if each is None else each for each in values]
+            listed = model.given(f"{label} of the recipe", filled, self.axis)
+            sheet.place(listed, row, 3 + self.axis, _CELL)
+            sheet.format(listed, Highlight(listed.equals(setting), fill=FORWARD.mid))
+            value = self._chosen(listed, value)
+        model.assign(setting, value)
+        self.row += 1
+        return Switch(name, label, label + hint, accepts, cell, setting, is_in_recipes)
+
+    def add_advice(self) -> Expr | None:
+        if not self.recipes:
+            return None
+        texts = [recipe.see or recipe.name for recipe in self.recipes]
+        listed, row = self.model.given("what to see", texts, self.axis), self.row
+        self.sheet.write(
+            row, 0, "What you should see", DATA.label.but(align="left", vertical="top")
+        )
+        self.sheet.place(listed, row, 3 + self.axis, _WORDS)
+        self.sheet.heights[row] = max(wrapped_height(text, _WIDTH) for text in texts)
+        self.row += 1
+        invitation = (
+            "Set the switches yourself, or choose a recipe. It takes over those that turn grey."
+        )
+        return self._chosen(listed, invitation)
+
+    def _chosen(self, listed: Ref, otherwise: Expr | str) -> Expr:
+        assert self.choice
+        cases = [
+            (self.choice.equals(self.names.at(self.heads, k + 1)), listed.at(self.axis, k))
+            for k in range(self.axis.size)
+        ]
+        return first_of(*cases, otherwise=otherwise)
 
 
-def _echo(cell: Ref, built: str | float) -> Expr:
+def _echo(cell: Ref, accepts: Accepts) -> Expr:
     """A choice as its list spells it. One typed in other capitals counts as the same."""
-    for _, options in _LISTS.values():
-        if built in options:
-            return first_of(*((cell.equals(each), each) for each in options), otherwise="?")
-    return cell
+    if not accepts.options:
+        return cell
+    _, options = _LISTS[accepts.options]
+    return first_of(*((cell.equals(each), each) for each in options), otherwise="?")
 
 
 def _add_workings(sheet: Sheet, study: Draft, board: Switchboard, top: int) -> None:
@@ -113,7 +226,12 @@ def _add_workings(sheet: Sheet, study: Draft, board: Switchboard, top: int) -> N
     columns += [("Feature", symbols), ("Is it on?", board.features_on)]
     for number, pair in enumerate(zip(board.neuron_numbers, switches.are_on[1:], strict=True), 1):
         columns += zip((f"Neuron of layer {number}", "Is it on?"), pair, strict=True)
+    if switches.is_bypassed and switches.last_activation:
+        columns += [
+            ("Is that layer off?", switches.is_bypassed),
+            ("Its activation", switches.last_activation),
+        ]
     for column, (title, ref) in enumerate(columns):
         sheet.widths[column] = _WIDTH
         sheet.write(top + 1, column, title, _HEAD)
-        sheet.place(ref, top + 2 + ref.axes[0], column, _CELL)
+        sheet.place(ref, top + 2 + (ref.axes[0] if ref.axes else 0), column, _CELL)
