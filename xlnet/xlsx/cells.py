@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import IO, NamedTuple
 from xml.etree import ElementTree
@@ -47,6 +47,7 @@ def _column(letters: str) -> int:
     return sum((ord(letter) - 64) * 26**i for i, letter in enumerate(letters.upper()[::-1])) - 1
 
 
+@lru_cache(4096)
 def position(address: str) -> Position | None:
     """(1, 2) for "C2" or "$C$2"; None for anything that is not a cell of a sheet."""
     if match := _ADDRESS.fullmatch(address):
@@ -125,7 +126,11 @@ def _locate(chunk: bytes) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray
 
 def rich_text(element: ElementTree.Element) -> str:
     """The text of a shared or inline string, without its phonetic guide."""
-    runs = element.findall("{*}t") + element.findall("{*}r/{*}t")
+    namespace = element.tag[: element.tag.find("}") + 1]
+    runs = element.findall(f"{namespace}t")
+    runs += [
+        text for run in element.findall(f"{namespace}r") for text in run.findall(f"{namespace}t")
+    ]
     return unescape("".join(run.text or "" for run in runs))
 
 
@@ -148,6 +153,8 @@ def walk(xml: IO[bytes], shared_strings: list[str]) -> Iterator[Cell]:
             if at is None or not 0 <= at[0] < MAX_ROWS:
                 raise ValueError("a cell lies outside the sheet")
             column = at[1]
+            if not len(cell):
+                continue
             children = {local_name(child): child for child in cell}
             kind = cell.get("t", "n")
             value = _value(kind, children, shared_strings)

@@ -132,4 +132,6 @@ def local_name(element: ElementTree.Element) -> str:
 
 def unescape(text: str) -> str:
     """Undo `_x000D_`, the format's spelling of characters that XML cannot hold."""
+    if "_x" not in text:  # the usual case, and much quicker
+        return text
     return re.sub(r"_x([0-9A-Fa-f]{4})_", lambda match: chr(int(match[1], 16)), text)

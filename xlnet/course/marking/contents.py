@@ -52,10 +52,15 @@ class Contents:
         """The names that stand for a rectangle on this sheet."""
         found = {}
         for name, _, target in self.names:
-            match = cells.REFERENCE.fullmatch(target)
-            if match and (area := cells.area(match)) and area.sheet == sheet:
+            if (area := _area(target)) and area.sheet == sheet:
                 found[name.lower()] = area
         return found
+
+
+@lru_cache(4096)
+def _area(target: str) -> Area | None:
+    match = cells.REFERENCE.fullmatch(target)
+    return cells.area(match) if match else None
 
 
 def read(path: Path, passed_over: Collection[str] = ()) -> Contents:

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from xlnet.views.look import DATA, ERROR, FORWARD
@@ -25,8 +25,7 @@ _LOOKS: dict[Mark, tuple[str, str]] = {
     "open": ("?", DATA.mid),
 }
 _LEGEND = "Your answers are marked on the sheet {}: ✓ green has its marks, ✗ orange has none."
-_CELL = re.compile(r"<c\b[^<>]*?\br=\"(\w+)\"[^<>]*>")
-_STYLE = re.compile(r' s="\d+"')
+_CELL = re.compile(r'<c r="(\w+)"([^<>]*?)(?: s="\d+"|(?=/?>))')
 _PART, _ID = "xlnet-feedback.xml", "rIdFeedback"
 _SHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
 _CHILDREN = {"numFmts": "numFmt", "cellXfs": "xf"}
@@ -114,13 +113,9 @@ def _with_styles(xml: str) -> tuple[str, int]:
 
 
 def _restyled(xml: str, marks: Mapping[str, Mark], first: int) -> str:
-    def restyle(cell: re.Match[str]) -> str:
-        if cell[1] not in marks:
-            return cell[0]
-        style = first + get_args(Mark).index(marks[cell[1]])
-        return f'<c s="{style}"' + _STYLE.sub("", cell[0]).removeprefix("<c")
-
-    return _CELL.sub(restyle, xml)
+    styles = {mark: first + k for k, mark in enumerate(_LOOKS)}
+    starts = {cell: f'<c r="{cell}" s="{styles[mark]}"' for cell, mark in marks.items()}
+    return _CELL.sub(lambda cell: starts[cell[1]] + cell[2] if cell[1] in starts else cell[0], xml)
 
 
 def _with_tab(xml: str, title: str, relationships: str, count: int) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 import ironcalc
@@ -27,6 +28,7 @@ class Results(NamedTuple):
     not_understood: Array  # by cell
 
 
+@lru_cache(4096)
 def reaches_outside(formula: str) -> bool:
     return bool(_OUTSIDE.search(_STRING.sub("", formula)))
 

@@ -121,14 +121,16 @@ class NameHints:
         self.site = site
         self.by_user = {site.users.get(each.id): each.id for each in students} if site else {}
         self.by_stem = {student.stem: student.id for student in students}
-        self.spellings = []
+        self.spellings: dict[str, set[str]] = defaultdict(set)
         for student in students:
             words = _words(student.name)
             names = [" ".join(words), "".join(words), "".join(words[-1:] + words[:-1])]
             ids = {" ".join(_words(each)) for each in (student.id, student.stem)}
             # The 2 in "homework 2" is nobody's id.
-            spellings = [each for each in {*ids, *names} if not re.fullmatch(r"\d{0,2}", each)]
-            self.spellings += [(f" {each} ", student.id) for each in spellings]
+            for each in {*ids, *names}:
+                if not re.fullmatch(r"\d{0,2}", each):
+                    self.spellings[each].add(student.id)
+        self.most_words = 1 + max((each.count(" ") for each in self.spellings), default=0)
 
     def sender(self, file: str, outcome: Outcome) -> str:
         """Of a marked workbook: its owner, unless something says otherwise."""
@@ -138,8 +140,9 @@ class NameHints:
         """The longest match: "Ann Lee" is also part of "Jo Ann Lee". May be empty."""
         if self.site and (sender := self.by_user.get(user_of(self.site, file))):
             return sender
-        text = f" {' '.join(_words(file))} "
-        found = [(len(spelling), owner) for spelling, owner in self.spellings if spelling in text]
+        words, lengths = _words(file), range(1, self.most_words + 1)
+        phrases = {" ".join(words[k : k + n]) for k in range(len(words)) for n in lengths}
+        found = [(len(each), owner) for each in phrases for owner in self.spellings.get(each, ())]
         owners = {owner for length, owner in found if length == max(found)[0]}
         return owners.pop() if len(owners) == 1 else self.by_stem.get(PurePosixPath(file).stem, "")
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
 from xlnet.course.marking.contents import Contents, Page, copied
-from xlnet.course.marking.formulas import arguments, is_number, tokens
-from xlnet.xlsx.cells import REFERENCE, position
+from xlnet.course.marking.formulas import arguments, tokens
+from xlnet.xlsx.cells import position
 from xlnet.xlsx.grid import Position
 
 BRACKETS = "Brackets are missing: powers come first, then * and /, and + and - come last."
@@ -66,18 +66,24 @@ def in_copying(page: Page, cell: Position, right_cells: Sequence[Position]) -> s
 def in_references(contents: Contents, sheet: str, cell: Position, asked: Sequence[Position]) -> str:
     """Words for a formula that reads a cell with no number, other than the `asked` ones."""
     page, found = contents.pages[sheet], ""
-    labels = " ".join(value for value in page.values.values() if isinstance(value, str))
-    symbols = set(re.findall(r"\w+", labels.casefold()))
-    names = {name.name.casefold() for name in contents.names}
     for token in tokens(page.formulas[cell].text):
         word = token.casefold().replace("$", "").removesuffix("(")
         if at := position(token):
             has_number = at in page.calculated or isinstance(page.values.get(at), float)
             if not has_number and at not in asked:
-                found = _ADDRESS if word in symbols else found or _EMPTY
-        elif word in symbols - names and not is_number(word) and not REFERENCE.match(token):
+                found = _ADDRESS if _is_on(page, word) else found or _EMPTY
+        elif word.isidentifier() and all(word != n.name.casefold() for n in contents.names):
             # Another application may know a function with a Latin name, or a column's label.
             is_function = token.endswith("(") and word.isascii()
-            if not is_function and not isinstance(page.values.get(cell), float):
+            if (
+                not is_function
+                and not isinstance(page.values.get(cell), float)
+                and _is_on(page, word)
+            ):
                 return _NAME
     return found
+
+
+def _is_on(page: Page, symbol: str) -> bool:
+    labels = " ".join(value for value in page.values.values() if isinstance(value, str))
+    return symbol in re.findall(r"\w+", labels.casefold())

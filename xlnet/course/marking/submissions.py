@@ -53,9 +53,10 @@ def gather(source: Path, scratch: Path, passed_over: Collection[Path]) -> list[S
 
 def _files(source: Path, passed_over: Collection[Path]) -> Iterator[tuple[str, _Opener]]:
     if source.is_dir():
-        for path in sorted(source.resolve().rglob("*")):
-            if path.is_file() and not any(map(path.resolve().is_relative_to, passed_over)):
-                yield path.relative_to(source.resolve()).as_posix(), partial(_open, path)
+        root, left_out = source.resolve(), set(passed_over)
+        for path in sorted(root.rglob("*")):
+            if path.is_file() and left_out.isdisjoint(_with_parents(path)):
+                yield path.relative_to(root).as_posix(), partial(_open, path)
         return
     source.stat()
     try:
@@ -69,6 +70,11 @@ def _files(source: Path, passed_over: Collection[Path]) -> Iterator[tuple[str, _
             yield source.name, partial(_open, source)
         else:
             yield from _members(archive)
+
+
+def _with_parents(path: Path) -> list[Path]:
+    real = path.resolve()
+    return [real, *real.parents]
 
 
 def _open(path: Path) -> IO[bytes]:

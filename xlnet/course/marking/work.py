@@ -99,17 +99,18 @@ class Work:
         self._set_own(block, np.where(is_void, np.nan, found))
         lacks_brackets = np.zeros(block.size, bool)
         if (in_doubt := is_formula & ~is_right & ~follows).any():
-            earlier = (b for b in self.scheme.blocks if b.is_answer and b.number < block.number)
-            first = int(in_doubt.argmax())
+            before = (b for b in self.scheme.blocks if b.is_answer and b.number < block.number)
+            earlier, first = places(self.scheme.blocks, before), int(in_doubt.argmax())
             repairs = slips.with_brackets(self._formula(cells[first]))
-            results = self._recalculate(
-                self.givens + places(self.scheme.blocks, earlier), span, repairs
-            )
-            alone, repaired = np.hsplit(results.numbers, [block.size])
-            not_understood = results.not_understood[: block.size]
-            readings.append((alone, stacked(self.scheme.blocks, self.key)))
-            follows |= _on_all_trials(alone, key)
-            lacks_brackets[first] = _on_all_trials(repaired, key[:, [first]]).any()
+            is_led_astray = not agree(self.results.numbers, self.key)[:, earlier].all()
+            if is_led_astray or repairs:
+                results = self._recalculate(self.givens + earlier, span, repairs)
+                alone, repaired = np.hsplit(results.numbers, [block.size])
+                lacks_brackets[first] = _on_all_trials(repaired, key[:, [first]]).any()
+            if is_led_astray:
+                not_understood = results.not_understood[: block.size]
+                readings.append((alone, stacked(self.scheme.blocks, self.key)))
+                follows |= _on_all_trials(alone, key)
         is_good = is_right | follows
         verdict = Verdict(block.name, int(is_good.sum()), bool((follows & ~is_right).any()))
         if is_good.all():
@@ -188,7 +189,10 @@ class Work:
     def strays(self) -> dict[int, float]:
         numbers = self.results.numbers[0].copy()
         numbers[self.givens] = self.stored[self.givens]
-        is_stray = np.isfinite(numbers) & ~agree(numbers, self.key[0])
+        # What a formula makes of the student's own numbers can match a classmate's only by chance.
+        is_typed = ~varies(self.results.numbers)
+        is_typed[self.givens] = True
+        is_stray = is_typed & np.isfinite(numbers) & ~agree(numbers, self.key[0])
         return {int(k): float(numbers[k]) for k in np.flatnonzero(is_stray)}
 
     def _set_own(self, block: Block, rows: Array) -> None:
