@@ -86,7 +86,7 @@ def test_the_cases_of_the_onnx_package(tmp_path):
     """Their weights are inputs, which become constants here."""
     cases, wanted = import_module("onnx.backend.test.case.node"), {n.lower() for n in OPERATORS}
     for module in iter_modules(cases.__path__):
-        if module.name.replace("_", "").replace("batchnorm", "batchnormalization") in wanted:
+        if module.name.replace("_", "") in wanted:
             import_module(f"{cases.__name__}.{module.name}")
     read = Counter()
     for case in cases._NodeTestCases:
