@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from xlnet.course.grading import Grade, Grading, grade
     from xlnet.outputs.animation import Animation, animate
     from xlnet.outputs.handout import Handout, pdf
+    from xlnet.outputs.prediction import Prediction, predict
     from xlnet.outputs.weights import Export, export
     from xlnet.verifier import Difference, Verification, verify
 
@@ -26,6 +27,7 @@ __all__ = [
     "Grading",
     "Handout",
     "InputError",
+    "Prediction",
     "Verification",
     "animate",
     "assign",
@@ -33,6 +35,7 @@ __all__ = [
     "export",
     "grade",
     "pdf",
+    "predict",
     "verify",
 ]
 
@@ -47,6 +50,8 @@ _HOMES = {
     "animate": "outputs.animation",
     "Export": "outputs.weights",
     "export": "outputs.weights",
+    "Prediction": "outputs.prediction",
+    "predict": "outputs.prediction",
     "Handout": "outputs.handout",
     "pdf": "outputs.handout",
     "Assignment": "course.assigning",

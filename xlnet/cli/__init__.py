@@ -14,6 +14,7 @@ from xlnet.cli.build import build
 from xlnet.cli.course import assign, grade
 from xlnet.cli.lessons import list_lessons, new
 from xlnet.cli.outputs import animate, export, pdf
+from xlnet.cli.predict import predict
 from xlnet.cli.verify import verify
 from xlnet.errors import Disagreement, InputError
 
@@ -36,7 +37,7 @@ class _Commands(click.Group):
 @click.group(
     "xlnet",
     cls=_Commands,
-    commands=[list_lessons, build, new, verify, animate, export, pdf, assign, grade],
+    commands=[list_lessons, build, new, verify, predict, animate, export, pdf, assign, grade],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="xlnet")

@@ -1,18 +1,26 @@
 """xlnet build."""
 
-from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_type_hints
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from xlnet.cli.common import PATH, encoding_option, for_shell, force_option, lesson_names, progress
+from xlnet.cli.common import (
+    PATH,
+    choice,
+    echo_json,
+    for_shell,
+    force_option,
+    json_option,
+    lesson_names,
+    progress,
+    reading_options,
+)
 from xlnet.errors import InputError
 
 if TYPE_CHECKING:
     from xlnet.builder import Build
-
-_F = TypeVar("_F", bound=Callable[..., Any])
 
 
 def _names(_: click.Context, __: click.Parameter, text: str | None) -> list[str] | None:
@@ -40,54 +48,35 @@ def _batch(context: click.Context, option: click.Parameter, text: str | None) ->
     return text if text is None or text.lower() == "all" else click.INT(text, option, context)
 
 
-def _choices(_: click.Context, option: click.Parameter, start: str) -> list[str]:
-    from xlnet.spec import schema
-
-    sections = schema.Data, schema.Network, schema.Training, schema.Workbook
-    kinds = [get_type_hints(section).get(option.name or "") for section in sections]
-    for kind in kinds:  # grows, until unions and Literals are taken apart
-        kinds += get_args(kind)
-    return sorted({each for each in kinds if isinstance(each, str) and each.startswith(start)})
-
-
-def _choice(name: str, metavar: str, help: str, callback: Any = None) -> Callable[[_F], _F]:
-    """The spec checks the value, and takes any spelling; click.Choice would not."""
-    return click.option(
-        name, metavar=metavar, help=help, callback=callback, shell_complete=_choices
-    )
-
-
 @click.command()
 @click.argument("source", metavar="[LESSON|SPEC.toml]", required=False, shell_complete=lesson_names)
 @click.option("-o", "--output", type=PATH, help="The file to write.  [default: output/NAME.xlsx]")
 @click.option("--all", "every_lesson", is_flag=True, help="Build every lesson; -o is a folder.")
 @click.option("--open", "then_open", is_flag=True, help="Open the workbook when it is written.")
 @force_option
+@json_option
 @click.option("--data", type=PATH, help="Your own table: CSV, TSV, text, .xlsx, .xls or .ods.")
 @click.option("--target", multiple=True, metavar="COLUMN", help="What to predict, or 'last'.")
 @click.option("--features", callback=_names, metavar="A,B", help="The columns to predict from.")
-@click.option("--sheet", metavar="NAME", help="The sheet that holds the table.")
-@_choice("--header", "yes|no", "Whether a row names the columns, where it is unclear.")
-@encoding_option
-@_choice("--task", "regression|classification", "If xlnet guesses wrong.")
-@_choice("--decimal", "point|comma", "The decimal sign, where it is unclear.")
-@_choice("--dates", "dmy|mdy", "The order in dates, where it is unclear.")
-@_choice("--scale", "none|standard|minmax", "How the columns are scaled.")
+@reading_options
+@choice("--task", "regression|classification", "If xlnet guesses wrong.")
+@choice("--scale", "none|standard|minmax", "How the columns are scaled.")
 @click.option("--validation", type=float, help="The share of the rows to hold out.")
 @click.option("--hidden", callback=_sizes, metavar="4,3", help="Each hidden layer's size, or 0.")
-@_choice("--activation", "NAME", "Such as tanh or relu; or one for each layer.", _one_or_each)
+@choice("--activation", "NAME", "Such as tanh or relu; or one for each layer.", _one_or_each)
 @click.option("--iterations", type=int, help="The number of updates.")
 @click.option("--learning-rate", type=float, help="The size of each update.")
-@_choice("--optimizer", "sgd|momentum|rmsprop|adam", "The rule for updates.")
+@choice("--optimizer", "sgd|momentum|rmsprop|adam", "The rule for updates.")
 @click.option("--batch-size", callback=_batch, metavar="N|all", help="Observations in an update.")
 @click.option("--seed", type=int, help="Draws the start values and the held-out rows.")
-@_choice("--layout", "rows|blocks", "A row, or a block, for each iteration.")
-@_choice("--derivatives", "each|summed|auto", "A column for each, or SUMPRODUCT.")
+@choice("--layout", "rows|blocks", "A row, or a block, for each iteration.")
+@choice("--derivatives", "each|summed|auto", "A column for each, or SUMPRODUCT.")
 def build(
     source: str | None,
     output: Path | None,
     every_lesson: bool,
     then_open: bool,
+    as_json: bool,
     target: tuple[str, ...],
     **settings: Any,
 ) -> None:
@@ -105,15 +94,23 @@ def build(
     if not every_lesson:
         with progress("Building") as report:
             result = builder.build(source, output, progress=report, **settings)
-        _tell(result)
+        if as_json:
+            echo_json(asdict(result))
+        else:
+            _tell(result)
         if then_open:
             _open(result.path)
         return
     if source or settings["data"] or then_open:
         raise InputError("--all builds the lessons, so it takes no spec, --data or --open.")
+    results = []
     for name, _ in lessons():
         result = builder.build(name, (output or builder.OUTPUT_FOLDER) / f"{name}.xlsx", **settings)
-        click.echo(f"Wrote {result.path} ({result.formulas:,} formulas)")
+        results.append(asdict(result))
+        if not as_json:
+            click.echo(f"Wrote {result.path} ({result.formulas:,} formulas)")
+    if as_json:
+        echo_json(results)
 
 
 def _open(path: Path) -> None:

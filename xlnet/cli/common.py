@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from threading import Timer
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_type_hints
 
 import click
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
+
+_F = TypeVar("_F", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path)
 force_option = click.option("--force", is_flag=True, help="Replace a file that holds other work.")
@@ -21,6 +23,43 @@ encoding_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 _PATIENCE = 0.7  # seconds; quick work shows no bar, and never loads the library for one
+
+
+def _choices(_: click.Context, option: click.Parameter, start: str) -> list[str]:
+    from xlnet.spec import schema
+
+    sections = schema.Data, schema.Network, schema.Training, schema.Workbook
+    kinds = [get_type_hints(section).get(option.name or "") for section in sections]
+    for kind in kinds:  # grows, until unions and Literals are taken apart
+        kinds += get_args(kind)
+    return sorted({each for each in kinds if isinstance(each, str) and each.startswith(start)})
+
+
+def choice(name: str, metavar: str, help: str, callback: Any = None) -> Callable[[_F], _F]:
+    """The spec checks the value, and takes any spelling; click.Choice would not."""
+    return click.option(
+        name, metavar=metavar, help=help, callback=callback, shell_complete=_choices
+    )
+
+
+def reading_options(command: _F) -> _F:
+    """How a table is read."""
+    options: list[Callable[[_F], _F]] = [
+        click.option("--sheet", metavar="NAME", help="The sheet that holds the table."),
+        choice("--header", "yes|no", "Whether a row names the columns, where it is unclear."),
+        encoding_option,
+        choice("--decimal", "point|comma", "The decimal sign, where it is unclear."),
+        choice("--dates", "dmy|mdy", "The order in dates, where it is unclear."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def echo_json(result: object) -> None:
+    import json
+
+    click.echo(json.dumps(result, indent=2, default=str))
 
 
 def lesson_names(_: click.Context, __: click.Parameter, start: str) -> list["CompletionItem"]:

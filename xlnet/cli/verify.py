@@ -1,13 +1,12 @@
 """xlnet verify."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from xlnet.cli.common import PATH, json_option, progress
+from xlnet.cli.common import PATH, echo_json, json_option, progress
 
 if TYPE_CHECKING:
     from xlnet.verifier import Engine
@@ -39,7 +38,7 @@ def verify(file: Path, engine: "Engine", as_json: bool) -> None:
     with progress(f"Recalculating in {_TITLES[engine]}"):
         result = verifier.verify(file, engine)
     if as_json:
-        click.echo(json.dumps({"ok": result.ok, **asdict(result)}, indent=2, default=str))
+        echo_json({"ok": result.ok, **asdict(result)})
     elif result.difference:
         click.echo(f"{file} is wrong. {result.difference}")
     else:

@@ -8,6 +8,7 @@ from xlnet.data.spellings import Calendar, Decimal
 
 Task = Literal["regression", "binary", "multiclass"]
 MISSING_LABEL = "(missing)"
+FAR = 0.5  # of the training range: a new value this much beyond it is marked
 
 
 class Column(Struct, frozen=True, omit_defaults=True):

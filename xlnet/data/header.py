@@ -115,7 +115,8 @@ def _holds_names(rows: list[list[Cell]], at: int, shape: Shape, expected: Sequen
         cells = [other[column] for other in below]
         if key(cell) in NO_NUMBER:
             continue
-        if column in shape.numeric:
+        is_expected = not is_number(cell) and any(matches([cell], name) for name in expected)
+        if column in shape.numeric and not is_expected:
             found = number(cell, "point") or number(cell, "comma")
             figures += [found.value] if found else []
             like, unlike = like + bool(found), unlike + (not found)
@@ -123,7 +124,7 @@ def _holds_names(rows: list[list[Cell]], at: int, shape: Shape, expected: Sequen
             like, unlike = like + is_date(cell), unlike + (not is_date(cell))
         elif key(cell) in (labels := set(map(key, cells))):
             like += 1
-        elif not is_number(cell) and any(matches([cell], name) for name in expected):
+        elif is_expected:
             return True
         else:  # among a few labels that recur, one that never does is most likely their name
             unlike += len(labels) * 5 <= len(cells) and not figures

@@ -13,7 +13,7 @@ from xlnet.data.columns import LARGEST, Reader
 from xlnet.data.dataset import Dataset
 from xlnet.data.grid import MAX_ROWS, too_large
 from xlnet.data.leaks import date_order, originals
-from xlnet.data.matching import open_table, read_like, unknown_labels
+from xlnet.data.matching import input_places, open_table, read_like, unknown_labels
 from xlnet.data.table import Table
 from xlnet.data.values import Values, encoded
 from xlnet.data.words import Cell, counted, listed, quoted, text
@@ -122,6 +122,9 @@ def _from_file(data: Data, path: Path, known: Codebook | None, is_format_1: bool
         columns_read = read_like(reader, known)
         inputs = _with_gaps(columns_read, keep)
         row_notes += unknown_labels(reader, known, columns_read)
+        renamed = dict(zip(input_places(table, known), known.inputs, strict=True))
+        header = (renamed[k].name if k in renamed else old for k, old in enumerate(table.header))
+        table = reader.table = replace(table, header=tuple(header))
     else:
         if constant := next((each for each in targets if each.is_constant), None):
             raise InputError(

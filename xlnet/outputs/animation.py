@@ -97,7 +97,7 @@ def _load(source: str | PathLike[str], output: Path | None, force: bool) -> tupl
     study = compose(problem)
     limits.check_book(study.book)
     values = Solution(study.model.equations, builder.trained(study))
-    return Trained(study.spec, study.claims, study.book.names, values), path
+    return Trained(study.spec, study.claims, study.book.names, values, study.dataset.codebook), path
 
 
 def _frames(trained: Trained, losses: Array, iterations: list[int]) -> list[Image.Image]:

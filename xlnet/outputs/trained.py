@@ -10,10 +10,13 @@ import numpy as np
 from xlnet import reference
 from xlnet.calc import Array, Axis, Ref, view
 from xlnet.calc.stacking import Solution, upstream
+from xlnet.checking.by_reference import reference_net
 from xlnet.checking.preparing import reference_preparation
 from xlnet.checking.reading import Built
+from xlnet.data import Codebook
 from xlnet.nn.claims import Claims
 from xlnet.outputs.cells import known_values
+from xlnet.outputs.codebook_1 import codebook_of
 from xlnet.spec import Spec
 
 _CHECKPOINTS = 21  # as on the Dashboard
@@ -36,6 +39,7 @@ class Trained:
     claims: Claims
     names: Mapping[str, Ref]
     values: Solution
+    codebook: Codebook
 
     def named(self, name: str) -> Array:
         """With the iterations or the observations first, as on the sheets."""
@@ -74,6 +78,11 @@ class Trained:
         iterations = np.unique(np.linspace(0, last, _CHECKPOINTS).round())
         varied = {self.names["show_iteration"]: (Axis("frame", len(iterations)), iterations)}
         return iterations, self.values.varied(self.names["validation_loss"], varied)
+
+    def shown_network(self) -> tuple[reference.Net, dict[str, Array]]:
+        """With its parameters at the shown iteration."""
+        net = reference_net(self.claims.learnings[0], self.values)
+        return net, net.named(self.named("parameter_history")[int(self.named("show_iteration"))])
 
     def preparation(self, name: str = "training_inputs") -> reference.Preparation:
         """The fills, the centre and the spread behind `training_inputs` or `training_targets`."""
@@ -147,4 +156,5 @@ def from_workbook(path: str | PathLike[str]) -> Trained:
     built = Built(path)
     manifest = built.manifest
     values = Solution(manifest.equations, known_values(built))
-    return Trained(manifest.spec, manifest.claims, manifest.names, values)
+    codebook = manifest.codebook or codebook_of(manifest, values)
+    return Trained(manifest.spec, manifest.claims, manifest.names, values, codebook)

@@ -9,6 +9,7 @@ from xlnet.views import (
     diagram,
     forward,
     gradient_check,
+    new_rows,
     parameters,
     predictions,
     settings,
@@ -42,6 +43,7 @@ def compose(problem: Problem) -> Draft:
     below_data = data.add(study)
     parameters.add(study)
     shown = predictions.add(study)
+    new_rows.add(study, shown)
     for name in dict.fromkeys(problem.spec.workbook.views):
         try:
             _VIEWS[name](study, shown)

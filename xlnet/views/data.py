@@ -95,18 +95,18 @@ def one_of(study: Draft, labels: Ref) -> Accepts:
     return Accepts("Choose from the list.", options=name)
 
 
-def entry_look(study: Draft, entry: Entry) -> tuple[Style, float]:
-    """How a column of the user's is shown, and its width."""
-    if entry.labels:
-        widest = max(map(text_pixels, entry.column.categories)) + 14
+def column_look(column: Column, numbers: Array) -> tuple[Style, float]:
+    """How the cells of one of the user's columns are shown, and their width."""
+    if column.categories:
+        widest = max(map(text_pixels, column.categories)) + 14
         style = EDITABLE.but(number=AS_TYPED, align="left", indent=1)
         return style, min(max(widest, COLUMN_PIXELS), 220)
-    number = _number_format(entry.column, with_nan(study.model.givens[entry.cells.quantity]))
+    number = _number_format(column, numbers)
     return EDITABLE.but(number=number), max(text_pixels(number) + 4, COLUMN_PIXELS)
 
 
 def _number_format(column: Column, numbers: Array) -> str:
-    present = numbers[~np.isnan(numbers)]
+    present = numbers[~np.isnan(with_nan(numbers))]
     if not column.calendar or not (present >= 0).all():
         return "General"
     if (present >= _FIRST_SURE_DAY).all():
@@ -123,7 +123,7 @@ def _add_entry(table: Table, study: Draft, title: str, entry: Entry, numbers: Re
     accepts = _numbers(study, cells)
     if entry.labels:
         accepts = one_of(study, entry.labels)._replace(may_be_blank=column.has_gaps)
-    style, width = entry_look(study, entry)
+    style, width = column_look(column, study.model.givens[cells.quantity])
     table.add(title, DATA, cells, labels=[column.name], style=style, width=width, accepts=accepts)
     if entry.labels:
         area = study.book.locate(cells).area.local()

@@ -1,0 +1,126 @@
+"""Predictions for a table of new rows, from a workbook as it is now."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from xlnet import reference
+from xlnet.calc import Array
+from xlnet.data import Codebook, Table
+from xlnet.data.codebook import FAR
+from xlnet.data.columns import Reader
+from xlnet.data.matching import open_table, read_like, unknown_labels
+from xlnet.data.values import Values, encoded
+from xlnet.data.words import listed, quoted, text
+from xlnet.data.writing import csv_bytes, inert
+from xlnet.errors import InputError
+from xlnet.files import check_destination, whole_file
+from xlnet.outputs.trained import Trained, from_workbook
+from xlnet.spec.parsing import to_spec
+
+_ROWS_AT_A_TIME = 2000  # a convolution's values for all rows at once would fill the memory
+
+
+@dataclass(frozen=True)
+class Prediction:
+    path: Path
+    iteration: int
+    columns: dict[str, list[str] | list[float]]  # those that were added: "prediction" and so on
+    notes: tuple[str, ...]  # how the table was read
+    warnings: tuple[str, ...]  # unknown labels, and values far outside the training range
+
+
+def predict(
+    workbook: str | PathLike[str],
+    data: str | PathLike[str],
+    output: str | PathLike[str] | None = None,
+    *,
+    force: bool = False,
+    **reading: str | bool | None,
+) -> Prediction:
+    """Write the table `data` as CSV with the predictions at `show_iteration`, by default beside it.
+
+    `reading` takes sheet, header, encoding, decimal and dates. Bad input raises InputError, and
+    then nothing is written.
+    """
+    source, new = Path(workbook), Path(data)
+    options = to_spec({"data": reading}, "The options").data
+    trained = from_workbook(source)
+    codebook = trained.codebook
+    table = open_table(new, options, [column.name for column in codebook.inputs])
+    path = new.with_name(f"{new.stem}-predictions.csv") if output is None else Path(output)
+    check_destination(path, [".csv"], force, [source, new])
+    reader = Reader(table, options.decimal, options.dates)
+    inputs = read_like(reader, codebook)
+    columns = _answers(codebook, _outputs(trained, encoded(inputs), source.name))
+    with whole_file(path) as file:
+        file.write(_with_columns(table, columns))
+    warnings = (*unknown_labels(reader, codebook, inputs), *_far_values(trained, table, inputs))
+    return Prediction(path, int(trained.named("show_iteration")), columns, table.notes, warnings)
+
+
+def _outputs(trained: Trained, inputs: Array, name: str) -> Array:
+    """In the user's units."""
+    if trained.spec.playground:  # only its workbook knows its features
+        inputs = np.where(np.isnan(inputs), trained.parts[0].inputs.mean(axis=0), inputs)
+        outputs = trained.predictor(inputs)(trained.named("show_iteration").reshape(1))[0]
+    else:
+        net, parameters = trained.shown_network()
+        prepared = trained.preparation().apply(inputs).reshape(len(inputs), *net.shape)
+        chunks = np.split(prepared, range(_ROWS_AT_A_TIME, len(inputs), _ROWS_AT_A_TIME))
+        centre, spread = trained.scaling("training_targets")
+        with np.errstate(all="ignore"):
+            outputs = np.vstack([reference.predict(net, parameters, x) for x in chunks])
+            outputs = outputs * spread + centre
+    if not np.isfinite(outputs).all():
+        raise InputError(
+            f"{name} gives no predictions at the shown iteration: its training has diverged by "
+            "then. Lower the learning rate, or show an earlier iteration."
+        )
+    return np.asarray(outputs)
+
+
+def _answers(codebook: Codebook, outputs: Array) -> dict[str, list[str] | list[float]]:
+    names, classes = codebook.target_names, codebook.classes
+    if classes:
+        shares = outputs if outputs.shape[1] > 1 else np.hstack([1 - outputs, outputs])
+        answers: dict[str, list[str] | list[float]] = {
+            "prediction": [classes[k] for k in shares.argmax(axis=1)]
+        }
+        return answers | {f"probability: {c}": shares[:, k].tolist() for k, c in enumerate(classes)}
+    titles = [f"prediction: {name}" for name in names] if len(names) > 1 else ["prediction"]
+    if codebook.task == "regression":
+        return dict(zip(titles, outputs.T.tolist(), strict=True))
+    titles += [f"probability: {name}" for name in names]
+    return dict(zip(titles, np.hstack([outputs > 0.5, outputs]).T.tolist(), strict=True))
+
+
+def _with_columns(table: Table, columns: dict[str, list[str] | list[float]]) -> bytes:
+    # An earlier run's columns keep their cells, and give up their names.
+    header = [f"{name} (earlier)" if name in columns else name for name in table.header]
+    rows = ([*row, *more] for row, *more in zip(table.rows, *columns.values(), strict=True))
+    safe = cache(inert)
+    return csv_bytes(
+        [safe(cell) if isinstance(cell, str) else text(cell) for cell in row]
+        for row in chain([[*header, *columns]], rows)
+    )
+
+
+def _far_values(trained: Trained, table: Table, inputs: list[Values]) -> Iterator[str]:
+    training, first = trained.parts[0].inputs, 0
+    for values in inputs:
+        seen = training if trained.codebook.is_image else training[:, first]
+        first += len(values.column.headers)
+        low, high = seen.min(), seen.max()
+        margin = max(FAR * (high - low), 1e-9 * abs(high))
+        far = np.flatnonzero((values.numbers < low - margin) | (values.numbers > high + margin))
+        if len(far) and not values.labels:
+            yield (
+                f"{quoted(values.name)} is far outside the training range, {low:.6g} to "
+                f"{high:.6g}, in row{'s' * (len(far) > 1)} {listed([table.lines[k] for k in far])}."
+            )

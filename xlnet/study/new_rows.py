@@ -1,0 +1,145 @@
+"""Rows that the user pasted as they stand in a file, on their way to the network.
+
+Nothing here is refused: what can't be used counts as missing, and gets a finding.
+"""
+
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from xlnet.calc import Axis, Expr, Index, Ref
+from xlnet.calc.entries import BLANK, is_exactly, is_filled, is_number, is_same_text
+from xlnet.calc.functions import (
+    absolute,
+    either,
+    larger,
+    largest,
+    smallest,
+    total,
+    trimmed,
+    where,
+)
+from xlnet.data import Column
+from xlnet.data.codebook import FAR, MISSING_LABEL
+from xlnet.study.encoding import spans
+from xlnet.study.observations import Observations
+
+FREE_ROWS = 200
+MOST_WAITING = 1000  # of the table's own rows without a target
+_WATCHED_OTHERS = 20  # columns that are no inputs, but show that a row is in use
+_NO_LABEL = -1  # the number of a missing label, where the table had none
+
+
+class Finding(IntEnum):
+    """About one cell, the gravest last."""
+
+    BLANK = 0
+    FINE = auto()
+    FAR = auto()
+    NO_NUMBER = auto()
+    UNKNOWN_LABEL = auto()
+
+
+class Spellings(NamedTuple):
+    """Of one column's labels."""
+
+    column: Column
+    texts: Ref
+    numbers: Ref  # of the label that each stands for, from 1
+    found: Ref  # that number in each new row; 0 for an unknown label
+
+
+class NewRows:
+    def __init__(self, data: Observations) -> None:
+        self.data, self.model = data, data.model
+        model, dataset = self.model, data.setup.problem.dataset
+        waiting = dataset.without_target[:MOST_WAITING]
+        self.rows = Axis("new row", len(waiting) + FREE_ROWS)
+        numeric = {each.name for each in dataset.input_columns if not each.categories}
+        self.cells: list[Ref] = []  # for each column of the file
+        for at, name in enumerate(dataset.codebook.header):
+            typed = [row[at] for row in waiting] + [""] * FREE_ROWS
+            values = [BLANK if each == "" else each for each in typed] if name in numeric else typed
+            self.cells.append(model.allow_blanks(model.given(f"new {name}", values, self.rows)))
+
+        self.limits = self._limits()
+        self.spellings: list[Spellings] = []
+        self.columns = model.labelled_axis("column", [each.name for each in dataset.input_columns])
+        self.findings = model.declare("finding", self.rows, self.columns)
+        self.inputs = model.declare("new input", self.rows, data.input_axis)
+        data.name_columns(self.inputs)
+        unused = dict(enumerate(self.cells))
+        for k, (column, place) in enumerate(spans(dataset.input_columns, data.input_axis)):
+            cells = unused.pop(dataset.codebook.header.index(column.name))
+            read = self._labels if column.categories else self._numbers
+            model.assign(self.findings.at(self.columns, k), read(column, cells, place))
+        self.gravest = model.define("gravest finding", largest(self.findings, self.columns))
+        others = [is_filled(each) for each in unused.values()][:_WATCHED_OTHERS]
+        self.is_used = model.define(
+            "is the row in use?", where(either(self.gravest > 0, *others), 1, 0)
+        )
+
+    def _limits(self) -> dict[str, Ref]:
+        """Of each input, in the user's units."""
+        data, model = self.data, self.model
+        training, scaling = data.training.inputs, data.input_scaling
+        over = training.axes if data.input_preparation.is_shared else training.axes[:1]
+        ends = [each(training, *over) for each in (smallest, largest)]
+        low, high = (
+            model.define(
+                "end of the range", scaling.undo(each) if scaling else each, data.input_axis
+            )
+            for each in ends
+        )
+        margin = larger(FAR * (high - low), 1e-9 * absolute(high))  # scaling back rounds
+        return {"Smallest": low, "Largest": high, "Margin": model.define("margin", margin)}
+
+    def _numbers(self, column: Column, cells: Ref, place: Index) -> Expr:
+        axis = self.data.input_axis
+        self._assign(Index(place.offset), where(is_number(cells), cells, self._mean))
+        if column.marks_gaps:
+            self._assign(Index(place.offset + 1), where(is_number(cells), 0, 1))
+        low, high, margin = (each.at(axis, place.offset) for each in self.limits.values())
+        is_far = either(cells < low - margin, cells > high + margin)
+        found = where(is_number(cells), where(is_far, Finding.FAR, Finding.FINE), Finding.NO_NUMBER)
+        return where(is_filled(cells), found, Finding.BLANK)
+
+    def _labels(self, column: Column, cells: Ref, place: Index) -> Expr:
+        model, labels, (own,) = self.model, column.categories, place.axes
+        missing = labels.index(MISSING_LABEL) + 1 if MISSING_LABEL in labels else _NO_LABEL
+        known = _spellings(column, missing)
+        listed = Axis(f"spelling of input {place.offset + 1}", len(known))
+        texts = model.given("spelling", list(known), listed)
+        numbers = model.given("number of the label", list(known.values()), listed)
+        matches = is_exactly if column.tells_case else is_same_text
+        number = total(matches(texts, trimmed(cells)) * numbers, listed)
+        found = model.define(
+            "number of the label", where(is_filled(trimmed(cells)), number, missing)
+        )
+        self.spellings.append(Spellings(column, texts, numbers, found))
+        # The labels head the list, so it has the number of each 0/1 column too.
+        wanted = numbers.at(listed, own + (len(labels) - own.size))
+        self._assign(place, where(found > 0, where(found.equals(wanted), 1, 0), self._mean))
+        is_unknown = where(found.equals(0), Finding.UNKNOWN_LABEL, Finding.FINE)
+        return where(is_filled(cells), is_unknown, Finding.BLANK)
+
+    @property
+    def _mean(self) -> Ref:
+        assert self.data.input_preparation.means, "a table's inputs have means"
+        return self.data.input_preparation.means
+
+    def _assign(self, place: Index, raw: Expr) -> None:
+        axis, preparation = self.data.input_axis, self.data.input_preparation
+        is_scaled = any(preparation.scaled[place.lowest : place.highest + 1])
+        value = preparation.scaling.apply(raw) if preparation.scaling and is_scaled else raw
+        self.model.assign(self.inputs.at(axis, place), value.at(axis, place))
+
+
+def _spellings(column: Column, missing: int) -> dict[str, int]:
+    """The labels first. No two are the same to a spreadsheet, which would count both."""
+    pairs = [(label, k + 1) for k, label in enumerate(column.categories)]
+    pairs += [(written, k + 1) for written, k in column.spellings]
+    pairs += [(each, missing) for each in ("NA", "N/A", "NaN", "null", "?", "-")]
+    first: dict[str, tuple[str, int]] = {}
+    for written, number in pairs:
+        first.setdefault(written if column.tells_case else written.lower(), (written, number))
+    return dict(first.values())

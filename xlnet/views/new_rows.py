@@ -1,0 +1,193 @@
+"""The sheet on which a table's network predicts rows that the user pastes, and its workings."""
+
+from xlnet.calc import Axis, Const, Expr, Pick, Ref
+from xlnet.calc.entries import blank
+from xlnet.calc.functions import joined, largest, place_of_largest, total, where
+from xlnet.nn.scores import class_number
+from xlnet.sheet import decimals
+from xlnet.study.encoding import spans
+from xlnet.study.new_rows import FREE_ROWS, MOST_WAITING, Finding, NewRows
+from xlnet.views.data import column_look, one_of
+from xlnet.views.draft import Draft
+from xlnet.views.look import (
+    AS_TYPED,
+    DATA,
+    EDITABLE,
+    ERROR,
+    FORWARD,
+    PLAIN,
+    WHOLE,
+    WORDS,
+    YELLOW,
+    add_title,
+)
+from xlnet.views.predictions import Predictions, class_labels, class_name
+from xlnet.views.table import BODY, Table
+from xlnet.views.tabs import Chapter
+
+_FINDINGS = {
+    Finding.BLANK: "blank",
+    Finding.FINE: "fine",
+    Finding.FAR: "far outside the training range",
+    Finding.NO_NUMBER: "no number, so counted as missing",
+    Finding.UNKNOWN_LABEL: "unknown label",
+}
+_MOST_FROZEN = 5  # columns
+
+
+def add(study: Draft, predictions: Predictions) -> None:
+    dataset = study.dataset
+    if not dataset.codebook.header:
+        return
+    new = NewRows(study.data)
+    outputs, note = _add_workings(study, new)
+    sheet = study.add_tab(
+        "New rows", YELLOW, Chapter.DATA, "paste rows, and get their predictions."
+    )
+    waiting = new.rows.size - FREE_ROWS
+    place = f"Under the table's {waiting:,} without a target, paste" if waiting else "Paste"
+    add_title(
+        sheet,
+        sheet.name,
+        f"{place} up to {FREE_ROWS} rows into the yellow cells, with the columns of your file. "
+        "Nothing retrains. For more rows, use xlnet predict.",
+    )
+    if len(dataset.without_target) > MOST_WAITING:
+        study.notes.append(
+            f"New rows has the first {MOST_WAITING:,} rows without a target. "
+            "For all, use xlnet predict."
+        )
+    table = Table(sheet, [BODY + new.rows])
+    _add_answers(table, study, predictions, new.is_used, outputs)
+    marks = study.model.allow_blanks(study.model.define("note on the new row", note, is_text=True))
+    study.book.names["new_notes"] = marks
+    style = WORDS.but(colour=ERROR.dark, bold=True, indent=1)
+    table.add("Note", ERROR, marks, style=style, width=270)
+    sheet.frozen = (BODY, table.next_column if table.next_column <= _MOST_FROZEN else 0)
+    _add_paste_area(table, study, new)
+
+
+def _add_answers(
+    table: Table, study: Draft, predictions: Predictions, is_used: Ref, outputs: Ref
+) -> None:
+    model, dataset, axis = study.model, study.dataset, study.data.output_axis
+    result = FORWARD.cell.but(bold=True, number="General")
+
+    def shown(meaning: str, value: Expr) -> Ref:
+        return model.allow_blanks(model.define(meaning, where(is_used, value, blank)))
+
+    if not predictions.class_names:
+        answers = shown("prediction for the new row", study.data.in_units(outputs))
+        typical = float(abs(dataset.targets).mean())
+        number = decimals(4 if typical < 2 else 2 if typical < 1e4 else 0)
+        if dataset.target_columns[0].calendar:
+            number = column_look(dataset.target_columns[0], dataset.targets[:, 0])[0].number
+        title = "Prediction" if dataset.task == "regression" else "Probability of 1"
+        style = result.but(number=number)
+        table.add(title, FORWARD, answers, labels=dataset.target_names, style=style, width=110)
+    else:
+        name = class_name(predictions.class_names, class_number(outputs, axis))
+        answers = model.define("prediction for the new row", where(is_used, name, ""), is_text=True)
+        model.allow_blanks(answers)
+        target = dataset.target_columns[0].name if len(dataset.target_columns) == 1 else "class"
+        style = result.but(align="left", indent=1)
+        table.add("Prediction", FORWARD, answers, labels=[target], style=style, width=130)
+        which = "that class" if axis.size > 1 else class_labels(study)[1]
+        share = largest(outputs, axis) if axis.size > 1 else outputs.at(axis, 0)
+        style = FORWARD.cell.but(number="0.0%")
+        table.add(
+            "Probability",
+            FORWARD,
+            shown("probability", share),
+            labels=[f"of {which}"],
+            style=style,
+            width=84,
+        )
+    study.book.names["new_predictions"] = answers
+
+
+def _add_paste_area(table: Table, study: Draft, new: NewRows) -> None:
+    dataset, data = study.dataset, study.data
+    inputs = {
+        column.name: (column, place)
+        for column, place in spans(dataset.input_columns, data.input_axis)
+    }
+    for at, (name, cells) in enumerate(zip(dataset.codebook.header, new.cells, strict=True)):
+        style, width, note = (
+            EDITABLE.but(number=AS_TYPED, align="left", colour=DATA.dark),
+            80.0,
+            "not used",
+        )
+        if name in inputs:
+            column, place = inputs[name]
+            (style, width), note = column_look(column, dataset.inputs[:, place.offset]), ""
+        table.add(
+            "" if at else "Your rows",
+            DATA,
+            cells,
+            note=note,
+            labels=[name],
+            style=style,
+            width=width,
+        )
+        if labels := data.label_lists.get(name):
+            accepts = one_of(study, labels)._replace(may_be_blank=True)
+            table.sheet.validations.append((study.book.locate(cells).area, accepts))
+
+
+def _add_workings(study: Draft, new: NewRows) -> tuple[Ref, Expr]:
+    """Returns the network's outputs, and the note on each row."""
+    model = study.model
+    sheet = study.book.add_sheet("New rows as numbers", DATA.dark)
+    add_title(
+        sheet,
+        sheet.name,
+        "Each new row is checked, prepared like the data, and taken through the network.",
+    )
+    table = Table(sheet, [BODY + new.rows])
+    for each in new.spellings:
+        table.add(
+            "Label", DATA, each.found, note="0: unknown", labels=[each.column.name], style=WHOLE
+        )
+    table.add("Findings", ERROR, new.findings, note="see the list at the right", style=WHOLE)
+    table.add("Gravest", ERROR, new.gravest, style=WHOLE)
+    table.add("In use?", DATA, new.is_used, style=WHOLE)
+    note = "like the training rows; what is missing or unknown takes their mean"
+    table.add("Inputs", DATA, new.inputs, note=note)
+    trace = study.trace(study.shown, new.inputs, new.rows, {"exponential"})
+    table.add_traces(trace)
+
+    kinds = Axis("finding", len(_FINDINGS), first=0)
+    findings = model.given("finding", list(_FINDINGS.values()), kinds)
+    names = model.given(
+        "name of the column", [c.name for c in study.dataset.input_columns], new.columns
+    )
+    lists = [("Finding", [model.numbering(kinds), findings]), ("Column", [names])]
+    lists += [(each.column.name, [each.texts, each.numbers]) for each in new.spellings]
+    for title, refs in lists:
+        table.skip()
+        listing = Table(sheet, [BODY + refs[0].axes[0]], table.next_column)
+        for k, ref in enumerate(refs):
+            is_text = model.equations.quantities[ref.quantity].is_text
+            listing.add(
+                "" if k else title,
+                DATA,
+                ref,
+                style=WORDS if is_text else WHOLE,
+                width=170 if is_text else 48,
+            )
+        table.next_column = listing.next_column
+    table.skip()
+    ranges = Table(sheet, [BODY + study.data.input_axis], table.next_column)
+    for title, ref in new.limits.items():
+        ranges.add(title, DATA, ref, note="of each input", style=PLAIN)
+
+    where_first = (
+        place_of_largest(new.findings, new.columns) if new.columns.size > 1 else Const(1.0)
+    )
+    count = total((new.findings > Finding.FINE) * 1, new.columns)
+    more = where(count > 1, joined(" (+", count - 1, ")"), "")
+    words = joined(
+        Pick(names, new.columns, where_first), ": ", Pick(findings, kinds, new.gravest), more
+    )
+    return trace.outputs, where(new.gravest > Finding.FINE, words, "")
