@@ -72,7 +72,9 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
     _check_row_names(spec.data.row_names, len(dataset.inputs))
 
     # The workbook holds the numbers, and has no use for a path on this machine.
-    data = replace(spec.data, inputs=None, targets=None, file=table and _legible(table.name))
+    data = replace(
+        spec.data, inputs=None, targets=None, encoding=None, file=table and _legible(table.name)
+    )
     in_batches = any(each.training.batch_size != "all" for each in spec.variants.values())
     shuffle = in_batches and table is not None
     parts = parts or split(dataset, spec.data.validation, spec.network.seed, shuffle)
@@ -123,7 +125,7 @@ def _overridden(written: Settings, changes: Settings, name: str) -> tuple[Settin
         for section, values in changes.items()
         for key, value in values.items()
         if written.get(section, {}).get(key) != (list(value) if isinstance(value, tuple) else value)
-    }
+    } - {"encoding"}
     if varied := sorted(changed & {key for run in written.get("runs", []) for key in run}):
         raise InputError(
             f"This spec compares runs that differ in {varied[0]}, so one value can't replace it. "

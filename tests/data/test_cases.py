@@ -214,7 +214,7 @@ def test_western_names_are_never_garbled(tmp_path):
     for _ in range(60):
         names = random.sample(accented.split(), 2) + ["Lee", "Smith", "Chen"] * random.randint(0, 5)
         path.write_text(saved(header=["id", "name"], rows=enumerate(names)), "cp1252")
-        people, notes = read_roster(path)
+        people, notes, _ = read_roster(path)
         assert [each.name for each in people] == names
     assert "Windows-1252" in notes[0]
 

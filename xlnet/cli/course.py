@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from xlnet.cli.common import PATH, force_option, lesson_names, progress
+from xlnet.cli.common import PATH, encoding_option, force_option, lesson_names, progress
 
 _FILES_NAMED = 5
 
@@ -13,6 +13,7 @@ _FILES_NAMED = 5
 @click.argument("source", metavar="LESSON|SPEC", shell_complete=lesson_names)
 @click.option("--roster", type=PATH, help="A table with id and name, or a Canvas or Moodle export.")
 @click.option("--sheet", help="The roster's sheet, if it has several.")
+@encoding_option
 @click.option("--count", type=int, help="A number of students, in place of a roster.")
 @click.option("--shared", is_flag=True, help="One file to post, in which students type their id.")
 @click.option("--practice", is_flag=True, help="For self-study, with marks and hints.")
@@ -21,6 +22,7 @@ _FILES_NAMED = 5
 def assign(
     source: str,
     roster: Path | None,
+    encoding: str | None,
     sheet: str | None,
     count: int | None,
     shared: bool,
@@ -46,6 +48,7 @@ def assign(
             source,
             output,
             roster=roster,
+            encoding=encoding,
             count=count,
             sheet=sheet,
             practice=practice,
@@ -73,6 +76,7 @@ def assign(
 @click.option("-o", "--output", type=PATH, help="The gradebook.  [default: DIR/grades.csv]")
 @click.option("--column", metavar="NAME", help="The assignment's name in the Canvas gradebook.")
 @click.option("--roster", type=PATH, help="A newer Canvas gradebook or Moodle worksheet.")
+@encoding_option
 @force_option
 def grade(
     folder: Path,
@@ -80,6 +84,7 @@ def grade(
     output: Path | None,
     column: str | None,
     roster: Path | None,
+    encoding: str | None,
     force: bool,
 ) -> None:
     """Mark a folder or zip of submissions: a gradebook, and feedback for each student.
@@ -95,7 +100,14 @@ def grade(
 
     with progress("Marking") as report:
         done = grading.grade(
-            folder, submissions, output, roster=roster, column=column, force=force, progress=report
+            folder,
+            submissions,
+            output,
+            roster=roster,
+            encoding=encoding,
+            column=column,
+            force=force,
+            progress=report,
         )
     click.echo(f"Wrote {done.gradebook}: {done.headline}")
     if flagged := sum(bool(each.flags) for each in done.grades):

@@ -40,6 +40,7 @@ def assign(
     roster: str | PathLike[str] | None = None,
     count: int | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     practice: bool = False,
     shared: bool = False,
     force: bool = False,
@@ -52,11 +53,11 @@ def assign(
     assignment, only what is missing is written, unless with `force`.
     """
     folder = Path(folder)
-    problem = resolve(source, {})
+    problem = resolve(source, {"encoding": encoding} if encoding else {})
     exercise, notes = exercise_for(problem, practice, shared)
     if practice and roster is None and count is None:
         count = 1
-    people, roster_notes, site = _people(roster, sheet, count, shared)
+    people, roster_notes, site = _people(roster, sheet, count, shared, encoding)
     sources = [*problem.sources, *([Path(roster)] if roster else [])]
     record, replaced = _record(folder, exercise, shared, force)
     record.site = site or record.site
@@ -107,10 +108,14 @@ def assign(
 
 
 def _people(
-    roster: str | PathLike[str] | None, sheet: str | None, count: int | None, shared: bool
+    roster: str | PathLike[str] | None,
+    sheet: str | None,
+    count: int | None,
+    shared: bool,
+    encoding: str | None,
 ) -> Roster:
     if roster is not None and count is None:
-        return read_roster(Path(roster), sheet, shared)
+        return read_roster(Path(roster), sheet, shared, encoding)
     if roster is None and count is not None:
         return Roster(numbered_people(count), [])
     raise InputError("Give either --roster FILE, a table with id and name, or --count N.")

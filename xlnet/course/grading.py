@@ -54,6 +54,7 @@ def grade(
     output: str | PathLike[str] | None = None,
     *,
     roster: str | PathLike[str] | None = None,
+    encoding: str | None = None,
     column: str | None = None,
     force: bool = False,
     progress: Callable[[float], None] | None = None,
@@ -73,7 +74,7 @@ def grade(
     summary = gradebook.parent / f"{gradebook.stem}-summary.txt"
     letters = [feedback / f"{student.stem}.txt" for student in record.students]
     archive = feedback.with_name(f"{feedback.name}.zip")
-    site = record.site = record.site if roster is None else _site_in(Path(roster), record)
+    site = record.site = record.site if roster is None else _site_in(Path(roster), encoding, record)
     if column is not None and not (site and site.kind == "canvas"):
         raise InputError("--column needs a Canvas gradebook as the roster. Give one with --roster.")
     column = sites.choose_column(site, column, folder.resolve().name) if site else ""
@@ -135,10 +136,10 @@ def grade(
     )
 
 
-def _site_in(roster: Path, record: Record) -> Site:
+def _site_in(roster: Path, encoding: str | None, record: Record) -> Site:
     from xlnet.course.setting.roster import read_roster
 
-    site = read_roster(roster, None, bool(record.shared)).site
+    site = read_roster(roster, None, bool(record.shared), encoding).site
     if site is None:
         raise InputError(
             f"{roster} is neither a Canvas gradebook nor a Moodle grading worksheet with points. "

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from xlnet.data.spellings import is_number
 
-_STARTS_A_FORMULA = ("=", "+", "-", "@")
+_STARTS_A_FORMULA = tuple("=+-@＝＋－＠")
 
 
 def csv_bytes(rows: Iterable[Sequence[str]]) -> bytes:

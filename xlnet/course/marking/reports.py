@@ -1,15 +1,13 @@
 """The texts that grading writes: the gradebook, each student's feedback, the class's summary."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from xlnet.course.marking.csv_text import as_text
 from xlnet.course.marking.outcomes import Fault, Verdict
 from xlnet.course.marking.rows import Handed, Row, is_repaired
 from xlnet.course.record import TUNE, Paper, Record, Site
 from xlnet.data.words import listed, quoted, text
+from xlnet.data.writing import csv_bytes, inert
 
 _FAULTS: dict[Fault, str] = {
     "review": "The formula could not be evaluated, so the teacher will look at it.",
@@ -22,15 +20,12 @@ _FAULTS: dict[Fault, str] = {
 
 
 def gradebook(paper: Paper, rows: Sequence[Row]) -> bytes:
-    file = io.StringIO()
-    table = csv.writer(file)
-    table.writerow(["id", "name", "score", "max_score", *paper.points, "status", "flags"])
+    lines = [["id", "name", "score", "max_score", *paper.points, "status", "flags"]]
     for row in rows:
-        who = map(as_text, (row.student.id, row.student.name))
+        who = (inert(text(each)) for each in (row.student.id, row.student.name))
         numbers = (f"{each:.10g}" for each in (row.score, most(paper), *row.marks.values()))
-        table.writerow([*who, *numbers, row.status, as_text(" | ".join(row.flags))])
-    # Excel needs the byte-order mark to show accents, and scripts are better off without it.
-    return file.getvalue().encode("ascii" if file.getvalue().isascii() else "utf-8-sig")
+        lines.append([*who, *numbers, row.status, inert(text(" | ".join(row.flags)))])
+    return csv_bytes(lines)
 
 
 def most(paper: Paper) -> float:

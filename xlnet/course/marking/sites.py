@@ -10,9 +10,9 @@ import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from xlnet.course.marking.csv_text import as_text
 from xlnet.course.record import Site
 from xlnet.data.words import listed, name_words, quoted
+from xlnet.data.writing import inert
 from xlnet.errors import InputError
 
 _USER_IN_NAME = {
@@ -48,7 +48,7 @@ def grade_file(site: Site, column: str, scores: Mapping[str, float], most: float
     at = len(site.header) if site.kind == "canvas" else 2
 
     def line(cells: list[str], mark: str) -> list[str]:
-        return [*(each if each == "-" else as_text(each) for each in cells[:at]), mark, *cells[at:]]
+        return [*map(inert, cells[:at]), mark, *cells[at:]]
 
     lines = [line(site.header, column)]
     if site.kind == "canvas":

@@ -52,9 +52,11 @@ def numbered_people(count: int) -> list[Person]:
     return [Person(f"{number:03}", f"Student {number}") for number in range(1, count + 1)]
 
 
-def read_roster(path: Path, sheet: str | None = None, are_ids_typed: bool = False) -> Roster:
+def read_roster(
+    path: Path, sheet: str | None = None, are_ids_typed: bool = False, encoding: str | None = None
+) -> Roster:
     """Where students type their ids, a site's internal numbers are the last resort."""
-    table = read_table(path, sheet, ("id", "name"), has_totals=False)
+    table = read_table(path, sheet, ("id", "name"), has_totals=False, encoding=encoding)
     worksheet, is_canvas = exports.worksheet_columns(table), exports.is_canvas(table)
     id_columns = [column for header in _IDS if (column := _column(table, [header])) is not None]
     emails = [at for at in range(len(table.header)) if _holds_emails(table, at)]
@@ -99,7 +101,9 @@ def read_roster(path: Path, sheet: str | None = None, are_ids_typed: bool = Fals
     if worksheet:
         site = exports.moodle(table, by_id, *worksheet)
     elif is_canvas:
-        (grid,) = (each for each in read_grids(path, sheet, None) if each.source == table.source)
+        (grid,) = (
+            each for each in read_grids(path, sheet, encoding) if each.source == table.source
+        )
         site = exports.canvas(table, by_id, grid.rows[:10])
     return Roster([person for person, _ in people.values()], [*table.notes, *notes], site)
 
