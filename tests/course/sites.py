@@ -10,6 +10,38 @@ import io
 import re
 from pathlib import PurePosixPath
 
+CANVAS = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Quiz (101),Week 3 (102),Week 4 (103),Current Score
+,,,,,Manual Posting,,,
+    Points Possible,,,,,10.00,34.00,5.00,(read only)
+"Lee, Ann",5012,s1,alee,ML 1,9.00,,,90
+"Ruiz, José",5013,s2,jruiz,ML 1,,,,
+"Oz, Bo",5014,s3,boz,ML 1,3.00,EX,,30
+"Wu, Di",5015,s4,dwu,ML 1,3.00,,,30
+"Student, Test",5999,,5f2a,ML 1,,,,
+"""
+ENGLISH = {
+    "header": 'Identifier,"Full name","ID number","Email address",Status,Grade,"Maximum Grade",'
+    '"Grade can be changed","Last modified (submission)","Last modified (grade)",'
+    '"Feedback comments"',
+    "recordid": "Identifier", "grade": "Grade", "lastmodified": "Last modified (grade)",
+    "comments": "Feedback comments", "hiddenuser": "Participant ", "decsep": ".",
+    "date": "Monday, 4 January 2027, 9:15 AM",
+}  # fmt: skip
+GERMAN = {
+    "header": 'ID,"Vollständiger Name",ID-Nummer,E-Mail-Adresse,Status,Bewertung,Bestwertung,'
+    '"Bewertung kann geändert werden","Zuletzt geändert (Abgabe)","Zuletzt geändert (Bewertung)",'
+    '"Feedback als Kommentar"',
+    "recordid": "ID", "grade": "Bewertung", "lastmodified": "Zuletzt geändert (Bewertung)",
+    "comments": "Feedback als Kommentar", "hiddenuser": "Teilnehmer/in", "decsep": ",",
+    "date": "Montag, 4. Januar 2027, 09:15",
+}  # fmt: skip
+WORKSHEET = """\ufeff{header}
+"{hiddenuser}71","Ann_1 Lee",m1,ann@example.org,x,,"100{decsep}00",x,"{date}",-,
+"{hiddenuser}72","José Ruiz",m2,jose@example.org,x,"3{decsep}00","100{decsep}00",x,-,"{date}",Good
+"{hiddenuser}73",".Dr Oz",,oz@example.org,x,,"100{decsep}00",x,-,-,
+"""
+
 
 def _rows(content):
     return list(csv.reader(io.StringIO(content.decode(), newline="")))

@@ -177,6 +177,15 @@ def test_edited_reports_are_kept(room, command, tmp_path):
     assert command(*words, "--force").exit_code == 0
 
 
+def test_reports_of_format_1_are_known_by_their_checksums(room, tmp_path):
+    (gradebook := tmp_path / "grades.csv").write_text("id,name")
+    (tmp_path / "grades-feedback").mkdir()
+    with pytest.raises(xlnet.InputError, match="someone's work"):
+        xlnet.grade(room.folder, room.path(), gradebook)
+    (tmp_path / "grades-feedback/.written").write_text("b62957d6f4da8704")
+    xlnet.grade(room.folder, room.path(), gradebook)
+
+
 def test_refusals(room, tmp_path):
     with pytest.raises(xlnet.InputError, match="xlnet assign"):
         xlnet.grade(tmp_path, room.inbox)

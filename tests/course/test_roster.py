@@ -74,6 +74,20 @@ def test_refusals(tmp_path, content, message):
         read(tmp_path, content)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Student,ID,Section\nAnn,1,A\n",
+        "id,name,year,a,b,c,d\nP1,Ann,x,2,3,x,x\n",
+        MOODLE,
+        WORKSHEET,
+    ],
+)
+def test_other_tables_go_back_to_no_site(tmp_path, content):
+    (path := tmp_path / "class.csv").write_text(content.format(1, 2), encoding="utf-8")
+    assert read_roster(path).site is None
+
+
 def test_ids_to_type_are_those_that_students_know(tmp_path):
     (path := tmp_path / "class.csv").write_text(CANVAS, encoding="utf-8")
     roster = read_roster(path, are_ids_typed=True)

@@ -9,41 +9,10 @@ import pytest
 import xlnet
 from tests.course import sites
 from tests.course.classroom import Classroom, Work, small_spec
+from tests.course.sites import CANVAS, ENGLISH, GERMAN, WORKSHEET
 from tests.course.test_grade import zipped
 from tests.lint import lint
 from xlnet.xlsx import libreoffice
-
-CANVAS = """\
-Student,ID,SIS User ID,SIS Login ID,Section,Quiz (101),Week 3 (102),Week 4 (103),Current Score
-,,,,,Manual Posting,,,
-    Points Possible,,,,,10.00,34.00,5.00,(read only)
-"Lee, Ann",5012,s1,alee,ML 1,9.00,,,90
-"Ruiz, José",5013,s2,jruiz,ML 1,,,,
-"Oz, Bo",5014,s3,boz,ML 1,3.00,EX,,30
-"Wu, Di",5015,s4,dwu,ML 1,3.00,,,30
-"Student, Test",5999,,5f2a,ML 1,,,,
-"""
-ENGLISH = {
-    "header": 'Identifier,"Full name","ID number","Email address",Status,Grade,"Maximum Grade",'
-    '"Grade can be changed","Last modified (submission)","Last modified (grade)",'
-    '"Feedback comments"',
-    "recordid": "Identifier", "grade": "Grade", "lastmodified": "Last modified (grade)",
-    "comments": "Feedback comments", "hiddenuser": "Participant ", "decsep": ".",
-    "date": "Monday, 4 January 2027, 9:15 AM",
-}  # fmt: skip
-GERMAN = {
-    "header": 'ID,"Vollständiger Name",ID-Nummer,E-Mail-Adresse,Status,Bewertung,Bestwertung,'
-    '"Bewertung kann geändert werden","Zuletzt geändert (Abgabe)","Zuletzt geändert (Bewertung)",'
-    '"Feedback als Kommentar"',
-    "recordid": "ID", "grade": "Bewertung", "lastmodified": "Zuletzt geändert (Bewertung)",
-    "comments": "Feedback als Kommentar", "hiddenuser": "Teilnehmer/in", "decsep": ",",
-    "date": "Montag, 4. Januar 2027, 09:15",
-}  # fmt: skip
-WORKSHEET = """\ufeff{header}
-"{hiddenuser}71","Ann_1 Lee",m1,ann@example.org,x,,"100{decsep}00",x,"{date}",-,
-"{hiddenuser}72","José Ruiz",m2,jose@example.org,x,"3{decsep}00","100{decsep}00",x,-,"{date}",Good
-"{hiddenuser}73",".Dr Oz",,oz@example.org,x,,"100{decsep}00",x,-,-,
-"""
 
 
 def classroom(folder, roster):
@@ -102,6 +71,7 @@ def test_canvas_gets_a_new_column_unless_one_is_named(canvas, tmp_path):
 def test_a_classmates_feedback_does_not_go_to_the_sender(canvas):
     canvas.grade({"leeann_5012_801_a.xlsx": canvas.solved("5013")})
     assert unzipped(canvas.grading.feedback_zip) == {}
+    assert sites.canvas_import(canvas.grading.site_gradebook.read_bytes(), [5013])[1] == {}
     assert "can't carry feedback for 5013" in canvas.grading.notes[-1]
 
 

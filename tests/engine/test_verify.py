@@ -2,6 +2,8 @@
 
 import json
 import random
+import re
+import threading
 from zipfile import ZipFile
 
 import numpy as np
@@ -15,7 +17,7 @@ from tests import tampering
 from tests.specs import XOR, every_sheet
 from tests.tampering import change_cell, edited
 from tests.workbooks import assert_verifies, build_spec, cells_of, stored
-from xlnet import builder
+from xlnet import builder, verifier
 from xlnet.calc import Const
 from xlnet.calc.printing import positions
 from xlnet.checking.reading import Built
@@ -253,3 +255,30 @@ def test_a_teachers_comments_and_links_do_no_harm(book, copy):
     workbook["Start"]["B1"].hyperlink = "https://example.org/course"
     workbook.save(copy)
     assert_verifies(copy)
+
+
+def test_strict_open_xml_is_verified(book, copy, tmp_path):
+    def strict(path):
+        with ZipFile(path) as source, ZipFile(tmp_path / "strict.xlsx", "w") as target:
+            for name in source.namelist():
+                usual = rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument|drawingml)/2006"
+                target.writestr(name, re.sub(usual, rb"purl.oclc.org/ooxml/\1", source.read(name)))
+        return tmp_path / "strict.xlsx"
+
+    assert_verifies(strict(book))
+    cell = cells_of(book, "parameter_history")[3, 1]
+    assert xlnet.verify(strict(tampering.wrong_formula(book, copy, cell))).difference.cell == cell
+
+
+def test_ctrl_c_does_not_wait_for_the_check_of_stored_values(book, monkeypatch):
+    released, ended = threading.Event(), threading.Event()
+
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(verifier, "_check_stored", lambda _: (released.wait(20), ended.set()))
+    monkeypatch.setitem(verifier._ENGINES, "ironcalc", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        xlnet.verify(book)
+    assert not ended.is_set()
+    released.set()

@@ -119,8 +119,9 @@ def on_site(
             f"Canvas will ask which assignment {quoted(column)} is, and set its points to "
             f"{most(paper):g}. --column names one from the gradebook instead."
         )
+    elif not (points := site.columns[column]):
+        yield f"The marks are for {quoted(column)}, whose points become {most(paper):g}."
     else:
-        points = site.columns[column] or most(paper)
         scaled = f", scaled from {most(paper):g}" * (points != most(paper))
         yield f"The marks are for {quoted(column)}, out of {points:g}{scaled}."
     absent = [row.student.id for row in rows if not (row.is_final and row.student.id in site.rows)]

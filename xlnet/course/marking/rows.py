@@ -26,6 +26,7 @@ class Row:
     verdicts: dict[str, Verdict] = field(default_factory=dict)  # by block
     flags: list[str] = field(default_factory=list)
     outcome: Outcome = field(default_factory=partial(Outcome, "missing"))  # of that file
+    is_borrowed: bool = False  # it came under a classmate's name
 
     @property
     def score(self) -> float:
@@ -34,7 +35,7 @@ class Row:
     @property
     def is_final(self) -> bool:
         """Whether the score may go to the course site before the teacher has looked."""
-        return self.outcome.status == "graded" and not self.outcome.is_key
+        return self.outcome.status == "graded" and not (self.outcome.is_key or self.is_borrowed)
 
 
 def compile_rows(record: Record, files: Sequence[Handed]) -> tuple[list[Row], list[Handed]]:
@@ -96,6 +97,7 @@ def _best(
         rows.append(row)
     own = {name for name, outcome in files if hints.sender(name, outcome) == student.id}
     best = max(rows, key=lambda row: (not row.outcome.is_key, row.file in own, row.score))
+    best.is_borrowed = best.file not in own
     if others := [f"{row.file} ({row.score:g})" for row in rows if row is not best]:
         best.status = "duplicate"
         best.flags.append(f"counted {best.file}, and not {', '.join(others)}")

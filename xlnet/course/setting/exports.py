@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from xlnet.course.record import Site
 from xlnet.data import Table
-from xlnet.data.words import Cell, text
+from xlnet.data.words import Cell, key, text
 
 _NUMBER = re.compile(r"\d[\d.,]*")
 _CANVAS_ASSIGNMENT = re.compile(r".*\s\(\d+\)")
@@ -14,24 +14,35 @@ _MODIFIED = re.compile(r"-|(?=.*\d{4}).*\d\s?[:.h時时]\s?\d\d.*")
 
 
 def is_canvas(table: Table) -> bool:
-    starts = (("Student", "ID"), ("LastName", "FirstName", "ID"))
-    return "Section" in table.header and any(table.header[: len(s)] == s for s in starts)
+    """A teacher's own list may have a Section too, but none of Canvas's further columns."""
+    headers = set(map(key, table.header))
+    further = {"sis user id", "sis login id", "current score"} & headers
+    return {"id", "section"} <= headers and bool(further or _assignments(table))
 
 
-def canvas(table: Table, rows: Mapping[str, int], top: Sequence[Sequence[Cell]]) -> Site:
+def canvas(
+    table: Table, rows: Mapping[str, int], names: Sequence[str], top: Sequence[Sequence[Cell]]
+) -> Site:
     """`rows` are the students', by id. `top` is the start of the file, with Points Possible."""
     lines = [[text(cell) for cell in row] for row in top]
-    names = next((line for line in lines if "Section" in line), [])
-    possible = next((line for line in lines if "Points Possible" in line[:2]), [])
-    points = dict(zip(names, possible, strict=False))
+    header = next((line for line in lines if "section" in map(key, line)), [])
+    possible = next((line for line in lines if "points possible" in map(key, line)), [])
+    points = dict(zip(header, possible, strict=False))
     columns = {
         name: _number(points.get(name, ""))
-        for name in table.header
-        if _CANVAS_ASSIGNMENT.fullmatch(name) and "read only" not in points.get(name, "")
+        for name in _assignments(table)
+        if "read only" not in points.get(name, "")
     }
-    kept = range(table.header.index("Section") + 1)
-    ids = table.texts(table.header.index("ID"))
-    return Site("canvas", *_kept(table, rows, kept), {s: ids[k] for s, k in rows.items()}, columns)
+    cells = {key(name): table.texts(at) for at, name in enumerate(table.header)}
+    cells |= {"student": list(names), "id": [each.removesuffix(".0") for each in cells["id"]]}
+    sis = ["SIS User ID", "SIS Login ID"]  # the importer takes the first only with the second
+    kept = ["Student", "ID", *(sis if all(key(each) in cells for each in sis) else []), "Section"]
+    own = {student: [cells[key(name)][k] for name in kept] for student, k in rows.items()}
+    return Site("canvas", kept, own, {student: row[1] for student, row in own.items()}, columns)
+
+
+def _assignments(table: Table) -> list[str]:
+    return list(filter(_CANVAS_ASSIGNMENT.fullmatch, table.header))
 
 
 def worksheet_columns(table: Table) -> tuple[int, int] | None:
@@ -54,17 +65,11 @@ def worksheet_columns(table: Table) -> tuple[int, int] | None:
 
 def moodle(table: Table, rows: Mapping[str, int], most: int, modified: int) -> Site:
     """The feedback comments are not kept: imported again, they would undo any written since."""
-    numbers = [re.sub(r"\D", "", each) for each in table.texts(0)]
     columns = {table.header[most - 1]: _number(table.texts(most)[0])}
-    kept = _kept(table, rows, (0, 1, most, modified))
-    return Site("moodle", *kept, {student: numbers[k] for student, k in rows.items()}, columns)
-
-
-def _kept(
-    table: Table, rows: Mapping[str, int], columns: Sequence[int]
-) -> tuple[list[str], dict[str, list[str]]]:
-    cells = {student: [text(table.rows[k][at]) for at in columns] for student, k in rows.items()}
-    return [table.header[at] for at in columns], cells
+    kept = (0, 1, most, modified)
+    own = {student: [text(table.rows[k][at]) for at in kept] for student, k in rows.items()}
+    users = {student: re.sub(r"\D", "", row[0]) for student, row in own.items()}
+    return Site("moodle", [table.header[at] for at in kept], own, users, columns)
 
 
 def _number(words: str) -> float:

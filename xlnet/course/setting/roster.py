@@ -63,7 +63,7 @@ def read_roster(
     names, notes = _names(table, bool(worksheet), emails[:1], id_columns)
     id_columns = list(dict.fromkeys([*id_columns, *([0] if worksheet else []), *emails]))
     if are_ids_typed and (worksheet or is_canvas):
-        internal = 0 if worksheet else table.header.index("ID")
+        internal = 0 if worksheet else _column(table, ["id"])
         id_columns.sort(key=lambda column: column == internal)
     if not id_columns:
         raise _lacks(table, "id")
@@ -104,7 +104,9 @@ def read_roster(
         (grid,) = (
             each for each in read_grids(path, sheet, encoding) if each.source == table.source
         )
-        site = exports.canvas(table, by_id, grid.rows[:10])
+        site = exports.canvas(table, by_id, names, grid.rows[:10])
+    if site:
+        notes.append(f"'xlnet grade' will also write the marks for {site.kind.title()} to import.")
     return Roster([person for person, _ in people.values()], [*table.notes, *notes], site)
 
 
