@@ -10,6 +10,15 @@ from xlnet.spec import schema
 XOR = {"inputs": [[0, 0], [0, 1], [1, 0], [1, 1]], "targets": [[0], [1], [1], [0]]}
 
 
+def as_toml(value):
+    if isinstance(value, dict):
+        pairs = (f"{key} = {as_toml(each)}" for key, each in value.items() if each is not None)
+        return f"{{ {', '.join(pairs)} }}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(as_toml, value))}]"
+    return json.dumps(value, ensure_ascii=False)
+
+
 def write_spec(path, **sections):
     lines = []
     for name, content in sorted(sections.items(), key=lambda item: not isinstance(item[1], str)):
@@ -18,7 +27,7 @@ def write_spec(path, **sections):
             continue
         for table in content if isinstance(content, list) else [content]:
             lines.append(f"[[{name}]]" if isinstance(content, list) else f"[{name}]")
-            lines += [f"{key} = {json.dumps(v, ensure_ascii=False)}" for key, v in table.items()]
+            lines += [f"{key} = {as_toml(v)}" for key, v in table.items()]
     path.write_text("\n".join(lines), encoding="utf-8")
     return path
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from math import prod
 
+from xlnet.calc import Axis
 from xlnet.errors import InputError
-from xlnet.nn.network import parameter_count
+from xlnet.nn.graph import network_shape
+from xlnet.nn.network import Inputs
 from xlnet.problem import Problem
 from xlnet.sheet import MAX_COLUMNS, MAX_ROWS, Book
 from xlnet.sheet.runs import formula_count
@@ -16,12 +18,14 @@ GOOGLE_CELLS = 10_000_000
 
 
 def check_network(problem: Problem) -> None:
-    hidden, dataset = problem.spec.network.hidden, problem.dataset
+    hidden, dataset = problem.spec.network.hidden_layers, problem.dataset
     if len(hidden) > MAX_LAYERS:
         raise InputError(
             f"{len(hidden):,} hidden layers are over the limit of {MAX_LAYERS}. Lower --hidden."
         )
-    count = parameter_count((dataset.inputs.shape[1], *hidden, dataset.targets.shape[1]))
+    inputs, outputs = dataset.inputs.shape[1], Axis("output", dataset.targets.shape[1])
+    source = Inputs(Axis("input", inputs), problem.spec.data.shape(inputs))
+    count = network_shape(problem.spec.network, source, outputs).parameters.size
     if 2 * count > MAX_COLUMNS:
         raise InputError(
             f"The network is too large for a sheet: its {count:,} parameters and their gradients "

@@ -14,14 +14,15 @@ import numpy as np
 from xlnet.calc import Equations, Ref
 from xlnet.data import Codebook
 from xlnet.errors import InputError
+from xlnet.formats import workbook_1
 from xlnet.nn.claims import Claims
 from xlnet.sheet import Accepts, Book, Place, Style
-from xlnet.sheet.area import locate
+from xlnet.sheet.area import blocks, locate
 from xlnet.spec import Spec
 from xlnet.xlsx.grid import Extents, Grid
 
 SHEET = "xlnet"
-FORMAT = 1
+FORMAT = 2
 _HEADING = "xlnet verify reads this sheet. Format:"
 _CHUNK = 30_000  # characters in a cell
 _LARGEST = 200_000_000
@@ -40,6 +41,9 @@ class Manifest(msgspec.Struct, frozen=True):
 
     def locate(self, ref: Ref) -> Place:
         return locate(ref, self.equations, self.places)
+
+    def blocks(self, quantity: int) -> list[Ref]:
+        return blocks(quantity, self.equations, self.places)
 
 
 def embed(book: Book, spec: Spec, claims: Claims, codebook: Codebook) -> Manifest:
@@ -65,13 +69,18 @@ def embed(book: Book, spec: Spec, claims: Claims, codebook: Codebook) -> Manifes
 
 
 def extract(grid: Grid, source: str) -> Manifest:
-    if grid.resized(1, 2).numbers[0, 1] > FORMAT:
+    version = grid.resized(1, 2).numbers[0, 1]
+    if version > FORMAT:
         raise InputError(f"{source} was written by a newer xlnet. Upgrade xlnet to read it.")
     text = "".join(text for (row, _), text in sorted(grid.texts.items()) if row)
     try:
         packed = zlib.decompressobj().decompress(b64decode(text), _LARGEST)
+        if version == 1:
+            return msgspec.convert(
+                workbook_1.upgraded(msgspec.json.decode(packed)), Manifest, str_keys=True
+            )
         return msgspec.json.decode(packed, type=Manifest)
-    except (ValueError, zlib.error, msgspec.DecodeError):
+    except (ValueError, LookupError, TypeError, zlib.error, msgspec.DecodeError):
         raise InputError(
             f"The hidden sheet '{SHEET}' of {source} was changed, so the workbook can't be read. "
             "Build it again."

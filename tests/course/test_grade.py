@@ -62,8 +62,10 @@ def test_a_course_sites_zip(room, room_with, tmp_path):
 def test_reports(room):
     grades = room.grade(
         {
-            "a.xlsx": room.solved("001").fill(13, "={blame1}"),
-            "b.xlsx": room.solved("002").fill(13, "={blame1}").type({"{new_weights1.0}": None}),
+            "a.xlsx": room.solved("001").fill(13, "={by_activation1}"),
+            "b.xlsx": room.solved("002")
+            .fill(13, "={by_activation1}")
+            .type({"{new_weights1.0}": None}),
             "c.xlsx": room.solved("003").fill(8, None).fill(18, None),
         }
     )

@@ -57,7 +57,7 @@ def test_filling_every_cell_alike_earns_nothing(room_with, by_hand, filler):
 
 
 def test_nothing_follows_from_a_right_formula_on_empty_cells(room):
-    work = room.untouched().fill(13, "={blame1}*{slope1}").fill(18, "={b1}")
+    work = room.untouched().fill(13, "={by_activation1}*{slope1}").fill(18, "={b1}")
     assert [v.name for v in room.outcome(work).verdicts if v.right] == ["answer_13_delta"]
 
 
@@ -75,7 +75,7 @@ def test_a_relu_is_tried_on_both_sides(room_with):
         (2, "={s1}", "bias is left out"),
         (3, "=1/(1+EXP({z1}))", "minus sign is missing"),
         (7, "={y2}-{a2}", "wrong way round"),
-        (13, "={blame1}", "slope of the activation is left out"),
+        (13, "={by_activation1}", "slope of the activation is left out"),
         (16, "={b2}+learning_rate*{delta2}", "against the gradient"),
         (18, "={b1}-{delta1}", "learning rate is left out"),
         (5, "={s2}*{b2}", "wrong"),

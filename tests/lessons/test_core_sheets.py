@@ -14,6 +14,8 @@ from tests.workbooks import assert_verifies, cells_of, recalculated, reference_r
 from xlnet import reference
 from xlnet.calc import view
 from xlnet.checking.reading import Built
+from xlnet.nn.graph import network_shape
+from xlnet.nn.network import Inputs
 from xlnet.problem import resolve
 from xlnet.views.compose import compose
 from xlnet.xlsx import ironcalc_engine
@@ -99,7 +101,8 @@ def test_step_arrives_at_the_next_iteration(tmp_path, layout, optimizer):
     manifest = book.manifest
     values = book.values(ironcalc_engine.recalculate(book.file.path, manifest.extents), np.nan)
     history, meanings = manifest.names["parameter_history"], manifest.equations.quantities
-    for layer in manifest.claims.learnings[0].network.layers:
+    built = manifest.claims.learnings[0].architecture
+    for layer in network_shape(manifest.spec.network, Inputs(built.inputs), built.outputs).layers:
         following = history.at(history.axes[0], 4)
         for kind, part in ("weights", layer.weights), ("biases", layer.biases):
             number = [each.meaning for each in meanings].index(f"new {kind} in the {layer.title}")

@@ -2,10 +2,11 @@
 
 from xlnet.calc.axes import Axis, Index, IndexLike, as_index
 from xlnet.calc.evaluate import Values, evaluate, view
-from xlnet.calc.expressions import Call, Const, Expr, Operand, Pick, Reduce, Ref, as_expr
+from xlnet.calc.expressions import Call, Const, Expr, Operand, Pick, Position, Reduce, Ref, as_expr
 from xlnet.calc.functions import Array
 from xlnet.calc.model import Equations, Model, Quantity, Rule, Symbol
-from xlnet.calc.solve import in_order, solve
+from xlnet.calc.ordering import in_order
+from xlnet.calc.solve import solve
 
 __all__ = [
     "Array",
@@ -19,6 +20,7 @@ __all__ = [
     "Model",
     "Operand",
     "Pick",
+    "Position",
     "Quantity",
     "Reduce",
     "Ref",

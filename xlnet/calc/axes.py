@@ -15,7 +15,7 @@ class _IndexArithmetic(Struct, frozen=True, array_like=True):
         steps = dict(left.steps)
         for axis, step in right.steps:
             steps[axis] = steps.get(axis, 0) + step
-        return Index(left.offset + right.offset, tuple(steps.items()))
+        return _index(left.offset + right.offset, steps)
 
     __radd__ = __add__
 
@@ -25,6 +25,12 @@ class _IndexArithmetic(Struct, frozen=True, array_like=True):
         return Index(index.offset * factor, steps)
 
     __rmul__ = __mul__
+
+    def __sub__(self, other: IndexLike) -> Index:
+        return self + as_index(other) * -1
+
+    def __rsub__(self, other: int) -> Index:
+        return self * -1 + other
 
 
 class Axis(_IndexArithmetic, frozen=True, cache_hash=True):
@@ -61,11 +67,47 @@ class Index(_IndexArithmetic, frozen=True):
     def highest(self) -> int:
         return self.offset + sum([step * (axis.size - 1) for axis, step in self.steps if step > 0])
 
+    @property
+    def is_one_to_one(self) -> bool:
+        """Whether each step is longer than all the shorter ones reach, so that none meet."""
+        reach = 0
+        for step, size in sorted((abs(step), axis.size) for axis, step in self.steps):
+            if size > 1 and step <= reach:
+                return False
+            reach += step * (size - 1)
+        return True
+
     def step(self, along: Axis | None) -> int:
         for axis, step in self.steps:
             if axis == along:
                 return step
         return 0
+
+    def each(self, axes: Iterable[Axis]) -> list[int]:
+        """Its value at every position of `axes`, the last running fastest, and 0 of any other."""
+        found = [self.offset]
+        for axis in axes:
+            step = self.step(axis)
+            found = [start + step * position for start in found for position in range(axis.size)]
+        return found
+
+    def solved_for(self, wanted: Index) -> dict[Axis, Index] | None:
+        """The positions of its axes that give `wanted`, like digits; None if there are none."""
+        digits = {axis: Index() for axis in self.axes}
+        places = sorted(
+            (each for each in self.steps if each[0].size > 1), key=lambda each: -each[1]
+        )
+        rest = wanted.offset - self.offset
+        for axis, step in places:
+            digit, rest = divmod(rest, step)
+            digits[axis] += digit
+        for moving, stride in (each for each in wanted.steps if each[0].size > 1):
+            fitting = [(axis, stride // step) for axis, step in places if stride % step == 0]
+            if not fitting:
+                return None
+            digits[fitting[0][0]] += moving * fitting[0][1]
+        is_inside = all(0 <= at.lowest <= at.highest < axis.size for axis, at in digits.items())
+        return digits if is_inside and not rest else None
 
     def substitute(self, positions: Mapping[Axis, IndexLike]) -> Index:
         if not self.steps:
@@ -81,7 +123,7 @@ class Index(_IndexArithmetic, frozen=True):
             offset += step * index.offset
             for inner, inner_step in index.steps:
                 steps[inner] = steps.get(inner, 0) + step * inner_step
-        return Index(offset, tuple(steps.items()))
+        return _index(offset, steps)
 
 
 IndexLike = int | _IndexArithmetic
@@ -94,6 +136,18 @@ def as_index(position: IndexLike) -> Index:
         return Index(0, ((position, 1),))
     assert isinstance(position, int)
     return Index(position)
+
+
+def _index(offset: int, steps: dict[Axis, int]) -> Index:
+    return Index(offset, tuple([each for each in steps.items() if each[1]]))
+
+
+def flattened(axes: Iterable[Axis]) -> Index:
+    """The place in a list of all positions of these axes, the last running fastest."""
+    index = Index()
+    for axis in axes:
+        index = index * axis.size + axis
+    return index
 
 
 def merged(groups: Iterable[Iterable[Axis]]) -> tuple[Axis, ...]:

@@ -1,13 +1,15 @@
 """The value of an expression, for whole axes at once."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from xlnet.calc.axes import Axis
-from xlnet.calc.expressions import Call, Const, Expr, Pick, Reduce, Ref
+from xlnet.calc.expressions import Call, Const, Expr, Pick, Position, Reduce, Ref
 from xlnet.calc.functions import ELEMENTWISE, REDUCTIONS, Array
 
 Values = Mapping[int, Array]
@@ -34,6 +36,10 @@ def evaluate(expr: Expr, axes: Sequence[Axis], values: Values) -> Array:
         return np.full([1] * len(axes), expr.value, kind)
     if isinstance(expr, Ref):
         return view(expr, axes, values)
+    if isinstance(expr, Position):
+        counted = np.indices([a.size if a in expr.axes else 1 for a in axes], float, sparse=True)
+        steps = (expr.index.step(axis) * each for axis, each in zip(axes, counted, strict=True))
+        return sum(steps, np.full([1] * len(axes), float(expr.index.offset)))
     function, operands = operation(expr, tuple(axes))
     with np.errstate(all="ignore"):
         result = function(*(evaluate(each, scope, values) for each, scope in operands))
@@ -52,10 +58,10 @@ def operation(
         return lambda table, position: _take(table, position - first), operands
     scope = _inside(axes, expr.over)
     match expr:
-        case Reduce("SUM", Call("*", (left, right)), (axis,)) if (
-            axis in left.axes and axis in right.axes and _are_numbers(left, right)
-        ):
-            return np.vecdot, [(left, scope), (right, scope)]  # spares the large product
+        case Reduce("SUM", Call("*", (left, right)), over) if _are_numbers(over, left, right):
+            own = ascii_lowercase[: len(over)]  # either function spares the large product
+            dot = np.vecdot if len(over) == 1 else partial(np.einsum, f"...{own},...{own}")
+            return dot, [(left, scope), (right, scope)]
     reduction, last = REDUCTIONS[expr.function], tuple(range(-len(expr.over), 0))
     return lambda array: reduction(array, axis=last), [(expr.operand, scope)]
 
@@ -65,8 +71,8 @@ def _inside(axes: tuple[Axis, ...], bound: tuple[Axis, ...]) -> tuple[Axis, ...]
     return (*(Axis("", axis.size) if axis in bound else axis for axis in axes), *bound)
 
 
-def _are_numbers(*factors: Expr) -> bool:
-    return all(isinstance(factor, Ref | Pick) for factor in factors)
+def _are_numbers(along: tuple[Axis, ...], *factors: Expr) -> bool:
+    return all(isinstance(each, Ref | Pick) and set(along) <= set(each.axes) for each in factors)
 
 
 def _take(table: Array, position: Array) -> Array:

@@ -1,14 +1,14 @@
-"""Expressions over named axes. Workbooks store them, so their fields are part of the format."""
+"""Expressions over named axes."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Self, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xlnet.calc.axes import Axis, Index, IndexLike, merged
+from xlnet.calc.axes import Axis, Index, IndexLike, as_index, merged
 
 
 class _Node(Struct, frozen=True, array_like=True, tag=True):
@@ -79,6 +79,19 @@ class Const(_Node, frozen=True):
     value: float | str
 
 
+class Position(_Node, frozen=True):
+    """An index as a number, such as the number of the word that a cell is about."""
+
+    index: Index
+
+    @property
+    def axes(self) -> tuple[Axis, ...]:
+        return self.index.axes
+
+    def substitute(self, positions: Mapping[Axis, IndexLike]) -> Self:
+        return replace(self, index=self.index.substitute(positions))
+
+
 class Ref(_Node, frozen=True):
     """A quantity of the model, or a part of it: one index for each of its axes."""
 
@@ -137,8 +150,8 @@ class Reduce(_Node, frozen=True):
         return tuple(axis for axis in self.operand.axes if axis not in self.over)
 
     def substitute(self, positions: Mapping[Axis, IndexLike]) -> Self:
-        free = {axis: to for axis, to in positions.items() if axis not in self.over}
-        return replace(self, operand=self.operand.substitute(free))
+        over, inside = _past_bound(positions, self.over, self.operand)
+        return replace(self, operand=self.operand.substitute(inside), over=over)
 
 
 class Pick(_Node, frozen=True):
@@ -158,14 +171,39 @@ class Pick(_Node, frozen=True):
         return merged([self.position.axes, rest])
 
     def substitute(self, positions: Mapping[Axis, IndexLike]) -> Self:
-        free = {axis: to for axis, to in positions.items() if axis != self.along}
-        return replace(
-            self, table=self.table.substitute(free), position=self.position.substitute(positions)
-        )
+        (along,), inside = _past_bound(positions, (self.along,), self.table)
+        table, position = self.table.substitute(inside), self.position.substitute(positions)
+        return replace(self, table=table, along=along, position=position)
 
 
-Expr = Const | Ref | Call | Reduce | Pick
+Expr = Const | Position | Ref | Call | Reduce | Pick
 Operand = _Node | float | str
+
+
+def _past_bound(
+    positions: Mapping[Axis, IndexLike], bound: tuple[Axis, ...], body: Expr
+) -> tuple[tuple[Axis, ...], dict[Axis, IndexLike]]:
+    """The bound axes, renamed where an incoming axis would be taken for one, and what to change."""
+    inside = {axis: to for axis, to in positions.items() if axis not in bound}
+    incoming = [a for to in inside.values() if not isinstance(to, int) for a in as_index(to).axes]
+    if not any(axis in bound for axis in incoming):
+        return bound, inside
+    renamed = apart(bound, incoming, body.axes)
+    return tuple(renamed.get(axis, axis) for axis in bound), inside | renamed
+
+
+def apart(
+    axes: Collection[Axis], others: Collection[Axis], taken: Collection[Axis]
+) -> dict[Axis, Axis]:
+    """A new name, which is not `taken` either, for each of `axes` that is among the `others`."""
+    renamed: dict[Axis, Axis] = {}
+    for axis in axes:
+        if axis in others:
+            new = axis
+            while new in (*axes, *others, *taken, *renamed.values()):
+                new = Axis(new.name + "′", axis.size, axis.first)
+            renamed[axis] = new
+    return renamed
 
 
 def as_expr(operand: Operand) -> Expr:
@@ -178,17 +216,28 @@ def call(function: str, *arguments: Operand) -> Call:
     return Call(function, tuple(map(as_expr, arguments)))
 
 
-def with_refs(expr: Expr, change: Callable[[Ref], Expr]) -> Expr:
-    """The same expression with each reference changed, and without its textbook notation."""
+def rewritten(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """The expression with `change` applied to each of its parts, the innermost first."""
     match expr:
-        case Ref():
-            return change(expr)
         case Call():
-            return Call(expr.function, tuple(with_refs(each, change) for each in expr.arguments))
+            arguments = tuple([rewritten(each, change) for each in expr.arguments])
+            noted = tuple([rewritten(each, change) for each in expr.noted])
+            expr = Call(expr.function, arguments, expr.notation, noted)
         case Reduce():
-            return replace(expr, operand=with_refs(expr.operand, change))
+            expr = Reduce(expr.function, rewritten(expr.operand, change), expr.over)
         case Pick():
             table = change(expr.table)
             assert isinstance(table, Ref), "a look-up needs cells to look in"
-            return Pick(table, expr.along, with_refs(expr.position, change))
-    return expr
+            expr = Pick(table, expr.along, rewritten(expr.position, change))
+    return change(expr)
+
+
+def with_refs(expr: Expr, change: Callable[[Ref], Expr]) -> Expr:
+    """The same expression with each reference changed, and without its textbook notation."""
+
+    def part(node: Expr) -> Expr:
+        if isinstance(node, Call):
+            return Call(node.function, node.arguments)
+        return change(node) if isinstance(node, Ref) else node
+
+    return rewritten(expr, part)

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from xlnet.calc.axes import Axis
+from xlnet.calc.axes import Axis, Index
 from xlnet.calc.entries import ENTRY_FUNCTIONS, ENTRY_REDUCTIONS
-from xlnet.calc.expressions import Expr, Operand, Reduce, Ref, call
+from xlnet.calc.expressions import Call, Expr, Operand, Position, Reduce, Ref, call
 
 Array = NDArray[Any]
 
@@ -57,6 +57,7 @@ ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "LEN": np.vectorize(lambda text: len(_as_text(text)), [float]),
     "LN": np.log,
     "LOWER": np.vectorize(lambda text: _as_text(text).lower(), [object]),
+    "MASK": lambda margin, value: np.where(margin >= 0, value, 0.0),
     "MAX": np.maximum,
     "MID": np.vectorize(_middle, [object]),
     "MIN": np.minimum,
@@ -92,7 +93,9 @@ REDUCTIONS: dict[str, Callable[..., Any]] = {
     "MAX": np.maximum.reduce,
     "MIN": np.minimum.reduce,
     "COUNT": lambda values, axis: np.add.reduce(values == values, axis, float),
-    "ARGMAX": lambda values, axis: np.argmax(values, axis[0]) + 1.0,
+    "ARGMAX": lambda values, axis: (
+        np.argmax(values.reshape(*values.shape[: axis[0]], -1), -1) + 1.0
+    ),
     "SLOPE": _slope,
     "INTERCEPT": _intercept,
 }
@@ -130,6 +133,19 @@ def joined(first: Operand, second: Operand, *more: Operand) -> Expr:
 def or_gap(value: Expr) -> Expr:
     """With #N/A for any error."""
     return or_text(value, call("NA"))
+
+
+def masked(margin: Index, value: Expr) -> Expr:
+    """`value` where the margin is 0 or more. Elsewhere it is 0, and has no cell."""
+    return call("MASK", Position(margin), value)
+
+
+def unmasked(expr: Expr) -> tuple[Index | None, Expr]:
+    """The margin and the value of an expression from `masked`. Any other has no margin."""
+    match expr:
+        case Call("MASK", (Position(margin), value)):
+            return margin, value
+    return None, expr
 
 
 def first_of(*cases: tuple[Expr, Operand], otherwise: Operand) -> Expr:

@@ -16,6 +16,7 @@ class Quantity(Struct, frozen=True, array_like=True):
     meaning: str
     axes: tuple[Axis, ...]
     is_text: bool = False
+    is_sparse: bool = False  # positions that no rule fills are blank cells, which count as 0
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -28,6 +29,25 @@ class Rule(Struct, frozen=True, array_like=True):
     target: Ref
     expr: Expr
     advances: str = ""  # the axis along which a recurrence moves on
+
+    def __post_init__(self) -> None:
+        assert is_one_to_one(self.target), "several positions would write one cell"
+
+
+def is_one_to_one(ref: Ref) -> bool:
+    """Whether different positions of the reference's axes are different cells."""
+    if all(len(index.steps) < 2 for index in ref.indices):
+        return True
+    settled = {axis for index in ref.indices if index.is_one_to_one for axis in index.axes}
+    return all(axis in settled or axis.size == 1 for axis in ref.axes)
+
+
+def recurring(target: Ref, along: Axis, following: Expr, step: int = 1) -> list[Rule]:
+    """target[k + step] = following[k], for a step of 1 or −1."""
+    shorter = along.shortened(along.size - 1)
+    source = shorter + int(step < 0)
+    rule = Rule(target.at(along, source + step), following.at(along, source), along.name)
+    return [rule] if shorter.size else []
 
 
 class Equations(Struct):
@@ -44,6 +64,10 @@ class Equations(Struct):
 
     def whole(self, quantity: int) -> Ref:
         return Ref(quantity, tuple(map(as_index, self.quantities[quantity].axes)))
+
+    def is_inside(self, ref: Ref) -> bool:
+        pairs = zip(ref.indices, self.quantities[ref.quantity].axes, strict=True)
+        return all(index.lowest >= 0 and index.highest < axis.size for index, axis in pairs)
 
 
 class Symbol(NamedTuple):
@@ -66,9 +90,11 @@ class Model:
         self.equations.labels[name] = tuple(labels)
         return Axis(name, len(labels))
 
-    def declare(self, meaning: str, *axes: Axis, is_text: bool = False) -> Ref:
+    def declare(
+        self, meaning: str, *axes: Axis, is_text: bool = False, is_sparse: bool = False
+    ) -> Ref:
         """A quantity whose rules follow, in parts or as a recurrence."""
-        self.equations.quantities.append(Quantity(meaning, axes, is_text))
+        self.equations.quantities.append(Quantity(meaning, axes, is_text, is_sparse))
         return self.equations.whole(len(self.equations.quantities) - 1)
 
     def given(self, meaning: str, values: ArrayLike, *axes: Axis) -> Ref:
@@ -101,10 +127,9 @@ class Model:
         self.assign(ref, value)
         return ref
 
-    def recur(self, target: Ref, along: Axis, start: Operand, following: Expr) -> None:
-        """target[0] = start, and target[k + 1] = following[k]."""
-        self.assign(target.at(along, 0), start)
-        earlier = along.shortened(along.size - 1)
-        if earlier.size:
-            rule = Rule(target.at(along, earlier + 1), following.at(along, earlier), along.name)
-            self.equations.rules.append(rule)
+    def recur(
+        self, target: Ref, along: Axis, start: Operand, following: Expr, step: int = 1
+    ) -> None:
+        """target[0] = start, and target[k + 1] = following[k]; or back from the end, by step −1."""
+        self.assign(target.at(along, 0 if step > 0 else along.size - 1), start)
+        self.equations.rules += recurring(target, along, following, step)

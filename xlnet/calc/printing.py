@@ -8,12 +8,16 @@ from typing import ClassVar
 from msgspec import Struct
 
 from xlnet.calc.axes import Axis
-from xlnet.calc.expressions import Call, Const, Expr, Pick, Reduce, Ref
-from xlnet.calc.model import Model
+from xlnet.calc.expressions import Call, Const, Expr, Pick, Position, Reduce, Ref
+from xlnet.calc.functions import unmasked
+from xlnet.calc.model import Model, Rule
 
 COMPARISON, JOIN, SUM, PRODUCT, NEGATION, ATOM = range(6)
 _BINDING = {"&": JOIN, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT}
 _BINDING |= dict.fromkeys([">", ">=", "<", "<=", "="], COMPARISON)
+
+
+Leaf = Const | Position | Ref | Reduce | Pick
 
 
 class Text(Struct, frozen=True):
@@ -40,7 +44,7 @@ class Printer(ABC):
     spelling: ClassVar[dict[str, str]] = {}
 
     @abstractmethod
-    def leaf(self, expr: Const | Ref | Reduce | Pick) -> Text: ...
+    def leaf(self, expr: Leaf) -> Text: ...
 
     def print(self, expr: Expr) -> Text:
         if not isinstance(expr, Call):
@@ -78,25 +82,42 @@ class Notation(Printer):
         self.summed = set(summed)
 
     def equation(self, target: Ref, position: dict[Axis, int] | None = None) -> str:
-        """A quantity's recurrence, or else its first rule, at one position or in general."""
+        """The rule for `target` at one position or in general; of several, a recurrence."""
         position = position or {}
         rules = [r for r in self.model.equations.rules if r.target.quantity == target.quantity]
+        equations = self.model.equations
+        own = equations.whole(target.quantity)
+        if own != target:  # a part of a list
+            part = {
+                a: at for a, at in zip(own.axes, target.indices, strict=True) if at.axes != (a,)
+            }
+            rules = [r for r in rules if r.target == target] or [
+                Rule(r.target.substitute(part), r.expr.substitute(part), r.advances) for r in rules
+            ]
         rule = max(rules, key=lambda rule: bool(rule.advances))
+        position = (
+            dict.fromkeys(set(rule.target.axes) - set(target.axes), 0) | position
+            if position and not rule.advances
+            else position
+        )
         left = self.print(rule.target.substitute(position)).text
         right = self.print(rule.expr.substitute(position)).text
         return f"{left} {'←' if rule.advances else '='} {right}"
 
     def print(self, expr: Expr) -> Text:
+        expr = unmasked(expr)[1]
         if isinstance(expr, Call) and expr.notation:
             return Text(expr.notation.format(*(self.print(each).text for each in expr.noted)))
         if isinstance(expr, Call) and expr.function == "*" and len(set(expr.arguments)) == 1:
             return Text(self.print(expr.arguments[0]).within(ATOM) + "²")
         return super().print(expr)
 
-    def leaf(self, expr: Const | Ref | Reduce | Pick) -> Text:
+    def leaf(self, expr: Leaf) -> Text:
         match expr:
             case Const(value):
                 return Text("½" if value == 0.5 else f"{value:g}".replace("-", "−"))
+            case Position(index):
+                return Text("k" if index.steps else str(index.offset))
             case Ref():
                 symbol = self._symbol(expr)
                 return Text(symbol, SUM if "/" in symbol else ATOM)

@@ -4,8 +4,9 @@ On so few numbers, NumPy's time goes into preparing each call, above all one tha
 step is recorded as calls on fixed arrays of equal shape, and that record is played for every step.
 """
 
+from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import repeat, starmap, zip_longest
+from itertools import repeat, starmap
 from math import prod
 from typing import Any
 
@@ -13,34 +14,33 @@ import numpy as np
 
 from xlnet.calc.axes import Axis
 from xlnet.calc.evaluate import Values, evaluate, operation, view
-from xlnet.calc.expressions import Const, Expr, Reduce, Ref
+from xlnet.calc.expressions import Const, Expr, Position, Reduce, Ref
 from xlnet.calc.functions import Array
 from xlnet.calc.model import Equations, Quantity, Rule
+from xlnet.calc.ordering import Loop, at_step, unrolled
 
 _OUT_BY_KEYWORD_ONLY = (np.maximum, np.minimum)
 
 
-def recurrence(
-    equations: Equations, rules: list[Rule], along: str, known: Values
-) -> dict[int, Array]:
-    """The values of the quantities that `rules` define, stepping along the axis of that name."""
+def recurrence(equations: Equations, loop: Loop, known: Values) -> dict[int, Array]:
+    """The values of a regular loop's quantities."""
+    rules, along = list(unrolled(equations, loop.body)), loop.along
     quantities = {r.target.quantity: equations.quantities[r.target.quantity] for r in rules}
-    steps = max(a.size for each in quantities.values() for a in each.axes if a.name == along)
-    history, values = _side_by_side(quantities, along, steps)
-    (now, following), window = _side_by_side(quantities, along, 2)
-    record = _Record(known, window)
+    history, values = _side_by_side(quantities, along.name, along.size)
+    (before, now), window = _side_by_side(quantities, along.name, 2)
+    later = along.shortened(along.size - 1)
+    record, first_step = _Record(known, window), ChainMap(window, dict(known))
     with np.errstate(all="ignore"):
         for rule in rules:
-            axes = in_loop_order(rule.target.axes, along)
-            if axes and axes[0].name == along:
-                record.add(rule, axes)
-            else:  # the start
-                view(rule.target, axes, window)[...] = evaluate(rule.expr, axes, known)
-        playing = zip_longest(*record.calls)  # the rules that advance stop before the last step
-        for row in history:
-            next(playing, None)
-            row[...] = now
-            now[...] = following
+            if first := at_step(equations, rule, along, 0):
+                axes = first.target.axes
+                view(first.target, axes, window)[...] = evaluate(first.expr, axes, first_step)
+        for rule in rules:
+            if rest := at_step(equations, rule, along, later + 1):
+                record.add(rest, in_loop_order(rest.target.axes, along.name))
+        history[0] = before
+        for row, _ in zip(history[1:], zip(*record.calls, strict=True), strict=True):
+            row[...] = before[...] = now
     return values
 
 
@@ -58,6 +58,8 @@ def _side_by_side(
     table, parts = np.full((steps, ends[-1]), np.nan), {}
     for number, order, part in zip(quantities, orders, np.hsplit(table, ends[:-1]), strict=True):
         shaped = part.reshape(steps, *(axis.size for axis in order[1:]))
+        if quantities[number].is_sparse:
+            shaped[...] = 0
         parts[number] = shaped.transpose([order.index(axis) for axis in quantities[number].axes])
     return table, parts
 
@@ -66,7 +68,7 @@ class _Record:
     """In all its methods, the first of `axes` is the stepped one."""
 
     def __init__(self, known: Values, window: Values) -> None:
-        """`window` holds the quantities that change, at the step at hand and the next."""
+        """`window` holds the quantities that change, at the step before and at the one at hand."""
         self.known, self.window = known, window
         self.calls: list[Iterator[Any]] = []  # each makes its call when it is advanced
 
@@ -81,7 +83,9 @@ class _Record:
     def _value(self, expr: Expr, axes: tuple[Axis, ...], into: Array | None = None) -> Array:
         """The array that will hold each step's value. It is `into` where that spares a copy."""
         steps, *shape = [axis.size for axis in axes]
-        if isinstance(expr, Const) or not any(ref.quantity in self.window for ref in expr.refs()):
+        if isinstance(expr, Const | Position) or not any(
+            ref.quantity in self.window for ref in expr.refs()
+        ):
             known = evaluate(expr, axes, self.known)
             if not expr.axes:
                 return known.reshape(())
@@ -106,8 +110,6 @@ class _Record:
         return into
 
     def _cells(self, ref: Ref, axes: tuple[Axis, ...]) -> Array:
-        # `view` in turn asserts that it is this step or the next.
-        assert any(i.step(axes[0]) == 1 for i in ref.indices), "a recurrence reads a fixed step"
         return view(ref.at(axes[0], 0), axes[1:], self.window)
 
     def _copy(self, each_step: Iterable[Any], into: Array) -> Array:

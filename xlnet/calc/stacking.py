@@ -9,7 +9,8 @@ from xlnet.calc.evaluate import Values, view
 from xlnet.calc.expressions import Expr, Ref, with_refs
 from xlnet.calc.functions import Array
 from xlnet.calc.model import Equations, Rule
-from xlnet.calc.solve import in_order, solve
+from xlnet.calc.ordering import in_order
+from xlnet.calc.solve import solve
 
 
 class Stacking(dict[int, tuple[Axis, ...]]):

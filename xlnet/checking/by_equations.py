@@ -9,7 +9,19 @@ from functools import reduce
 
 import numpy as np
 
-from xlnet.calc import Array, Call, Const, Expr, Pick, Reduce, Rule, Values, evaluate, in_order
+from xlnet.calc import (
+    Array,
+    Call,
+    Const,
+    Expr,
+    Pick,
+    Position,
+    Reduce,
+    Rule,
+    Values,
+    evaluate,
+    in_order,
+)
 from xlnet.checking.comparing import Expectation
 from xlnet.manifest import Manifest
 
@@ -52,7 +64,7 @@ def usable(array: Array, bound: float = _BLOWN_UP) -> Array:
 def _touches(expr: Expr) -> Expr:
     """On values that mark cells: whether `expr` reads a marked one."""
     match expr:
-        case Const() | Reduce("COUNT") | Call(_, ()):
+        case Const() | Position() | Reduce("COUNT") | Call(_, ()):
             return Const(0.0)
         case Call(_, arguments):
             return reduce(lambda left, right: left + right, map(_touches, arguments))

@@ -1,8 +1,8 @@
 """What the reference expects. Each iteration starts from the sheet's own parameters."""
 
+import dataclasses
 from collections.abc import Iterator
-from functools import cache
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,8 +12,8 @@ from xlnet.calc import Array, Axis, Ref, Values, evaluate, view
 from xlnet.calc.axes import merged
 from xlnet.checking.comparing import Expectation
 from xlnet.checking.preparing import of_preparation
-from xlnet.nn.claims import Claims, Learning, Pass, Update
-from xlnet.nn.network import Network
+from xlnet.errors import Disagreement
+from xlnet.nn.claims import Claims, Learner, Pass, Result, Update
 
 
 def by_reference(claims: Claims, values: Values) -> Iterator[Expectation]:
@@ -29,98 +29,142 @@ def by_reference(claims: Claims, values: Values) -> Iterator[Expectation]:
         taken = reference.batch_rows(steps, batches.observations.size, rows.size)
         axes = (t, batches.observations, columns)
         yield Expectation(batches.batch, axes, _table(batches.table, values)[taken])
-    for learning in claims.learnings:
-        net = reference_net(learning, values)
-        in_use = _table(learning.switches.in_use, values) if learning.switches else np.ones(1)
-        for claim in learning.passes:
-            yield from _of_pass(net, learning.network, claim, in_use, values)
-        for update in learning.updates:
-            yield from _of_update(net, learning.network, update, values)
+    for learner in claims.learnings:
+        net = reference_net(learner, values)
+        for claim in learner.passes:
+            yield from _Passage(net, learner, claim, values).expectations()
+        for update in learner.updates:
+            yield from _of_update(net, learner.architecture.parameters, update, values)
 
 
-def reference_net(learning: Learning, values: Values) -> reference.Net:
+def reference_net(learner: Learner, values: Values) -> reference.Net:
     """With the settings as they stand in the workbook."""
-    settings = {key: view(ref, (), values).item() for key, ref in learning.settings.items()}
-    activations = tuple(layer.activation for layer in learning.network.layers)
-    if switches := learning.switches:
+    settings = {key: view(ref, (), values).item() for key, ref in learner.settings.items()}
+    built = learner.architecture
+    layers = built.layers
+    if switches := learner.switches:
         # A cell with none of the choices is refused as an input, after this has run.
-        cells = map(switches.activation_of, learning.network.layers[:-1])
+        cells = (switches.activation_of(number) for number in range(1, len(layers) + 1))
         chosen = [switches.activations.get(view(at, (), values).item(), "linear") for at in cells]
-        activations = (*chosen, activations[-1])
-    return reference.dense_net(
-        learning.network.sizes, activations, replace(learning.training, **settings)
-    )
+        layers = tuple(
+            replace(layer, activation=f) for layer, f in zip(layers, chosen, strict=True)
+        )
+    output = reference.output_layer(built.outputs.size, built.output, built.output_bias)
+    return reference.Net((*layers, output), built.shape, replace(learner.training, **settings))
 
 
 def _table(ref: Ref, values: Values) -> Array:
     return view(ref, ref.axes, values)
 
 
-def _of_pass(
-    net: reference.Net, network: Network, claim: Pass, in_use: Array, values: Values
-) -> Iterator[Expectation]:
-    observation = claim.observations or Axis("", 1)
-    own = (network.parameters, network.inputs, observation)
-    outer = tuple(a for a in merged([claim.parameters.axes, claim.inputs.axes]) if a not in own)
-    each = (*outer, observation)
-    parameters = net.named(view(claim.parameters, (*outer, network.parameters), values))
-    x = evaluate(claim.inputs, (*each, network.inputs), values)
-    steps = reference.forward(net, parameters, x)
-    outputs = steps[str(len(net.layers) - 1), "activation"]
-    y = evaluate(claim.targets, (*each, network.outputs), values) if claim.targets else outputs
-    # The backward pass starts from the sheet's own activations. Where a sigmoid saturates, their
-    # last digit decides 1 − a, and only what is read from the sheet is allowed its rounding.
-    shown = dict(steps)
-    for result in claim.results:
-        if result.kind == "activation":
-            key, neurons = (
-                (str(result.layer - 1), "activation"),
-                network.layers[result.layer - 1].neurons,
-            )
-            cells = view(result.ref, (*each, neurons), values)
-            shown[key] = np.broadcast_to(cells, steps[key].shape)
+class _Passage:
+    """The reference on the parameters and the observations of one claim."""
 
-    @cache
-    def derivatives() -> dict[tuple[str, str], Array]:
-        return reference.backward(net, parameters, x, shown, y)
+    def __init__(self, net: reference.Net, learner: Learner, claim: Pass, values: Values) -> None:
+        self.net, self.learner, self.claim, self.values = net, learner, claim, values
+        built, observation = learner.architecture, claim.observations or Axis("", 1)
+        own = (built.parameters, built.inputs, observation)
+        self.outer = tuple(
+            a for a in merged([claim.parameters.axes, claim.inputs.axes]) if a not in own
+        )
+        self.each = each = (*self.outer, observation)
+        self.parameters = net.named(view(claim.parameters, (*self.outer, built.parameters), values))
+        x = evaluate(claim.inputs, (*each, built.inputs), values)
+        self.x = x.reshape(*x.shape[:-1], *built.shape)
+        self.masks = {
+            layer: evaluate(mask, merged([each, mask.axes]), values)
+            for layer, mask in claim.masks.items()
+        }
+        self.steps = reference.forward(net, self.parameters, self.x, self.masks)
+        self.outputs = self.steps[str(len(built.layers)), "activation"]
+        targets = built.inputs if net.tokens else built.outputs
+        self.y = (
+            evaluate(claim.targets, (*each, targets), values) if claim.targets else self.outputs
+        )
 
-    @cache
-    def by_observation() -> dict[str, Array]:
-        """Each observation as a batch of its own."""
-        one: Any = np.s_[..., np.newaxis, :]
-        v, d = ({key: part[one] for key, part in parts.items()} for parts in (shown, derivatives()))
-        return reference.gradient(net, parameters, x[one], v, y[one], d, with_penalty=False)
+    def expectations(self) -> Iterator[Expectation]:
+        net, parameters = self.net, self.learner.architecture.parameters
+        for result in self.claim.results:
+            if result.role == "cost":
+                yield Expectation(result.ref, self.outer, reference.cost(net, self.steps, self.y))
+            elif result.role == "gradient":
+                found = reference.gradient(
+                    net, self.parameters, self.x, self.shown, self.y, self.derivatives
+                )
+                switches = self.learner.switches
+                in_use = _table(switches.in_use, self.values) if switches else 1
+                yield Expectation(result.ref, (*self.outer, parameters), in_use * net.flat(found))
+            else:
+                step = self._step(result)
+                shape = (*step.shape[: len(self.each)], *(axis.size for axis in result.axes))
+                yield Expectation(result.ref, (*self.each, *result.axes), step.reshape(shape))
 
-    for result in claim.results:
-        k, layer = str(result.layer - 1), network.layers[result.layer - 1]
-        axes: tuple[Axis, ...] = (*each, layer.neurons)
-        match result.kind:
-            case "net_input" | "activation":
-                expected = steps[k, result.kind]
-            case "error":
-                expected = outputs - y
-            case "loss":
-                axes, expected = each, reference.losses(net, steps, y)
-            case "cost":
-                axes, expected = outer, reference.cost(net, steps, y)
-            case "delta":
-                expected = derivatives()[k, "net_input"]
-            case "weight_derivative":
-                axes, expected = (*axes, layer.inputs), by_observation()[f"{k}.weight"]
-            case "gradient":
-                axes = (*outer, network.parameters)
-                found = reference.gradient(net, parameters, x, shown, y, derivatives())
-                expected = in_use * net.flat(found)
+    def _step(self, result: Result) -> Array:
+        layer, name = result.layer, result.name
+        match result.role, name:
+            case "value", "error":
+                return reference.errors(self.net, self.outputs, self.y)
+            case "value", "loss":
+                return reference.losses(self.net, self.steps, self.y)
+            case "value", "token_loss":
+                return reference.step_losses(self.net, self.steps, self.y)
+            case "value", _:
+                found = self.steps.get((layer, name))
+            case "slope", _:
+                found = self.derivatives.get((layer, f"{name}_slope"))
+            case "derivative", _:
+                found = self.derivatives.get((layer, name))
             case _:
-                continue  # a step on the way to one of the above
-        yield Expectation(result.ref, axes, expected)
+                found = self.by_observation.get(f"{layer}.{name}")
+        if found is None:
+            raise Disagreement(
+                f"The reference does not know the step '{name}' of layer {layer}, so the workbook "
+                "can't be checked. Upgrade xlnet, or report this with your spec."
+            )
+        return found
+
+    @cached_property
+    def shown(self) -> dict[tuple[str, str], Array]:
+        """The backward pass starts from the sheet's own values.
+
+        Where a sigmoid saturates, their last digit decides 1 − a, and in a pooling it decides a
+        tie. Only what is read from the sheet is allowed its rounding.
+        """
+        shown = dict(self.steps)
+        for result in self.claim.results:
+            if result.role == "value" and (key := (result.layer, result.name)) in shown:
+                cells = view(result.ref, (*self.each, *result.axes), self.values)
+                own = shown[key].shape[len(self.each) :]
+                shown[key] = cells.reshape(*cells.shape[: len(self.each)], *own)
+        return shown
+
+    @cached_property
+    def derivatives(self) -> dict[tuple[str, str], Array]:
+        return reference.backward(self.net, self.parameters, self.x, self.shown, self.y, self.masks)
+
+    @cached_property
+    def by_observation(self) -> dict[str, Array]:
+        """Each observation as a batch of its own."""
+
+        def alone(array: Array) -> Array:
+            return np.expand_dims(array, len(self.each))
+
+        net = dataclasses.replace(self.net, training=replace(self.net.training, reduction="sum"))
+        parameters = {
+            name: np.expand_dims(each, len(self.outer)) for name, each in self.parameters.items()
+        }
+        v, d = (
+            {key: alone(each) for key, each in s.items()} for s in (self.shown, self.derivatives)
+        )
+        return reference.gradient(
+            net, parameters, alone(self.x), v, alone(self.y), d, with_penalty=False
+        )
 
 
 def _of_update(
-    net: reference.Net, network: Network, update: Update, values: Values
+    net: reference.Net, parameter: Axis, update: Update, values: Values
 ) -> Iterator[Expectation]:
-    outer = [axis for axis in update.gradient.axes if axis != network.parameters]
-    axes = (*outer, network.parameters)
+    axes = (*(axis for axis in update.gradient.axes if axis != parameter), parameter)
     before = {name: view(ref, axes, values) for name, ref in update.before.items()}
     gradient, number = view(update.gradient, axes, values), evaluate(update.number, axes, values)
     parameters, state = reference.update(net, before["parameters"], gradient, before, number)

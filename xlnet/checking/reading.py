@@ -9,6 +9,7 @@ import numpy as np
 from xlnet.calc import Array, Axis, Ref, Values, view
 from xlnet.calc.entries import BLANK, WORDS
 from xlnet.calc.printing import positions
+from xlnet.calc.solve import blanks
 from xlnet.checking.by_equations import by_rules, usable
 from xlnet.data.words import text
 from xlnet.errors import InputError
@@ -28,6 +29,7 @@ class Built:
                 "Name a workbook from 'xlnet build'."
             )
         self.manifest = extract(self.file.stored(SHEET), self.name)
+        self.blanks = blanks(self.manifest.equations)
         self.file.require(self.manifest.extents)
         for name, ref in self.manifest.names.items():
             area = self.manifest.locate(ref).area
@@ -55,7 +57,9 @@ class Built:
         values = {}
         for quantity, place in manifest.places.items():
             whole = equations.whole(quantity)
-            values[quantity] = self.cells(whole, numbers)
+            values[quantity] = self._gathered(quantity, numbers)
+            if quantity in self.blanks:
+                values[quantity] = np.where(self.blanks[quantity], 0, values[quantity])
             is_entry = quantity in equations.may_be_blank and (
                 has_values or quantity not in formulas
             )
@@ -128,6 +132,15 @@ class Built:
                     f"{self.name}: {sheet}!{cell_name(*at)} ({meaning}) has no usable value. "
                     + accepts.message
                 )
+
+    def _gathered(self, quantity: int, sheets: Mapping[str, Array]) -> Array:
+        equations, parts = self.manifest.equations, self.manifest.places[quantity].parts
+        if not parts:
+            return self.cells(equations.whole(quantity), sheets)
+        found = {quantity: np.empty(equations.quantities[quantity].shape)}
+        for part in parts:
+            view(part.ref, part.ref.axes, found)[...] = self.cells(part.ref, sheets)
+        return found[quantity]
 
     def _options(self, accepts: Accepts, values: Values) -> list[object]:
         names = self.manifest.names

@@ -1,21 +1,23 @@
-"""What parts of a workbook claim to be, in terms that the reference can check.
+"""What parts of a workbook claim to be, in terms that the reference can check."""
 
-Workbooks store these, so their fields are part of the format.
-"""
+from typing import Literal
 
 from msgspec import Struct
 
 from xlnet.calc import Axis, Expr, Ref
-from xlnet.nn.activations import ACTIVATIONS, Activation
-from xlnet.nn.network import Layer, Network
 from xlnet.nn.switches import Switches
 from xlnet.spec import Training
+from xlnet.spec.layers import Layer
 
 
 class Result(Struct, frozen=True):
-    kind: str  # one of the steps in nn.trace, or "cost" or "gradient"
-    layer: int  # from 1
+    """A step's value, its slope or the derivative by it; or a whole batch's cost or gradient."""
+
+    role: Literal["value", "slope", "derivative", "by_parameter", "cost", "gradient"]
+    layer: str
     ref: Ref
+    name: str = ""  # of the step or the parameter
+    axes: tuple[Axis, ...] = ()  # the step's own, for one observation
 
 
 class Pass(Struct):
@@ -26,6 +28,7 @@ class Pass(Struct):
     observations: Axis | None  # None for a single observation
     targets: Expr | None = None
     results: list[Result] = []
+    masks: dict[str, Expr] = {}  # by dropout layer; their own axes come last
 
 
 class Update(Struct, frozen=True):
@@ -68,25 +71,29 @@ class Prepared(Struct, frozen=True):
     results: list[tuple[Ref, Ref | None, Ref]]  # a table, the numbers of some rows, the result
 
 
-class Learning(Struct):
+class Architecture(Struct, frozen=True):
+    layers: tuple[Layer, ...]  # before the output layer
+    output: str
+    output_bias: bool
+    shape: tuple[int, ...]  # of one observation
+    inputs: Axis
+    outputs: Axis
+    parameters: Axis
+
+
+class Learner(Struct):
     """One network with its way of training, and all that is claimed of it."""
 
-    network: Network
+    architecture: Architecture
     training: Training
     settings: dict[str, Ref]  # cells that override `training`: learning_rate, l1, l2
     passes: list[Pass] = []
     updates: list[Update] = []
     switches: Switches | None = None
 
-    def activation(self, layer: Layer) -> Activation:
-        """Of any layer but a softmax."""
-        if self.switches and not layer.is_output:
-            return self.switches.chosen_activation(layer)
-        return ACTIVATIONS[layer.activation]
-
 
 class Claims(Struct):
-    learnings: list[Learning] = []
+    learnings: list[Learner] = []
     batches: list[Batches] = []
     scalings: list[Scaled] = []  # in format 1
     preparations: list[Prepared] = []

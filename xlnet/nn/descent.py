@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from xlnet.calc import Axis, Expr, Index, Model, Ref, Symbol
-from xlnet.nn.claims import Learning, Update
+from xlnet.nn.claims import Update
+from xlnet.nn.learning import Learning
 from xlnet.nn.optimizers import OPTIMIZERS
 from xlnet.spec import Training
 
@@ -36,7 +37,7 @@ class Descent:
         before = {name: ref.at(along, earlier) for name, ref in kept.items()}
         after = {name: ref.at(along, earlier + 1) for name, ref in kept.items()}
         update = Update(counter.at(along, earlier + 1), gradient.at(along, earlier), before, after)
-        self.learning.updates.append(update)
+        self.learning.claim.updates.append(update)
 
     def once(
         self,
@@ -68,9 +69,8 @@ class Descent:
         """Selections that cover the parameters, each with its next values."""
         if self.learning.training.train_biases:
             return [({}, moved)]
-        layers = self.learning.network.layers
-        parts = [(layer.weight_places, moved) for layer in layers]
-        parts += [(layer.bias_places, parameters) for layer in layers]
+        tensors = self.learning.network.tensors
+        parts = [(each.places, parameters if each.is_bias else moved) for each in tensors]
         return [(part, following.substitute(part)) for part, following in parts]
 
     def _recurring(self, name: str, symbol: Symbol, start: float, advance: _Advance) -> Expr:

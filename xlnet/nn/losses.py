@@ -1,4 +1,4 @@
-"""How wrong the outputs are for one observation, and how that changes with each output."""
+"""How wrong the outputs are for one observation."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from xlnet.calc import Axis, Call, Expr
-from xlnet.calc.functions import absolute, exp, larger, ln, sign, total
+from xlnet.calc.functions import absolute, exp, larger, ln, sign, total, where
 
 
 class Outcome(NamedTuple):
@@ -23,8 +23,7 @@ class Outcome(NamedTuple):
 class Loss(Struct, frozen=True):
     title: str
     value: Callable[[Outcome], Expr]
-    # By each output. None where it cancels the output's own slope, and the delta is the error.
-    slope: Callable[[Outcome], Expr] | None
+    delta_is_error: bool = False  # its slope cancels the output's own, so that students read ŷ − y
 
 
 def _squares(outcome: Outcome) -> Expr:
@@ -40,12 +39,16 @@ def _cross_entropy(outcome: Outcome) -> Expr:
     return total(each.written_as("−{0}·ln({1}) − (1 − {0})·ln(1 − {1})", y, a), outputs)
 
 
+def token_loss(log_of_sum: Expr, right_net_input: Expr, token: Expr, output: Expr) -> Expr:
+    """The cross-entropy of one step of a text. Padding has the token 0, and costs nothing."""
+    loss = where(token > 0, log_of_sum - right_net_input, 0)
+    return loss.written_as("−ln({} of the right token)", output)
+
+
 LOSSES = {
-    "squared_error": Loss("squared error", _squares, lambda outcome: 2 * outcome.error),
-    "half_squared_error": Loss(
-        "half squared error", lambda outcome: 0.5 * _squares(outcome), lambda outcome: outcome.error
-    ),
-    "cross_entropy": Loss("cross-entropy", _cross_entropy, None),
+    "squared_error": Loss("squared error", _squares),
+    "half_squared_error": Loss("half squared error", lambda outcome: 0.5 * _squares(outcome)),
+    "cross_entropy": Loss("cross-entropy", _cross_entropy, delta_is_error=True),
 }
 
 

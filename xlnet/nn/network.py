@@ -1,57 +1,110 @@
-"""A network's shape: its axes, where each weight stands among the parameters, and its symbols."""
+"""A network's shape: its layers, their axes and parameters, and the symbols for those."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import cached_property
+from math import prod
 
 from msgspec import Struct
 
-from xlnet.calc import Axis, Index, Model, Ref, Symbol
+from xlnet.calc import Axis, Expr, Index, Ref, Symbol
+from xlnet.calc.axes import flattened
 from xlnet.calc.printing import positions
+from xlnet.spec import Network as NetworkSpec
 
 
-class Layer(Struct, frozen=True):
-    number: int  # from 1
-    inputs: Axis
-    neurons: Axis
-    activation: str
-    parameters: Axis  # of the whole network
-    offset: int
-    is_output: bool
+class Parameter(Struct, frozen=True):
+    """A weight matrix, a filter bank or a bias, as a part of the list of all parameters."""
+
+    key: str  # such as "weight"
+    name: str  # such as "0.weight"
+    title: str
+    letter: str
+    outputs: tuple[Axis, ...]
+    inputs: tuple[Axis, ...]
+    reach: Expr | None  # its start values are drawn within ± this; or else they are all `fill`
+    fill: float = 0.0
+    flat: Axis = Axis("parameter", 0)
+    index: Index = Index()  # along `flat`
 
     @property
-    def title(self) -> str:
-        return "output layer" if self.is_output else f"hidden layer {self.number}"
+    def axes(self) -> tuple[Axis, ...]:
+        return self.outputs + self.inputs
 
     @property
     def size(self) -> int:
-        return self.neurons.size * (self.inputs.size + 1)
+        return prod(axis.size for axis in self.axes)
+
+    @property
+    def is_bias(self) -> bool:
+        return self.key == "bias"
+
+    @property
+    def is_penalised(self) -> bool:
+        return self.reach is not None
+
+    @property
+    def kind(self) -> str:
+        """Of its step, which must differ from those of the layer's values."""
+        return {"weight": "weights", "bias": "biases"}.get(self.key, f"{self.key}_weights")
+
+    @property
+    def derivative_kind(self) -> str:
+        return f"{self.key}_derivative"
+
+    @property
+    def places(self) -> dict[Axis, Index]:
+        return {self.flat: self.index}
+
+    def of(self, flat: Ref) -> Ref:
+        """Its part of anything that has a number for each parameter."""
+        return flat.substitute(self.places)
+
+
+class Layer(Struct, frozen=True):
+    number: int  # from 1, counting those inside a residual too
+    name: str  # its position in the spec, from 0: "2", or "2.1" inside a residual
+    title: str
+    input_axes: tuple[Axis, ...]
+    output_axes: tuple[Axis, ...]
+    activation: str
+    parameters: tuple[Parameter, ...]
+    is_output: bool
+
+    @property
+    def inputs(self) -> Axis:
+        return self.input_axes[-1]
+
+    @property
+    def neurons(self) -> Axis:
+        return self.output_axes[-1]
+
+    @property
+    def size(self) -> int:
+        return sum(parameter.size for parameter in self.parameters)
 
     @property
     def own_parameters(self) -> Axis:
         return Axis(f"parameter of layer {self.number}", self.size)
 
-    @property
-    def weight_places(self) -> dict[Axis, Index]:
-        return {self.parameters: self._first_of_neuron + self.inputs}
-
-    @property
-    def bias_places(self) -> dict[Axis, Index]:
-        return {self.parameters: self._first_of_neuron + self.inputs.size}
+    def parameter(self, key: str) -> Parameter:
+        return next(each for each in self.parameters if each.key == key)
 
     def weights(self, flat: Ref) -> Ref:
-        return flat.substitute(self.weight_places)
+        return self.parameter("weight").of(flat)
 
     def biases(self, flat: Ref) -> Ref:
-        return flat.substitute(self.bias_places)
+        return self.parameter("bias").of(flat)
 
     def part(self, flat: Ref) -> Ref:
-        """Its weights and biases, along `own_parameters`."""
-        return flat.at(self.parameters, self.offset + self.own_parameters)
+        """All its parameters, along `own_parameters`."""
+        first = self.parameters[0]
+        return flat.at(first.flat, first.index.offset + self.own_parameters)
 
     def subscripts(self, *axes: Axis) -> list[str]:
         """11, 12, …: the layer, then the place on each axis that has more than one."""
         counted = [axis for axis in axes if axis.size > 1]
-        gap = "_" if max(self.number, self.inputs.size, self.neurons.size) > 9 else ""
+        sizes = (axis.size for axis in (*self.input_axes, *self.output_axes, *axes))
+        gap = "_" if max(self.number, *sizes) > 9 else ""
         return [
             gap.join(map(str, [self.number, *(place + 1 for place in position.values())]))
             for position in positions(counted)
@@ -60,43 +113,92 @@ class Layer(Struct, frozen=True):
     def symbol(self, letter: str, *axes: Axis) -> Symbol:
         return Symbol(letter, axes, [letter + each for each in self.subscripts(*axes)])
 
-    @property
-    def parameter_names(self) -> list[str]:
-        weights = iter(self.symbol("a", self.neurons, self.inputs).names)
-        return [
-            name
-            for bias in self.symbol("b", self.neurons).names
-            for name in [*(next(weights) for _ in range(self.inputs.size)), bias]
-        ]
 
-    @property
-    def _first_of_neuron(self) -> Index:
-        return self.offset + self.neurons * (self.inputs.size + 1)
+class Inputs(Struct, frozen=True):
+    """What a network reads: a list of numbers, which may stand for an image or a sequence."""
+
+    axis: Axis
+    shape: tuple[int, ...] = ()  # (channels, rows, columns) or (steps, features); else the list
+    is_text: bool = False  # a token's number at each step; the outputs are then the tokens
+    symbols: tuple[str, ...] = ()  # where they are not x1, x2, …
 
 
-class Network(Struct, frozen=True):
-    layers: tuple[Layer, ...]
-    input_symbols: tuple[str, ...] = ()  # where they are not x1, x2, …
+class Network(Struct, frozen=True, dict=True):
+    spec: NetworkSpec
+    source: Inputs
+    layers: tuple[Layer, ...]  # in the order in which they are finished
+    parameters: Axis
+    downward: frozenset[Axis]  # the axes that run down a picture: an image's rows, and steps
 
     @property
     def inputs(self) -> Axis:
-        return self.layers[0].inputs
+        return self.source.axis
+
+    @property
+    def input_axes(self) -> tuple[Axis, ...]:
+        return self.layers[0].input_axes
 
     @property
     def outputs(self) -> Axis:
         return self.layers[-1].neurons
 
     @property
-    def parameters(self) -> Axis:
-        return self.layers[0].parameters
+    def targets(self) -> Axis:
+        """Text has the next token's number at each step."""
+        return self.inputs if self.source.is_text else self.outputs
 
     @property
     def sizes(self) -> tuple[int, ...]:
-        return (self.inputs.size, *(layer.neurons.size for layer in self.layers))
+        """How many numbers go in, and how many each layer gives."""
+        given = (prod(axis.size for axis in layer.output_axes) for layer in self.layers)
+        return (self.inputs.size, *given)
+
+    @cached_property
+    def is_dense(self) -> bool:
+        """Whether it is a chain of dense layers with biases, which some views need."""
+        return all(
+            [(each.key, each.axes) for each in layer.parameters]
+            == [("weight", (layer.neurons, *layer.input_axes)), ("bias", layer.output_axes)]
+            and len(layer.input_axes) == 1
+            for layer in self.layers
+        )
 
     @property
+    def has_tiles(self) -> bool:
+        """Whether some of its values are images or sequences, which stand as rectangles."""
+        return bool(self.downward)
+
+    @property
+    def trained_layers(self) -> list[Layer]:
+        return [layer for layer in self.layers if layer.parameters]
+
+    @property
+    def tensors(self) -> list[Parameter]:
+        return [parameter for layer in self.layers for parameter in layer.parameters]
+
+    def shaped(self, inputs: Expr) -> Expr:
+        """Along `input_axes`, in place of the one list."""
+        if self.input_axes == (self.inputs,):
+            return inputs
+        return inputs.at(self.inputs, flattened(self.input_axes))
+
+    def listed(self, names: "dict[Parameter, Sequence[str]]") -> list[str]:
+        """From a name for each position of each tensor to one list, along `parameters`."""
+        found = [""] * self.parameters.size
+        for parameter, own in names.items():
+            for place, name in zip(parameter.index.each(parameter.axes), own, strict=True):
+                found[place] = name
+        return found
+
+    @cached_property
     def parameter_names(self) -> list[str]:
-        return [name for layer in self.layers for name in layer.parameter_names]
+        return self.listed(
+            {
+                each: layer.symbol(each.letter, *each.axes).names
+                for layer in self.layers
+                for each in layer.parameters
+            }
+        )
 
     def parameter_symbol(self, general: str = "θ", pattern: str = "{}") -> Symbol:
         names = [pattern.format(name) for name in self.parameter_names]
@@ -104,41 +206,18 @@ class Network(Struct, frozen=True):
 
     def activation_symbol(self, layer: Layer) -> Symbol:
         if layer.is_output:
-            return numbered("ŷ", layer.neurons)
+            return numbered("ŷ", *layer.output_axes)
         is_only = len(self.layers) == 2
-        return numbered("A", layer.neurons) if is_only else layer.symbol("A", layer.neurons)
+        return (numbered if is_only else layer.symbol)("A", *layer.output_axes)
 
     def input_symbol(self, layer: Layer) -> Symbol:
-        if layer.number == 1:
-            return numbered("x", layer.inputs, self.input_symbols)
-        return self.activation_symbol(self.layers[layer.number - 2])
+        if layer is self.layers[0]:
+            return numbered("x", *layer.input_axes, instead=self.source.symbols)
+        return self.activation_symbol(self.layers[self.layers.index(layer) - 1])
 
 
-def numbered(letter: str, axis: Axis, instead: Sequence[str] = ()) -> Symbol:
-    names = [f"{letter}{k + 1}" for k in range(axis.size)] if axis.size > 1 else [letter]
-    return Symbol(letter, (axis,), list(instead) or names)
-
-
-def parameter_count(sizes: Sequence[int]) -> int:
-    return sum(neurons * (inputs + 1) for inputs, neurons in pairwise(sizes))
-
-
-def make_network(
-    model: Model,
-    inputs: Axis,
-    hidden: Sequence[int],
-    outputs: Axis,
-    activations: Sequence[str],
-    input_symbols: tuple[str, ...] = (),
-) -> Network:
-    between = [Axis(f"neuron of layer {number}", size) for number, size in enumerate(hidden, 1)]
-    axes = [inputs, *between, outputs]
-    sizes = [axis.size for axis in axes]
-    parameters = Axis("parameter", parameter_count(sizes))
-    layers = []
-    for k, activation in enumerate(activations):
-        offset, is_output = parameter_count(sizes[: k + 1]), k == len(hidden)
-        layers.append(Layer(k + 1, axes[k], axes[k + 1], activation, parameters, offset, is_output))
-    network = Network(tuple(layers), input_symbols)
-    model.labelled_axis(parameters.name, network.parameter_names)
-    return network
+def numbered(letter: str, *axes: Axis, instead: Sequence[str] = ()) -> Symbol:
+    """Without the layer's number."""
+    places = positions(axis for axis in axes if axis.size > 1)
+    names = (letter + "_".join(str(k + 1) for k in place.values()) for place in places)
+    return Symbol(letter, axes, list(instead or names))

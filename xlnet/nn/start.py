@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from xlnet.calc import Axis, Const, Expr, Model, Ref
+from xlnet.calc import Axis, Expr, Model, Ref
 from xlnet.calc.functions import mod, sqrt, where
-from xlnet.nn.activations import ACTIVATIONS
 from xlnet.nn.network import Layer, Network
 from xlnet.nn.switches import Switches
 
@@ -42,21 +41,20 @@ def drawn_start(
     """Weights uniform within ±`reach`, by default scaled to each layer's size; biases 0."""
     start = model.declare("drawn start value", network.parameters)
     for layer in network.layers:
-        bound = _usual_reach(layer, switches) if reach is None else Const(reach)
-        weights: Expr = layer.weights(draws.uniform) * bound
-        if switches:
-            weights = switches.start_weights(layer, weights)
-        model.assign(layer.weights(start), weights)
-        model.assign(layer.biases(start), 0)
+        for parameter in layer.parameters:
+            if parameter.reach is None:
+                model.assign(parameter.of(start), parameter.fill)
+                continue
+            bound = _switched_reach(layer, switches) if switches else parameter.reach
+            weights: Expr = parameter.of(draws.uniform) * (bound if reach is None else reach)
+            if switches:
+                weights = switches.start_weights(layer, weights)
+            model.assign(parameter.of(start), weights)
     return start
 
 
-def _usual_reach(layer: Layer, switches: Switches | None) -> Expr:
-    """He's rule for rectifiers, and Glorot's for the rest."""
-    if switches:
-        active_inputs, neurons = switches.sizes(layer)
-        counted = neurons if layer.is_output else where(switches.rectifies(layer), 0, neurons)
-        return sqrt(6 / (active_inputs + counted))
-    inputs = Const(float(layer.inputs.size))
-    rectifies = layer.activation in ACTIVATIONS and ACTIVATIONS[layer.activation].rectifies
-    return sqrt(6 / (inputs if rectifies else inputs + layer.neurons.size))
+def _switched_reach(layer: Layer, switches: Switches) -> Expr:
+    """He's rule for rectifiers and Glorot's for the rest, from the neurons that are on."""
+    active_inputs, neurons = switches.sizes(layer)
+    counted = neurons if layer.is_output else where(switches.rectifies(layer), 0, neurons)
+    return sqrt(6 / (active_inputs + counted))

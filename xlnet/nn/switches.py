@@ -24,8 +24,8 @@ class Switches(Struct, frozen=True):
     is_bypassed: Ref | None = None  # 0 or 1
     last_activation: Ref | None = None  # the title, for the layer that can be bypassed
 
-    def activation_of(self, layer: Layer) -> Ref:
-        is_last = layer.number == len(self.are_on) - 1
+    def activation_of(self, layer: int) -> Ref:
+        is_last = layer == len(self.are_on) - 1
         return self.last_activation if is_last and self.last_activation else self.activation
 
     def is_at_work(self, depth: int) -> Expr:
@@ -35,7 +35,7 @@ class Switches(Struct, frozen=True):
         return self.are_on[depth]
 
     def chosen_activation(self, layer: Layer) -> Activation:
-        title = self.activation_of(layer)
+        title = self.activation_of(layer.number)
         # Each comparison of texts slows a retraining, so the usual choices are asked for first.
         usual = ["tanh", "relu"] if title == self.activation else ["linear", "tanh", "relu"]
         in_order = [ACTIVATIONS[name] for name in dict.fromkeys([*usual, *ACTIVATIONS])]
@@ -56,7 +56,7 @@ class Switches(Struct, frozen=True):
 
     def rectifies(self, layer: Layer) -> Expr:
         titles = [each.title for each in ACTIVATIONS.values() if each.rectifies]
-        return either(*map(self.activation_of(layer).equals, titles))
+        return either(*map(self.activation_of(layer.number).equals, titles))
 
     def start_weights(self, layer: Layer, drawn: Expr) -> Expr:
         weights = layer.weights(self.in_use) * drawn

@@ -1,43 +1,26 @@
-"""Backpropagation, step by step. A view chooses which steps get cells; the rest are written in."""
+"""One pass through a network, in a model. A view chooses which steps get cells."""
 
-from collections.abc import Collection
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
-from xlnet.calc import Axis, Const, Expr, Model, Ref, Symbol
-from xlnet.calc.functions import exp, largest, ln, total
-from xlnet.nn.claims import Learning, Pass, Result
-from xlnet.nn.losses import LOSSES, PENALTIES, Outcome
-from xlnet.nn.network import Layer, numbered
+from xlnet.calc import Axis, Expr, Model, Ref
+from xlnet.calc.simplifying import ONE, summed
+from xlnet.calc.tape import Playback
+from xlnet.nn.claims import Pass, Result
+from xlnet.nn.learning import Learning
+from xlnet.nn.losses import PENALTIES
+from xlnet.nn.network import Layer, Parameter
+from xlnet.nn.recording import Node, Phase, Role
 
-Phase = Literal["data", "parameters", "forward", "error", "backward"]
+# To be `kept`, beside the kinds of single steps such as "net_input" and "delta":
+EVERY_STEP = "every step"  # with copies of what each layer reads, so that it stands alone
+BY_PARAMETERS = "by parameters"  # each observation's derivatives by the parameters
+OVER_BATCH = "over the batch"  # their mean or sum, before any penalty
 
-# Every kind of step: its phase and its title.
-KINDS: dict[str, tuple[Phase, str]] = {
-    "inputs": ("data", "input"),
-    "weights": ("parameters", "weight"),
-    "biases": ("parameters", "bias"),
-    "weighted_sum": ("forward", "weighted sum"),
-    "net_input": ("forward", "net input"),
-    "peak": ("forward", "largest net input"),
-    "exponential": ("forward", "exponential"),
-    "exponential_sum": ("forward", "sum of the exponentials"),
-    "activation": ("forward", "activation"),
-    "error": ("error", "error"),
-    "loss": ("error", "loss"),
-    "next_deltas": ("backward", "delta of the next layer"),
-    "next_weights": ("parameters", "outgoing weight"),
-    "blame": ("backward", "derivative by the activation"),
-    "mean_blame": ("backward", "mean of the derivatives by the outputs"),
-    "slope": ("backward", "slope of the activation"),
-    "delta": ("backward", "delta"),
-    "incoming": ("data", "input"),
-    "weight_derivative": ("backward", "derivative by a weight"),
-    "batch_weight_derivative": ("backward", "derivative by a weight, over the batch"),
-    "batch_delta": ("backward", "delta, over the batch"),
+_COPIES: dict[Role, tuple[str, str]] = {
+    "derivative": ("next_deltas", "derivative from the next layer"),
+    "parameter": ("next_weights", "outgoing weight"),
 }
-# Written in, these would make formulas grow with every layer or output.
-_ALWAYS_KEPT = {"activation", "loss", "delta", "peak", "exponential_sum", "mean_blame"}
-FEW_TERMS = 4  # up to here a sum reads well with its terms written in
 
 
 class Step(NamedTuple):
@@ -45,14 +28,14 @@ class Step(NamedTuple):
     layer: Layer
     ref: Ref
     title: str
-
-    @property
-    def phase(self) -> Phase:
-        return KINDS[self.kind][0]
+    role: Role
+    phase: Phase
+    axes: tuple[Axis, ...]  # its own; `ref` may also run along iterations or observations
+    source: Ref | None = None  # for a step over the batch, the observations' own
 
 
 class Trace:
-    """One passage through the network, over whatever axes its parameters and inputs have."""
+    """It runs along whatever further axes its parameters and inputs have."""
 
     def __init__(
         self,
@@ -62,23 +45,31 @@ class Trace:
         inputs: Expr,
         observations: Axis | None,
         kept: Collection[str] = (),
-        input_rows: Expr | None = None,
+        masks: Mapping[str, Expr] = {},
     ) -> None:
-        """`input_rows` may give the same inputs where they lie side by side, for SUMPRODUCT."""
+        """`masks` are by the name of their dropout layer, which is off without one."""
         self.model, self.learning, self.network = model, learning, learning.network
-        self.kept = _ALWAYS_KEPT | set(kept)
+        self.graph, self.kept = learning.graph, kept
         self.steps: list[Step] = []
-        self.claim = Pass(parameters, inputs, observations)
-        learning.passes.append(self.claim)
-        self._values: dict[tuple[str, int], Expr] = {("activation", 0): inputs}
-        self._log_of_sum: Expr | None = None
-        signal = input_rows or inputs
+        self.claim = Pass(parameters, inputs, observations, masks=dict(masks))
+        learning.claim.passes.append(self.claim)
+        given = {self.graph.inputs: self.network.shaped(inputs)}
         for layer in self.network.layers:
-            signal = self._forward(layer, signal)
+            given |= {
+                self.graph.find(each.kind, layer).ref: each.of(parameters)
+                for each in layer.parameters
+            }
+            if layer.name in self.graph.rates:
+                given[self.graph.find("mask", layer).ref] = masks.get(layer.name, ONE)
+        self._playback = Playback(self.graph.tape, model, given)
+        self._play(self.graph.forward)
+
+    def value(self, kind: str, layer: Layer | None = None) -> Expr:
+        """A step, by default of the output layer: its cells, or else its formula."""
+        return self._playback[self.graph.find(kind, layer or self.network.layers[-1]).ref]
 
     def ref(self, kind: str, layer: Layer | None = None) -> Ref:
-        """A step that was kept, by default of the output layer."""
-        found = self._values[kind, (layer or self.network.layers[-1]).number]
+        found = self.value(kind, layer)
         assert isinstance(found, Ref), f"{kind} has no cells"
         return found
 
@@ -89,144 +80,131 @@ class Trace:
     def compare(self, targets: Expr) -> Ref:
         """Each observation's loss."""
         self.claim.targets = targets
-        layer = self.network.layers[-1]
-        symbol = numbered("e", layer.neurons)
-        error = self._step("error", layer, self.outputs - targets, symbol)
-        z = self._values["net_input", layer.number]
-        self._outcome = Outcome(layer.neurons, z, self.outputs, targets, error, self._log_of_sum)
-        loss = LOSSES[self.learning.training.loss]
-        self._step("loss", layer, loss.value(self._outcome), Symbol("L"), f"loss ({loss.title})")
+        self._playback.bind({self.graph.targets: targets})
+        self._play(self.graph.errors)
         return self.ref("loss")
 
-    def cost(self, batch_size: Expr) -> Ref:
-        cost = self.model.define("cost", self._reduced(self.ref("loss"), batch_size))
-        self.claim.results.append(Result("cost", len(self.network.layers), cost))
+    def cost(self, count: Expr) -> Ref:
+        """`count` is the batch's number of observations, or for text of real tokens."""
+        cost = self.model.define("cost", self._reduced(self.ref("loss"), count))
+        self.claim.results.append(Result("cost", "", cost))
         return self.model.known_as(cost, "C")
 
     def backward(self) -> None:
         """Each observation's derivatives."""
-        for layer in reversed(self.network.layers):
-            delta = self._output_delta(layer) if layer.is_output else self._hidden_delta(layer)
-            if isinstance(delta, Ref) and "weight_derivative" not in self.kept:
-                self._values["delta", layer.number] = delta  # a copy would add nothing
-            else:
-                delta = self._step("delta", layer, delta, layer.symbol("δ", layer.neurons))
-            inputs = self._values["activation", layer.number - 1]
-            inputs = self._step("incoming", layer, inputs, self.network.input_symbol(layer))
-            symbol = layer.symbol("∂L/∂a", layer.neurons, layer.inputs)
-            self._step("weight_derivative", layer, delta * inputs, symbol)
+        self._play(self.graph.backward)
 
-    def gradient(self, batch_size: Expr) -> Ref:
-        """All of `layer_gradient`, in the order of the parameters."""
+    def gradient(self, count: Expr) -> Ref:
+        """Every `parameter_gradient`, in the order of the parameters."""
         gradient = self.model.declare("gradient", *self.claim.parameters.axes)
         for layer in self.network.layers:
-            by_weight, by_bias = self.layer_gradient(layer, batch_size)
-            self.model.assign(layer.weights(gradient), by_weight)
-            self.model.assign(layer.biases(gradient), by_bias)
-        self.claim.results.append(Result("gradient", 1, gradient))
+            for each in layer.parameters:
+                self.model.assign(each.of(gradient), self.parameter_gradient(layer, each, count))
+        self.claim.results.append(Result("gradient", "", gradient))
         return self.model.known_as(gradient, self.network.parameter_symbol("g", "∂C/∂{}"))
 
-    def layer_gradient(self, layer: Layer, batch_size: Expr) -> tuple[Expr, Expr]:
-        """The derivatives of the batch's cost and of any penalty: by weights, and by biases."""
-        by_weight = self._reduced(self._values["weight_derivative", layer.number], batch_size)
-        symbol = layer.symbol("∂C/∂a", layer.neurons, layer.inputs)
-        by_weight = self._step("batch_weight_derivative", layer, by_weight, symbol)
-        by_bias = self._reduced(self._values["delta", layer.number], batch_size)
-        by_bias = self._step("batch_delta", layer, by_bias, layer.symbol("∂C/∂b", layer.neurons))
-        weights = self._values["weights", layer.number]
+    def parameter_gradient(self, layer: Layer, parameter: Parameter, count: Expr) -> Expr:
+        """The derivative of the batch's cost and of any penalty."""
+        each = self.value(parameter.derivative_kind, layer)
+        gradient = self._reduced(each, count)
+        if OVER_BATCH in self.kept:
+            assert isinstance(each, Ref)
+            title = f"derivative by a {parameter.title}, over the batch"
+            meaning = f"{title} in the {layer.title}"
+            gradient = self.model.define(
+                meaning, gradient, *parameter.of(self.claim.parameters).axes
+            )
+            self.model.known_as(gradient, layer.symbol(f"∂C/∂{parameter.letter}", *parameter.axes))
+            kind, axes = f"batch_{parameter.derivative_kind}", parameter.axes
+            self.steps.append(Step(kind, layer, gradient, title, "working", "backward", axes, each))
         for name, penalty in PENALTIES.items():
-            if name in self.learning.settings:
-                by_weight += self.learning.settings[name] * penalty.slope(weights)
+            if name in self.learning.settings and parameter.is_penalised:
+                slope = penalty.slope(self.value(parameter.kind, layer))
+                gradient += self.learning.settings[name] * slope
         if switches := self.learning.switches:
-            by_weight = layer.weights(switches.in_use) * by_weight
-            by_bias = layer.biases(switches.in_use) * by_bias
-        return by_weight, by_bias
+            gradient = parameter.of(switches.in_use) * gradient
+        return gradient
 
-    def _reduced(self, each: Expr, batch_size: Expr) -> Expr:
-        observations = self.claim.observations
-        if observations is None:
-            return each
-        is_mean = self.learning.training.reduction == "mean" and observations.size > 1
-        return total(each, observations) / batch_size if is_mean else total(each, observations)
+    def _reduced(self, each: Expr, count: Expr) -> Expr:
+        batch = [self.claim.observations] if self.claim.observations else []
+        are_several = self.network.source.is_text or any(axis.size > 1 for axis in batch)
+        is_mean = self.learning.training.reduction == "mean" and are_several
+        return summed(each, batch) / count if is_mean else summed(each, batch)
 
-    def _forward(self, layer: Layer, inputs: Expr) -> Expr:
-        neurons, parameters = layer.neurons, self.claim.parameters
-        inputs = self._step("inputs", layer, inputs, self.network.input_symbol(layer))
-        weights = self._step(
-            "weights", layer, layer.weights(parameters), layer.symbol("a", neurons, layer.inputs)
+    def _play(self, nodes: Iterable[Node]) -> None:
+        playback, tape = self._playback, self.graph.tape
+        in_parts = {
+            node.ref.quantity: playback.reserve(node.ref.quantity, self._meaning(node))
+            for node in nodes
+            if tape.rules[node.ref.quantity] and tape.formula(node.ref.quantity) is None
+        }
+        for node in nodes:
+            if node.ref.quantity in in_parts:
+                self._list(node, in_parts[node.ref.quantity])
+            elif self._is_asked_for(node):
+                self._store(node, self._with_copies(node))
+            elif node.cells == "always" and not isinstance(value := playback[node.ref], Ref):
+                self._store(node, value)
+        for quantity in in_parts:
+            playback.complete(quantity)
+
+    def _is_asked_for(self, node: Node) -> bool:
+        if node.cells == "never":
+            return False
+        is_by_parameter = (
+            node.role == "derivative" and self.graph.nodes[node.source].role == "parameter"
         )
-        biases = self._step("biases", layer, layer.biases(parameters), layer.symbol("b", neurons))
-        weighted = total(weights * inputs, layer.inputs)
-        weighted = self._step("weighted_sum", layer, weighted, layer.symbol("s", neurons))
-        z: Expr = weighted + biases
-        function = None if layer.activation == "softmax" else self.learning.activation(layer)
-        if not function or self.learning.switches:  # these read the net input several times
-            self.kept.add("net_input")
-        if function and function.value(z) is z:  # the activation is the net input
-            self._values["net_input", layer.number] = z
-        else:
-            z = self._step("net_input", layer, z, layer.symbol("z", neurons))
-        activation = function.value(z) if function else self._softmax(layer, z)
-        title = "output" if layer.is_output else f"activation of layer {layer.number}"
-        title += f" ({function.title if function else layer.activation})"
-        symbol = self.network.activation_symbol(layer)
-        return self._step("activation", layer, activation, symbol, title)
+        return (
+            EVERY_STEP in self.kept
+            or (BY_PARAMETERS if is_by_parameter else node.kind) in self.kept
+        )
 
-    def _softmax(self, layer: Layer, z: Expr) -> Expr:
-        if layer.neurons.size > FEW_TERMS:
-            self.kept.add("exponential")
-        # Taking off the largest changes no share, and keeps EXP from overflowing.
-        peak = self._step("peak", layer, largest(z, layer.neurons), Symbol("M"))
-        power = self._step("exponential", layer, exp(z - peak), numbered("E", layer.neurons))
-        powers = self._step("exponential_sum", layer, total(power, layer.neurons), Symbol("S"))
-        self._log_of_sum = peak + ln(powers)
-        return power / powers
-
-    def _output_delta(self, layer: Layer) -> Expr:
-        slope_of_loss = LOSSES[self.learning.training.loss].slope
-        if slope_of_loss is None:
-            return self._outcome.error
-        return self._through_activation(layer, slope_of_loss(self._outcome))
-
-    def _hidden_delta(self, layer: Layer) -> Expr:
-        above = self.network.layers[layer.number]
-        deltas = self._values["delta", above.number]
-        deltas = self._step("next_deltas", layer, deltas, above.symbol("δ", above.neurons))
-        symbol = above.symbol("a", above.neurons, above.inputs)
-        weights = self._step("next_weights", layer, self._values["weights", above.number], symbol)
-        return self._through_activation(layer, total(deltas * weights, above.neurons))
-
-    def _through_activation(self, layer: Layer, blame: Expr) -> Expr:
-        """The chain rule: from the derivative by the activation to that by the net input."""
-        a, z = self._values["activation", layer.number], self._values["net_input", layer.number]
-        symbol = self.network.activation_symbol(layer)
-        blame = self._step("blame", layer, blame, _decorated("∂L/∂{}", symbol))
-        if layer.activation == "softmax":  # each net input moves every output
-            mean = self._step("mean_blame", layer, total(a * blame, layer.neurons), Symbol("D"))
-            return a * (blame - mean)
-        slope = self.learning.activation(layer).slope(z, a)
-        slope = self._step("slope", layer, slope, _decorated("{}′", symbol), along=layer.neurons)
-        return blame if slope == Const(1.0) else blame * slope
-
-    def _step(
-        self,
-        kind: str,
-        layer: Layer,
-        value: Expr,
-        symbol: Symbol,
-        title: str = "",
-        along: Axis | None = None,
-    ) -> Expr:
-        if kind in self.kept:
-            title = title or KINDS[kind][1]
-            meaning = title if title != KINDS[kind][1] else f"{title} in the {layer.title}"
-            value = self.model.define(meaning, value, *([along] if along else []))
-            self.steps.append(Step(kind, layer, self.model.known_as(value, symbol), title))
-            self.claim.results.append(Result(kind, layer.number, value))
-        self._values[kind, layer.number] = value
+    def _with_copies(self, node: Node) -> Expr:
+        """With EVERY_STEP, a derivative reads copies of the matrices from elsewhere."""
+        playback, formula = self._playback, self.graph.tape.formula(node.ref.quantity)
+        if EVERY_STEP not in self.kept or node.role != "derivative" or formula is None:
+            return playback[node.ref]
+        originals = dict(playback.values)
+        for quantity in dict.fromkeys(ref.quantity for ref in formula.refs() if ref.quantity < 0):
+            other = self.graph.original(quantity)
+            is_here = (other.layer, other.phase) == (node.layer, node.phase)
+            if not is_here and set(other.ref.axes) != set(node.ref.axes):
+                kind, title = _COPIES.get(other.role, ("incoming", "input"))
+                ref = self.graph.tape.whole(quantity)
+                copy = Node(
+                    ref,
+                    node.layer,
+                    kind,
+                    "copy",
+                    other.phase,
+                    title,
+                    "{}",
+                    source=other.ref.quantity,
+                )
+                self._store(copy, playback[ref])
+        value = playback[formula]
+        playback.values = originals
         return value
 
+    def _store(self, node: Node, value: Expr) -> None:
+        if node.phase == "parameters":  # the same for every observation
+            ref = self.model.define(self._meaning(node), value)
+        else:
+            ref = self._playback.stored(self._meaning(node), value, node.ref.axes)
+        self._playback.values[node.ref.quantity] = ref
+        self._list(node, ref)
 
-def _decorated(pattern: str, symbol: Symbol) -> Symbol:
-    names = [pattern.format(name) for name in symbol.names]
-    return Symbol(pattern.format(symbol.general), symbol.axes, names)
+    def _list(self, node: Node, ref: Ref) -> None:
+        layer, axes = self.graph.layers[node.layer], node.ref.axes
+        self.model.known_as(ref, self.graph.symbol(node))
+        self.steps.append(Step(node.kind, layer, ref, node.title, node.role, node.phase, axes))
+        if node.role in ("value", "slope", "derivative"):
+            self.claim.results.append(self.graph.result(node, ref))
+
+    def _meaning(self, node: Node) -> str:
+        says_where = node.kind in ("activation", "loss")
+        return (
+            node.title
+            if says_where
+            else f"{node.title} in the {self.graph.layers[node.layer].title}"
+        )

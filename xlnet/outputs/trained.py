@@ -121,7 +121,7 @@ class Trained:
         data = self.names["data_inputs"]
         behind = upstream(self.values.equations, [self.names["own_prediction"]])
         outputs = (
-            [result.ref for result in claim.results if result.kind == "activation"][-1]
+            [result.ref for result in claim.results if result.name == "activation"][-1]
             for claim in self.claims.learnings[0].passes
             if claim.observations is None
         )

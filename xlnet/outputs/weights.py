@@ -46,7 +46,8 @@ def export(
     parameters = trained.named("parameter_history")[iteration]
     _check(trained, net, parameters, source.name)
 
-    layers, sizes = net.layers, trained.claims.learnings[0].network.sizes
+    layers = net.layers
+    sizes = (*net.shape, *(layer.output_shape[-1] for layer in net.chain))
     weights, biases = (
         [net.named(parameters)[f"{k}.{name}"] for k in range(len(layers))]
         for name in ("weight", "bias")

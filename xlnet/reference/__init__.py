@@ -26,7 +26,7 @@ their place. Where a step is an elementwise activation, `backward` also gives "<
 from xlnet.reference.backpropagation import backward, forward, gradient, predict
 from xlnet.reference.descent import batch_rows, start_state, train, update
 from xlnet.reference.net import Net, dense_net, output_layer
-from xlnet.reference.objective import cost, losses, penalty, step_losses
+from xlnet.reference.objective import cost, errors, losses, penalty, step_losses
 from xlnet.reference.preparing import Preparation, preparation, scaling
 
 __all__ = [
@@ -36,6 +36,7 @@ __all__ = [
     "batch_rows",
     "cost",
     "dense_net",
+    "errors",
     "forward",
     "gradient",
     "losses",

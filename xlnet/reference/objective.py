@@ -50,11 +50,18 @@ def divisor(net: Net, targets: Array) -> Array:
     return np.asarray((targets > 0).sum(axis=(-2, -1)) if net.tokens else targets.shape[-2], float)
 
 
+def errors(net: Net, outputs: Array, targets: Array) -> Array:
+    """Output less target; for text, 0 at the padding."""
+    if not net.tokens:
+        return outputs - targets
+    return np.asarray((outputs - one_hot(targets, net.tokens)) * (targets > 0)[..., np.newaxis])
+
+
 def output_derivatives(net: Net, v: Named, targets: Array) -> Named:
     """Where the backward pass starts: the loss's derivatives by the output layer's steps."""
     function, a = str(net.output.activation), v["activation"]
     y = one_hot(targets, net.tokens) if net.tokens else targets
-    error = (a - y) * (targets > 0)[..., np.newaxis] if net.tokens else a - y
+    error = errors(net, a, targets)
     if net.training.loss != "cross_entropy":
         return activations.backward(function, v, 2 * SQUARE_FACTOR[net.training.loss] * error)
     with np.errstate(all="ignore"):

@@ -1,12 +1,13 @@
 """Addresses. Rows and columns count from 0 everywhere but in the text of a reference."""
 
 import re
+from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from xlnet.calc import Axis, Equations, Index, Ref
+from xlnet.calc import Axis, Equations, Index, IndexLike, Ref
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
@@ -14,6 +15,7 @@ MAX_COLUMNS = 16_384
 
 @cache
 def column_letters(column: int) -> str:
+    assert column >= 0, "a column lies left of the sheet"
     before, letter = divmod(column, 26)
     return (column_letters(before - 1) if before else "") + chr(ord("A") + letter)
 
@@ -55,6 +57,7 @@ class Place(Struct, frozen=True, array_like=True):
     sheet: str
     row: Index
     column: Index
+    parts: "tuple[Part, ...]" = ()  # of a quantity that stands in several blocks
 
     @property
     def area(self) -> Area:
@@ -64,11 +67,39 @@ class Place(Struct, frozen=True, array_like=True):
     def direction(self, axis: Axis) -> tuple[int, int]:
         return self.row.step(axis), self.column.step(axis)
 
-    def substitute(self, positions: dict[Axis, Index] | dict[Axis, int]) -> "Place":
+    def substitute(self, positions: Mapping[Axis, IndexLike]) -> "Place":
         return Place(self.sheet, self.row.substitute(positions), self.column.substitute(positions))
 
 
+class Part(Struct, frozen=True, array_like=True):
+    """Some of a list, laid out along axes of its own: a filter among the parameters, an image."""
+
+    ref: Ref
+    place: Place
+
+
 def locate(ref: Ref, equations: Equations, places: dict[int, Place]) -> Place:
+    found = find_block(ref, equations, places)
+    assert found, f"no one block has these cells of: {equations.quantities[ref.quantity].meaning}"
+    return found[0].substitute(found[1])
+
+
+def find_block(
+    ref: Ref, equations: Equations, places: dict[int, Place]
+) -> tuple[Place, dict[Axis, Index]] | None:
+    """The block that holds all of `ref`, and the position of `ref` on the block's axes."""
     quantity = equations.quantities[ref.quantity]
     assert ref.quantity in places, f"no view gave cells to: {quantity.meaning}"
-    return places[ref.quantity].substitute(dict(zip(quantity.axes, ref.indices, strict=True)))
+    place = places[ref.quantity]
+    if not place.parts:
+        return place, dict(zip(quantity.axes, ref.indices, strict=True))
+    for part in place.parts:
+        solved = [own.solved_for(at) for own, at in zip(part.ref.indices, ref.indices, strict=True)]
+        if None not in solved:
+            return part.place, {axis: at for each in solved for axis, at in (each or {}).items()}
+    return None
+
+
+def blocks(quantity: int, equations: Equations, places: dict[int, Place]) -> list[Ref]:
+    """The quantity in pieces that each have one place."""
+    return [part.ref for part in places[quantity].parts] or [equations.whole(quantity)]

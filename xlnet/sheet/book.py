@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from xlnet.calc import Axis, IndexLike, Model, Ref, as_index
 from xlnet.calc.printing import positions
-from xlnet.sheet.area import MAX_ROWS, Area, Place, locate
+from xlnet.sheet.area import MAX_ROWS, Area, Part, Place, blocks, find_block, locate
 from xlnet.sheet.chart import Chart
 from xlnet.sheet.style import Accepts, ColourScale, Highlight, Style
 
@@ -66,13 +67,19 @@ class Sheet(Struct):
         span: Span = (1, 1),
         accepts: Accepts | None = None,
     ) -> None:
-        """Give a whole quantity its cells. With `accepts` they are the user's to edit."""
-        assert ref.quantity not in self.book.places, "a quantity stands in one place"
-        place = Place(self.name, as_index(row), as_index(column))
-        self.book.places[ref.quantity] = place
-        if accepts and self.book.model.equations.quantities[ref.quantity].is_text:
+        """Give a quantity its cells, whole or part by part. With `accepts` the user edits them."""
+        book, place = self.book, Place(self.name, as_index(row), as_index(column))
+        earlier = book.places.get(ref.quantity)
+        if ref == book.model.equations.whole(ref.quantity):
+            assert not earlier, "a quantity stands in one place"
+            book.places[ref.quantity] = place
+        else:
+            first = earlier or place
+            assert first.sheet == self.name, "a quantity stands on one sheet"
+            book.places[ref.quantity] = replace(first, parts=(*first.parts, Part(ref, place)))
+        if accepts and book.model.equations.quantities[ref.quantity].is_text:
             style = style.but(number="@")  # or Excel makes a date of a chosen "3-5"
-        self.book.styles[ref.quantity] = style
+        book.styles[ref.quantity] = style
         self._occupy(place, style, span)
         if accepts:
             self.book.editable[ref.quantity] = accepts
@@ -119,6 +126,7 @@ class Book(Struct):
     styles: dict[int, Style] = {}
     editable: dict[int, Accepts] = {}
     names: dict[str, Ref] = {}
+    spaced: set[int] = set()  # quantities with nothing but blank cells between their own
 
     def add_sheet(self, name: str, tab_colour: str = "") -> Sheet:
         self.sheets.append(Sheet(self, name, tab_colour))
@@ -126,3 +134,12 @@ class Book(Struct):
 
     def locate(self, ref: Ref) -> Place:
         return locate(ref, self.model.equations, self.places)
+
+    def block_of(self, ref: Ref) -> Place:
+        """The place of the whole block that `ref` lies in."""
+        found = find_block(ref, self.model.equations, self.places)
+        assert found
+        return found[0]
+
+    def blocks(self, quantity: int) -> list[Ref]:
+        return blocks(quantity, self.model.equations, self.places)

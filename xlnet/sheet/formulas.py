@@ -1,22 +1,31 @@
 """Expressions as formulas. One template serves all the cells of a rule."""
 
 import re
-from math import prod
 from typing import ClassVar
 
 from msgspec import Struct
 
-from xlnet.calc import Axis, Call, Const, Expr, Index, Pick, Reduce, Ref
-from xlnet.calc.printing import ATOM, COMPARISON, JOIN, NEGATION, PRODUCT, SUM, Printer, Text, terms
+from xlnet.calc import Axis, Call, Const, Expr, Index, Pick, Position, Reduce, Ref
+from xlnet.calc.functions import first_of
+from xlnet.calc.printing import (
+    ATOM,
+    COMPARISON,
+    JOIN,
+    NEGATION,
+    PRODUCT,
+    SUM,
+    Leaf,
+    Printer,
+    Text,
+    positions,
+)
 from xlnet.errors import InputError
 from xlnet.sheet.area import Place, sheet_prefix
 from xlnet.sheet.book import Book
+from xlnet.sheet.ranges import spanned
 
 MAX_FORMULA = 8192
 _SLOT = "\0"  # stands for an address while the text is put together
-# Within SUMPRODUCT these work on whole ranges in every application; functions do not.
-_ON_RANGES = {"+", "-", "*", "/", "negate", ">", ">=", "<", "<=", "="}
-_ON_RANGES |= {"&", "FILLED", "OR_ZERO", "SAME_TEXT"}
 
 
 class Slot(Struct, frozen=True):
@@ -29,10 +38,10 @@ class Slot(Struct, frozen=True):
 
 
 class Template(Struct, frozen=True):
-    """The text of a formula is pieces[0], slots[0], pieces[1] and so on."""
+    """The text of a formula is pieces[0], slots[0], pieces[1] and so on. An Index is a number."""
 
     pieces: list[str]
-    slots: list[Slot]
+    slots: list[Slot | Index]
 
 
 def template(expr: Expr, book: Book, target: Place, down: Axis | None) -> Template:
@@ -63,7 +72,7 @@ class _FormulaPrinter(Printer):
         self.across = min(across, key=lambda each: each[0])[1] if across else None
         self.names = {ref.quantity: name for name, ref in book.names.items() if not ref.indices}
         self.ranging: tuple[Axis, ...] = ()  # inside a reduction, the axes that ranges span
-        self.slots: list[Slot] = []
+        self.slots: list[Slot | Index] = []
 
     def print(self, expr: Expr) -> Text:
         match expr:
@@ -75,7 +84,7 @@ class _FormulaPrinter(Printer):
                 return self.print(left.equals(right))
         return super().print(expr)
 
-    def leaf(self, expr: Const | Ref | Reduce | Pick) -> Text:
+    def leaf(self, expr: Leaf) -> Text:
         match expr:
             case Const(value):
                 return Text(literal(value), NEGATION if literal(value)[0] == "-" else ATOM)
@@ -83,34 +92,45 @@ class _FormulaPrinter(Printer):
                 return Text(self.names[quantity])
             case Ref():
                 return Text(self._range(expr, self.ranging))
+            case Position(index):
+                return Text(self._hole(index), NEGATION if index.lowest < 0 else ATOM)
             case Pick():
                 return self._look_up(expr)
             case Reduce(function, Call("POINT", (Ref() as y, Ref() as x)), over):
                 return Text(f"{function}({self._range(y, over)},{self._range(x, over)})")
-        if self._fits_ranges(expr):
-            outer, self.ranging = self.ranging, expr.over
-            text = self._over_ranges(expr)
-            self.ranging = outer
-            return Text(text)
-        listed = [self.print(term) for term in terms(expr)]
+        ranged = spanned(expr, self.book)
+        written = [axis for axis in expr.over if axis not in ranged]
+        listed = [expr.operand.substitute(position) for position in positions(written)]
+        if expr.function == "ARGMAX" and not ranged:
+            best = Reduce("MAX", expr.operand, expr.over)
+            cases = [(term.equals(best), k) for k, term in enumerate(listed[:-1], 1)]
+            return self.print(first_of(*cases, otherwise=len(listed)) if cases else Const(1.0))
+        outer, self.ranging = self.ranging, ranged or self.ranging
+        texts = [
+            Text(self._over_ranges(expr.function, t)) if ranged else self.print(t) for t in listed
+        ]
+        self.ranging = outer
+        if ranged and len(texts) == 1:
+            return texts[0]
         if expr.function == "SUM":
-            return Text("+".join(term.within(SUM) for term in listed), SUM)
-        assert expr.function != "ARGMAX", "MATCH needs its cells side by side"
-        return Text(f"{expr.function}({','.join(term.text for term in listed)})")
+            return Text("+".join(text.within(SUM) for text in texts), SUM)
+        return Text(f"{expr.function}({','.join(text.text for text in texts)})")
 
     def _range(self, ref: Ref, over: tuple[Axis, ...]) -> str:
+        assert self.book.model.equations.is_inside(ref), "an index leaves its quantity"
         place = self.book.locate(ref)
-        spanned = [axis for axis in over if axis in ref.axes]
-        corners = [dict.fromkeys(spanned, 0)]
-        if spanned:
-            corners.append({axis: axis.size - 1 for axis in spanned})
+        first = {a: (a.size - 1) * (min(place.direction(a)) < 0) for a in over if a in ref.axes}
+        corners = [first, {a: a.size - 1 - at for a, at in first.items()}] if first else [first]
         prefix = "" if place.sheet == self.target.sheet else sheet_prefix(place.sheet)
         return prefix + ":".join(self._slot(place.substitute(corner)) for corner in corners)
 
     def _slot(self, place: Place) -> str:
         stays_in_row = self.down is not None and not place.row.step(self.down)
         stays_in_column = not place.column.step(self.across) if self.across else stays_in_row
-        self.slots.append(Slot(place.row, place.column, "$" * stays_in_row, "$" * stays_in_column))
+        return self._hole(Slot(place.row, place.column, "$" * stays_in_row, "$" * stays_in_column))
+
+    def _hole(self, slot: Slot | Index) -> str:
+        self.slots.append(slot)
         return f"{_SLOT}{len(self.slots) - 1}{_SLOT}"
 
     def _look_up(self, pick: Pick) -> Text:
@@ -120,51 +140,23 @@ class _FormulaPrinter(Printer):
             position = (position - pick.along.first if pick.along.first else position) * step + 1
         elif pick.along.first == 0:
             position = position + 1
-        cells = self._range(pick.table, (pick.along, *self.ranging))
-        whole_row = ",0" if set(self.ranging) & set(pick.table.axes) else ""
-        return Text(f"INDEX({cells},{self.print(position).text}{whole_row})")
+        return Text(f"INDEX({self._range(pick.table, (pick.along,))},{self.print(position).text})")
 
-    def _fits_ranges(self, expr: Reduce) -> bool:
-        """Whether the operand can be written with ranges, all of one shape."""
-        if expr.function == "SUM" and prod(axis.size for axis in expr.over) < 3:
-            return False
-        if expr.function != "SUM" and not isinstance(expr.operand, Ref):
-            return False
-        shapes = self._shapes(expr.operand, expr.over)
-        return len(shapes) == 1 and None not in shapes
-
-    def _shapes(self, expr: Expr, over: tuple[Axis, ...]) -> set[object]:
-        if not set(over) & set(expr.axes):
-            return set()
-        match expr:
-            case Call(function, arguments) if function in _ON_RANGES:
-                return set().union(*(self._shapes(argument, over) for argument in arguments))
-            case Pick(table, along, position) if not set(over) & set(position.axes):
-                is_row = self.book.locate(table).direction(along) == (1, 0)
-                return self._shapes(table, over) if is_row else {None}
-            case Ref():
-                place = self.book.locate(expr)
-                others = {axis: 0 for axis in expr.axes if axis not in over}
-                if place.substitute(others).area.size == prod(axis.size for axis in over):
-                    return {tuple(place.direction(axis) for axis in over)}
-        return {None}
-
-    def _over_ranges(self, expr: Reduce) -> str:
-        operand = expr.operand
-        if expr.function == "SUM":
+    def _over_ranges(self, function: str, operand: Expr) -> str:
+        if function == "SUM":
             # Not SUM or AVERAGE: opening a file without stored values, LibreOffice 7.4 has
             # those count only the first of the formula cells that it has yet to calculate.
             factors = operand.operands if _is_product(operand) else ()
-            if factors and all(_is_range(factor, expr.over) for factor in factors):
+            if factors and all(_is_range(factor, self.ranging) for factor in factors):
                 return f"SUMPRODUCT({','.join(self.print(factor).text for factor in factors)})"
             text = self.print(operand)
             return (
                 f"SUMPRODUCT({text.text if text.binding >= SUM else text.within(PRODUCT) + '*1'})"
             )
         cells = self.print(operand).text
-        if expr.function == "ARGMAX":
+        if function == "ARGMAX":
             return f"MATCH(MAX({cells}),{cells},0)"
-        return f"{expr.function.removesuffix('_NUMBERS')}({cells})"
+        return f"{function.removesuffix('_NUMBERS')}({cells})"
 
 
 def _is_product(expr: Expr) -> bool:
@@ -174,4 +166,4 @@ def _is_product(expr: Expr) -> bool:
 def _is_range(expr: Expr, over: tuple[Axis, ...]) -> bool:
     if isinstance(expr, Call) and expr.function == "OR_ZERO":
         return _is_range(expr.arguments[0], over)
-    return isinstance(expr, Ref | Pick) and bool(set(over) & set(expr.axes))
+    return isinstance(expr, Ref) and bool(set(over) & set(expr.axes))

@@ -12,7 +12,8 @@ def join(target: Sheet, sheet: Sheet, left: int) -> None:
     book = target.book
 
     def place(old: Place) -> Place:
-        return replace(old, sheet=target.name, column=old.column + left)
+        parts = tuple(replace(part, place=place(part.place)) for part in old.parts)
+        return Place(target.name, old.row, old.column + left, parts)
 
     def area(old: Area) -> Area:
         return old._replace(sheet=target.name, left=old.left + left, right=old.right + left)

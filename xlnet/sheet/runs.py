@@ -1,12 +1,14 @@
 """A sheet's cells as runs: one cell's formula, repeated down its column with other values."""
 
 from collections.abc import Collection, Iterator
+from itertools import compress
 from math import prod
 
 import numpy as np
 from msgspec import Struct
 
 from xlnet.calc import Array, Axis, Const, Equations, Expr, Index, Ref, Values, view
+from xlnet.calc.functions import unmasked
 from xlnet.sheet.area import Place, column_letters
 from xlnet.sheet.book import Book, Sheet
 from xlnet.sheet.formulas import Template, template
@@ -55,11 +57,14 @@ def formula_at_corner(expr: Expr, book: Book, place: Place) -> str:
 
 
 def formula_count(equations: Equations, among: Collection[int] | None = None) -> int:
-    return sum(
-        prod(axis.size for axis in rule.target.axes)
-        for rule in equations.rules
-        if not isinstance(rule.expr, Const) and (among is None or rule.target.quantity in among)
-    )
+    count = 0
+    for rule in equations.rules:
+        if not isinstance(rule.expr, Const) and (among is None or rule.target.quantity in among):
+            margin = unmasked(rule.expr)[0] or Index()
+            count += sum(at >= 0 for at in margin.each(margin.axes)) * prod(
+                axis.size for axis in rule.target.axes if axis not in margin.axes
+            )
+    return count
 
 
 def _label_runs(sheet: Sheet) -> Iterator[Run]:
@@ -68,28 +73,30 @@ def _label_runs(sheet: Sheet) -> Iterator[Run]:
             yield Run(place.row.offset, place.column.offset, 1, style, (), content)
             continue
         down, others = _split_axes(place.row.axes + place.column.axes, place, sheet)
-        for row, column in zip(*(_each(i, others) for i in (place.row, place.column)), strict=True):
+        for row, column in zip(*(i.each(others) for i in (place.row, place.column)), strict=True):
             yield Run(row, column, down.size if down else 1, style, (), content)
 
 
 def _quantity_runs(book: Book, sheet: Sheet, values: Values) -> Iterator[Run]:
     equations = book.model.equations
     parts: list[tuple[Ref, Expr | None]] = [(rule.target, rule.expr) for rule in equations.rules]
-    parts += [(equations.whole(quantity), None) for quantity in book.model.givens]
     styles = {
         quantity: _fitted(book.styles[quantity], values[quantity])
         for quantity, place in book.places.items()
         if place.sheet == sheet.name
     }
+    parts += [(ref, None) for q in book.model.givens if q in styles for ref in book.blocks(q)]
     for target, expr in parts:
         if target.quantity not in styles:
             continue
-        place = book.locate(target)
-        down, others = _split_axes(target.axes, place, sheet)
+        place, (margin, expr) = book.locate(target), unmasked(expr) if expr else (None, None)
+        down, others = _split_axes(target.axes, place, sheet, margin)
         pattern = None
         if expr is not None and not isinstance(expr, Const):
             pattern = template(expr, book, place, down or next(iter(place.row.axes), None))
-            if down and any(slot.column.step(down) for slot in pattern.slots):
+            if down and any(
+                (s if isinstance(s, Index) else s.column).step(down) for s in pattern.slots
+            ):
                 others.append(down)  # it turns a row into a column, so nothing repeats
                 down = None
         length = down.size if down else 1
@@ -99,38 +106,34 @@ def _quantity_runs(book: Book, sheet: Sheet, values: Values) -> Iterator[Run]:
         is_blank = expr is None and numbers.dtype == float and np.isnan(numbers).all()
         style, has_gaps = styles[target.quantity], target.quantity in equations.may_be_blank
         divided = style.but(edges=style.edges + "l")
-        rows, columns = _each(place.row, others), _each(place.column, others)
+        rows, columns = place.row.each(others), place.column.each(others)
         cells = zip(rows, columns, formulas, np.ndindex(*(a.size for a in others)), strict=True)
-        for row, column, formula, position in cells:
+        shown_cells = compress(cells, [at >= 0 for at in margin.each(others)]) if margin else cells
+        for row, column, formula, position in shown_cells:
             own = numbers[position] if down else numbers[(*position, None)]
             shown = divided if (target.quantity, column) in sheet.dividers else style
             yield Run(row, column, length, shown, formula, None if is_blank else own, has_gaps)
 
 
 def _split_axes(
-    axes: tuple[Axis, ...], place: Place, sheet: Sheet
+    axes: tuple[Axis, ...], place: Place, sheet: Sheet, margin: Index | None = None
 ) -> tuple[Axis | None, list[Axis]]:
     """The axis that runs from stripe to stripe, if any, and the rest."""
     striped = [axis for axis in axes if place.direction(axis) == (sheet.period, 0)]
+    striped = [axis for axis in striped if not margin or axis not in margin.axes]
     down = max(striped, key=lambda axis: axis.size, default=None)
     return down, [axis for axis in dict.fromkeys(axes) if axis != down]
-
-
-def _each(index: Index, axes: list[Axis]) -> list[int]:
-    """The index at every position of `axes`, the last running fastest, and 0 of any other."""
-    found = [index.offset]
-    for axis in axes:
-        step = index.step(axis)
-        found = [start + step * position for start in found for position in range(axis.size)]
-    return found
 
 
 def _formulas(pattern: Template, others: list[Axis], down: Axis | None) -> list[Formula]:
     count = prod(axis.size for axis in others)
     parts: list[list[str] | list[MovingRow]] = []
     for piece, slot in zip(pattern.pieces, pattern.slots, strict=False):
+        if isinstance(slot, Index):
+            parts.append([f"{piece}{number}" for number in slot.each(others)])
+            continue
         before, step = piece + slot.column_anchor, slot.row.step(down)
-        columns, rows = _each(slot.column, others), _each(slot.row, others)
+        columns, rows = slot.column.each(others), slot.row.each(others)
         parts.append([before + column_letters(column) + slot.row_anchor for column in columns])
         if step:
             parts.append([MovingRow(row + 1, step) for row in rows])

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import reduce
@@ -50,12 +50,15 @@ def to_spec(settings: Settings, source: str) -> Spec:
     try:
         return msgspec.convert(_respelt(settings, inspect.type_info(Spec)), Spec)
     except msgspec.ValidationError as error:
-        raise InputError(f"{source}: {_explained(str(error))}") from None
+        raise InputError(f"{source}: {_explained(str(error), settings)}") from None
 
 
 def _respelt(value: Any, kind: inspect.Type) -> Any:
     """With choices as the schema spells them: "Leaky ReLU" is "leaky_relu"."""
     match value, kind:
+        case {"kind": str(tag)}, inspect.UnionType(types) if tags := _tags(types):
+            named = value | {"kind": _respelt(tag, inspect.LiteralType(tuple(tags)))}
+            return _respelt(named, tags[named["kind"]]) if named["kind"] in tags else named
         case _, inspect.UnionType():
             return reduce(_respelt, kind.types, value)
         case dict(), inspect.StructType():
@@ -69,18 +72,20 @@ def _respelt(value: Any, kind: inspect.Type) -> Any:
     return value
 
 
-def _explained(error: str) -> str:
+def _explained(error: str, settings: Settings) -> str:
     fault, _, where = error.partition(" - at `$")
-    path = re.findall(r"\w+", re.sub(r"\[\d+\]", "", where))
     place = re.sub(r"\[(\d+)\]", lambda m: f", item {int(m[1]) + 1}", where.strip(".`"))
+    place = re.sub(r"(\d)\.", r"\1, ", place)
     kind = inspect.type_info(Spec)
-    for key in path:
-        kind = _fields(kind)[key]
+    value: Any = settings
+    for key in re.findall(r"\w+", where):
+        value = value[int(key) if key.isdecimal() else key]
+        kind = _narrowed(kind if key.isdecimal() else _fields(kind)[key], value)
     if unknown := re.search("unknown field `(.*)`", fault, re.DOTALL):
         return f"unknown key '{unknown[1]}'{place and ' in ' + place}. {_help(unknown[1], kind)}"
     if missing := re.search("missing required field `(.*)`", fault):
         return f"'{missing[1]}' is missing{place and ' from ' + place}. Add it."
-    wrong = re.match("Invalid enum value (.*)", fault, re.DOTALL)
+    wrong = re.match("Invalid (?:enum )?value (.*)", fault, re.DOTALL)
     expected = " or ".join(dict.fromkeys(_described(kind)))
     return f"{place} {f'cannot be {wrong[1]}' if wrong else 'is not valid'}. It takes {expected}."
 
@@ -88,16 +93,39 @@ def _explained(error: str) -> str:
 def _help(key: str, kind: inspect.Type) -> str:
     sections = _fields(inspect.type_info(Spec))
     known = list(_fields(kind))
-    if home := next((name for name, each in sections.items() if key in _fields(each)), None):
+    is_layer = isinstance(kind, inspect.StructType) and kind.tag
+    if not is_layer and (
+        home := next((name for name, each in sections.items() if key in _fields(each)), None)
+    ):
         return f"It belongs under [{home}]."
     close = get_close_matches(key.lower(), known, 1)
     return f"Did you mean '{close[0]}'?" if close else f"The keys are {', '.join(known)}."
+
+
+def _narrowed(kind: inspect.Type, value: Any) -> inspect.Type:
+    """Of several kinds of layer, the one that `value` names."""
+    match kind, value:
+        case inspect.UnionType(types), {"kind": str(tag)} if tag in _tags(types):
+            return _tags(types)[tag]
+        case inspect.UnionType((first, *_)) | inspect.VarTupleType(item_type=first), {
+            "kind": _
+        } if not _tags([first]):
+            return _narrowed(first, value)
+    return kind
+
+
+def _tags(kinds: Iterable[inspect.Type]) -> dict[str, inspect.Type]:
+    return {
+        str(each.tag): each for each in kinds if isinstance(each, inspect.StructType) and each.tag
+    }
 
 
 def _fields(kind: inspect.Type) -> dict[str, inspect.Type]:
     match kind:
         case inspect.StructType():
             return {field.name: field.type for field in kind.fields}
+        case inspect.UnionType(types) if tags := _tags(types):
+            return {"kind": inspect.LiteralType(tuple(tags))}
         case inspect.UnionType():
             return _fields(kind.types[0])
         case inspect.VarTupleType():

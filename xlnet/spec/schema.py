@@ -1,12 +1,13 @@
 """What a spec may say. The defaults here suit numbers typed inline; a table brings its own."""
 
+from itertools import repeat
 from typing import Annotated, Literal
 
 from msgspec import Meta
 from msgspec.structs import asdict, replace
 
 from xlnet.spec.exercise import Exercise
-from xlnet.spec.layers import Activation
+from xlnet.spec.layers import Activation, Dense, Layer
 from xlnet.spec.playground import Playground
 from xlnet.spec.section import Amount, Count, Matrix, Section, Seed
 
@@ -46,15 +47,26 @@ class Data(Section, frozen=True):
     decimal: Literal["point", "comma"] | None = None
     dates: Literal["dmy", "mdy"] | None = None
 
+    image: Annotated[tuple[Count, ...], Meta(min_length=2, max_length=3)] | None = None
+    steps: Count | None = None
+
     task: Literal["auto", "regression", "classification"] = "auto"
     scale: Scale = "none"
     validation: Annotated[float, Meta(ge=0, lt=1)] = 0.0
+
+    def shape(self, inputs: int) -> tuple[int, ...]:
+        """Of an image or a sequence with so many numbers; empty for a plain list."""
+        if self.image:
+            return (1, *self.image)[-3:]
+        return (self.steps, inputs // self.steps) if self.steps else ()
 
 
 class Network(Section, frozen=True):
     hidden: tuple[Count, ...] = (2,)
     activation: Activation | tuple[Activation, ...] = "sigmoid"
+    layers: tuple[Layer, ...] | None = None  # in place of `hidden` and `activation`
     output: Output = "linear"
+    output_bias: bool = True
     seed: Seed = 1
     start_range: Amount | None = None
     weights: tuple[Matrix, ...] | None = None
@@ -62,10 +74,16 @@ class Network(Section, frozen=True):
 
     @property
     def activations(self) -> tuple[Activation | Output, ...]:
-        """One for each layer, the output layer included."""
-        if isinstance(self.activation, str):
-            return (*(self.activation for _ in self.hidden), self.output)
-        return (*self.activation, self.output)
+        """One for each layer that has one, the output layer included."""
+        own = (getattr(layer, "activation", None) for layer in self.hidden_layers)
+        return (*filter(None, own), self.output)
+
+    @property
+    def hidden_layers(self) -> tuple[Layer, ...]:
+        if self.layers is not None:
+            return self.layers
+        each = repeat(self.activation) if isinstance(self.activation, str) else self.activation
+        return tuple(map(Dense, self.hidden, each))
 
 
 class Training(Section, frozen=True):

@@ -2,20 +2,24 @@
 
 from collections.abc import Collection, Sequence
 from itertools import pairwise
+from math import prod
 from typing import get_args
 
 from xlnet.errors import InputError
 from xlnet.spec.layers import Activation
 from xlnet.spec.playground import Playground, Recipe
-from xlnet.spec.schema import Network, Spec
+from xlnet.spec.schema import Data, Network, Spec
 
 
 def check_sense(spec: Spec, inputs: int, outputs: int) -> None:
     if len(spec.variants) < len(spec.runs):
         raise InputError("Two of the [[runs]] have the same name. Give each its own.")
+    _check_shape(spec.data, inputs)
     for variant in spec.variants.values():
         network = variant.network
-        if len(network.activations) != len(network.hidden) + 1:
+        if not isinstance(network.activation, str) and len(network.activation) != len(
+            network.hidden
+        ):
             raise InputError(
                 f"network.activation lists {len(network.activation)} activations, but hidden = "
                 f"{list(network.hidden)}. Give one for each hidden layer, or one name for all."
@@ -33,6 +37,21 @@ def check_sense(spec: Spec, inputs: int, outputs: int) -> None:
         )
 
 
+def _check_shape(data: Data, inputs: int) -> None:
+    if data.image and data.steps:
+        raise InputError("The inputs are an image or a sequence. Remove data.image or data.steps.")
+    if data.image and prod(data.image) != inputs:
+        raise InputError(
+            f"An image of the shape {data.image} has {prod(data.image):,} pixels, but the data has "
+            f"{inputs:,} inputs. Correct --image, or name the pixels' columns with --features."
+        )
+    if data.steps and inputs % data.steps:
+        raise InputError(
+            f"The data has {inputs:,} inputs, which do not make {data.steps:,} steps of equal "
+            "size. Correct data.steps."
+        )
+
+
 def check_playground(spec: Spec, playground: Playground, data_keys: Collection[str]) -> None:
     network = spec.network
     own_data = ", ".join(f"data.{key}" for key in data_keys if key not in ("scale", "validation"))
@@ -40,6 +59,9 @@ def check_playground(spec: Spec, playground: Playground, data_keys: Collection[s
     conflicts = {
         f"makes its own data, so it takes no {own_data}. Paste your points into the workbook's "
         "Points sheet, or build without [playground]": own_data,
+        "switches dense layers with biases. Use network.hidden": network.layers is not None
+        or not network.output_bias
+        or spec.data.image,
         "has one training, which its switches change. Remove the [[runs]]": spec.runs,
         "draws its start values from the seed, to suit the switches. Remove network.weights and "
         "network.biases": network.weights or network.biases,
@@ -83,6 +105,11 @@ def _check_start_values(network: Network, sizes: Sequence[int]) -> None:
         if network.biases is not None:
             raise InputError("network.biases needs network.weights too. Give both, or a seed.")
         return
+    if network.layers is not None or not network.output_bias:
+        raise InputError(
+            "network.weights is for dense layers with biases. With network.layers or "
+            "output_bias = false, give start values by name: network.start_from."
+        )
     shape = "-".join(map(str, sizes))
     for key, layers in ("weights", network.weights), ("biases", network.biases):
         if layers is None:

@@ -94,7 +94,9 @@ class Observations:
         return [names[k] for k in places] if names else [int(k) + 1 for k in places]
 
     def name_columns(self, inputs: Ref, targets: Ref | None = None) -> None:
-        self.model.known_as(inputs, numbered("x", self.feature_axis, self.setup.feature_symbols))
+        self.model.known_as(
+            inputs, numbered("x", self.feature_axis, instead=self.setup.feature_symbols)
+        )
         if targets:
             self.model.known_as(targets, numbered("y", self.output_axis))
 

@@ -1,26 +1,30 @@
 """One training as quantities: its settings, its batches, and its passes through the network."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 from xlnet.calc import Axis, Expr, Model, Pick, Ref
-from xlnet.calc.functions import count_numbers, mod
-from xlnet.nn.claims import Batches, Claims, Learning
+from xlnet.calc.functions import count_numbers, mod, total
+from xlnet.nn.claims import Batches, Claims
 from xlnet.nn.descent import Descent
+from xlnet.nn.learning import Learning
+from xlnet.nn.masks import Mask, draw_mask
 from xlnet.nn.network import Network
 from xlnet.nn.optimizers import falling_rate
+from xlnet.nn.start import MODULUS
 from xlnet.nn.switches import Switches
-from xlnet.nn.trace import FEW_TERMS, Trace
+from xlnet.nn.trace import BY_PARAMETERS, OVER_BATCH, Trace
 from xlnet.spec import Spec
 from xlnet.study.observations import Observations
 
 # `auto` gives each derivative its columns while there are no more of them than this.
 _READABLE_DERIVATIVES = {"rows": 400, "blocks": 60}
-_MOST_TERMS = 8  # in a mini-batch, whose other form looks up a whole row, which Gnumeric can't
 
 
 class Batch(NamedTuple):
     observations: Axis
     size: Ref
+    divisor: Ref  # of a mean: the size, or for text each iteration's real tokens
     row_numbers: Ref | None  # by iteration, for mini-batches
     inputs: Ref
     targets: Ref
@@ -38,6 +42,7 @@ class Run:
         data: Observations,
         start: Ref,
         constants: dict[str, Ref],
+        seed: Callable[[], Ref],
         switches: Switches | None = None,
     ) -> None:
         """`constants` gathers fixed numbers that formulas use, by their defined names."""
@@ -53,9 +58,10 @@ class Run:
             if strength or switches:
                 settings[key] = self._setting(f"{key.upper()} strength", symbol, strength)
         self.learning = Learning(network, training, settings, switches=switches)
-        claims.learnings.append(self.learning)
+        claims.learnings.append(self.learning.claim)
 
         self.batch = batch = self._batch(data, claims)
+        self.masks = self._masks(seed)
         self.descent = Descent(model, self.learning, t, constants)
         self.trace = Trace(
             model,
@@ -64,20 +70,21 @@ class Run:
             batch.inputs,
             batch.observations,
             self._kept(),
-            self._input_rows(data),
+            {name: mask.factors for name, mask in self.masks.items()},
         )
         self.trace.compare(batch.targets)
-        self.cost = self.trace.cost(batch.size)
+        self.cost = self.trace.cost(batch.divisor)
         self.trace.backward()
-        self.gradient = self.trace.gradient(batch.size)
+        self.gradient = self.trace.gradient(batch.divisor)
         self.falling_rate = self._falling_rate()
         self.descent.train(start, self.gradient, self.counter, self.falling_rate)
 
         # Charts and names need a row per iteration, so blocks are gathered into such a table.
         self.numbers, self.history, self.losses = self.counter, self.descent.parameters, self.cost
-        if self.is_in_blocks:
+        if self.layout != "rows":
             self.numbers = model.define("iteration number", self.counter)
-            self.history = model.define("parameter", self.descent.parameters)
+            if self.layout == "blocks":
+                self.history = model.define("parameter", self.descent.parameters)
             self.losses = model.define("cost", self.cost)
         self.ready = model.define(
             "0, once every iteration is calculated", 0 * count_numbers(self.losses, t)
@@ -89,15 +96,27 @@ class Run:
         return Pick(by_iteration, self.iterations, iteration + self.ready)
 
     @property
-    def is_in_blocks(self) -> bool:
-        return self.spec.workbook.layout == "blocks"
+    def layout(self) -> Literal["rows", "blocks", "tiles"]:
+        return "tiles" if self.network.has_tiles else self.spec.workbook.layout
+
+    def divisor_at(self, iteration: Expr) -> Expr:
+        return (
+            self.at(self.batch.divisor, iteration)
+            if self.batch.divisor.axes
+            else self.batch.divisor
+        )
+
+    def masks_at(self, iteration: Expr) -> dict[str, Expr]:
+        return {name: self.at(mask.factors, iteration) for name, mask in self.masks.items()}
 
     @property
     def shows_each_derivative(self) -> bool:
         workbook, columns = self.spec.workbook, self.network.parameters.size
+        if self.layout == "tiles":
+            return False
         if workbook.derivatives != "auto":
             return workbook.derivatives == "each"
-        columns *= 1 if self.is_in_blocks else self.batch.observations.size
+        columns *= 1 if self.layout == "blocks" else self.batch.observations.size
         return columns <= _READABLE_DERIVATIVES[workbook.layout]
 
     def own(self, name: str, gap: str = "_") -> str:
@@ -128,7 +147,7 @@ class Run:
         size = self._constant(self.own("batch_size"), "n", count)
         observations, row_numbers = part.rows, None
         if count == part.rows.size:
-            repeated = [t] if self.is_in_blocks else []
+            repeated = [] if self.layout == "rows" else [t]
             inputs = model.define("input", part.inputs, *repeated)
             targets = model.define("target", part.targets, *repeated)
         else:
@@ -142,23 +161,30 @@ class Run:
         data.name_columns(inputs, targets)
         for table, batch in (part.inputs, inputs), (part.targets, targets):
             claims.batches.append(Batches(table, batch, t, observations))
-        return Batch(observations, size, row_numbers, inputs, targets)
+        tokens = size
+        if self.network.source.is_text:
+            real = total(targets > 0, observations, self.network.targets)
+            tokens = model.known_as(model.define("real tokens in the batch", real), "n")
+        return Batch(observations, size, tokens, row_numbers, inputs, targets)
 
-    def _input_rows(self, data: Observations) -> Expr | None:
-        if self.is_in_blocks or self.network.inputs.size <= FEW_TERMS:
-            return None
-        part, row_numbers = data.training, self.batch.row_numbers
-        if not row_numbers:
-            return part.inputs
-        is_long = self.network.inputs.size > _MOST_TERMS
-        return Pick(part.inputs, part.rows, row_numbers) if is_long else None
+    def _masks(self, seed: Callable[[], Ref]) -> dict[str, Mask]:
+        masks, graph = {}, self.learning.graph
+        for name, share in graph.rates.items():
+            layer = graph.layers[name]
+            rate = self._constant(self.own(f"dropout_rate_{layer.number}"), "p", share)
+            axes = (self.batch.observations, *layer.input_axes)
+            start = (seed() + 1) * (layer.number + 1)  # so that no two layers draw alike
+            masks[name] = draw_mask(
+                self.model, mod(start, MODULUS - 1) + 1, rate, self.iterations, axes
+            )
+        return masks
 
     def _kept(self) -> set[str]:
         wanted = self.spec.workbook.net_inputs
         has_net_inputs = self.shows_each_derivative if wanted is None else wanted
         kept = {"error", "net_input"} if has_net_inputs else {"error"}
         if self.shows_each_derivative:
-            kept |= {"exponential", "weight_derivative"}
-            if self.is_in_blocks:
-                kept |= {"batch_weight_derivative", "batch_delta"}
+            kept |= {"exponential", "delta", BY_PARAMETERS}
+            if self.layout == "blocks":
+                kept.add(OVER_BATCH)
         return kept

@@ -2,7 +2,7 @@
 
 from xlnet.calc import Axis, Expr, Model, Ref
 from xlnet.data import Column
-from xlnet.nn.network import Network
+from xlnet.nn.network import Inputs, Network
 from xlnet.nn.switches import Switches
 from xlnet.problem import Problem
 from xlnet.study.encoding import Encoded, encode
@@ -19,6 +19,12 @@ class Setup:
         self.input_axis = model.labelled_axis("input", dataset.input_names)
         self.output_axis = model.labelled_axis("output", dataset.target_names)
         self.feature_axis = self.input_axis  # of what the network gets
+
+    @property
+    def source(self) -> Inputs:
+        """What the network reads."""
+        shape = self.problem.spec.data.shape(self.feature_axis.size)
+        return Inputs(self.feature_axis, shape, symbols=self.feature_symbols)
 
     def data(self) -> tuple[Encoded, Encoded]:
         model, dataset, rows = self.model, self.problem.dataset, self.rows

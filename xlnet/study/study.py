@@ -1,11 +1,13 @@
 """The quantities that several sheets share. Each gets its cells from one view."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from xlnet.calc import Axis, Expr, Model, Ref
 from xlnet.nn.claims import Claims
-from xlnet.nn.network import Network, make_network
+from xlnet.nn.graph import make_network
+from xlnet.nn.network import Network
 from xlnet.nn.start import Draws, draw, drawn_start
 from xlnet.nn.switches import Switches
 from xlnet.nn.trace import Trace
@@ -34,19 +36,12 @@ class Study:
         self.setup = Switchboard(model, problem, opening) if opening else Setup(model, problem)
         self.data = data = Observations(self.setup, self.claims)
         self.constants: dict[str, Ref] = {}
-        self.seeds: dict[int, tuple[Ref, Draws]] = {}
+        self.seeds: dict[int, Ref] = {}
+        self.draws: dict[int, Draws] = {}  # of start values, by seed
         self.starts: dict[NetworkSpec, Start] = {}
         self.runs: list[Run] = []
         for number, (name, spec) in enumerate(self.spec.variants.items(), 1):
-            hidden, activations = spec.network.hidden, spec.network.activations
-            network = make_network(
-                model,
-                data.feature_axis,
-                hidden,
-                data.output_axis,
-                activations,
-                self.setup.feature_symbols,
-            )
+            network = make_network(model, spec.network, self.setup.source, data.output_axis)
             switches = self.setup.switches(network)
             if spec.network not in self.starts:
                 self.starts[spec.network] = self._start(name, spec.network, network, switches)
@@ -62,6 +57,7 @@ class Study:
                     data,
                     start,
                     self.constants,
+                    partial(self._seed, spec.network.seed),
                     switches,
                 )
             )
@@ -90,10 +86,20 @@ class Study:
         return self.run.at(by_iteration, self.show)
 
     def trace(
-        self, parameters: Ref, inputs: Expr, observations: Axis | None, kept: Collection[str] = ()
+        self,
+        parameters: Ref,
+        inputs: Expr,
+        observations: Axis | None,
+        kept: Collection[str] = (),
+        masks: Mapping[str, Expr] = {},
     ) -> Trace:
         """The first run's network on other parameters or inputs."""
-        return Trace(self.model, self.run.learning, parameters, inputs, observations, kept)
+        return Trace(self.model, self.run.learning, parameters, inputs, observations, kept, masks)
+
+    def _seed(self, value: int) -> Ref:
+        if value not in self.seeds:
+            self.seeds[value] = self.setup.seed(value)
+        return self.seeds[value]
 
     def _start(
         self, run_name: str, spec: NetworkSpec, network: Network, switches: Switches | None
@@ -108,8 +114,7 @@ class Study:
                 for value in (*weights, bias)
             ]
             return Start(run_name, model.given("start value", flat, network.parameters), None)
-        if spec.seed not in self.seeds:
-            seed = self.setup.seed(spec.seed)
-            self.seeds[spec.seed] = seed, draw(model, network, seed)
-        drawn = drawn_start(model, network, self.seeds[spec.seed][1], spec.start_range, switches)
+        if spec.seed not in self.draws:
+            self.draws[spec.seed] = draw(model, network, self._seed(spec.seed))
+        drawn = drawn_start(model, network, self.draws[spec.seed], spec.start_range, switches)
         return Start(run_name, model.define("start value", drawn), drawn)

@@ -1,6 +1,7 @@
 """One iteration's batch on a sheet of its own, taken forward and back from given parameters."""
 
 from xlnet.calc import Expr, Pick, Ref
+from xlnet.nn.trace import BY_PARAMETERS
 from xlnet.views.draft import Draft, Moment
 from xlnet.views.look import DATA, WHOLE, add_title
 from xlnet.views.prepared import add_copies
@@ -27,8 +28,9 @@ def add(study: Draft, name: str, iteration: Expr, parameters: Ref) -> Moment:
         table.add("Training row", DATA, rows, style=WHOLE)
         tables = [Pick(each, part.rows, rows) for each in (part.inputs, part.targets)]
     (inputs,), (targets,) = add_copies(table, study, tables[:1], tables[1:])
-    kept = {"net_input", "exponential", "error", "weight_derivative"}
-    trace = study.trace(parameters, inputs, observations, kept)
+    kept = {"net_input", "exponential", "error", "delta", BY_PARAMETERS}
+    masks = run.masks_at(iteration)
+    trace = study.trace(parameters, inputs, observations, kept, masks)
     trace.compare(targets)
     trace.backward()
     table.add_traces(trace)

@@ -36,9 +36,9 @@ def cost_chart(run: Run) -> Chart:
 
 
 def parameter_chart(run: Run) -> Chart | None:
-    """None if they are too many to label."""
+    """None if they are too many to label, or lie in tiles, which a chart cannot follow."""
     axis, names = run.network.parameters, run.network.parameter_names
-    if len(names) > _MOST_LINES:
+    if len(names) > _MOST_LINES or run.layout == "tiles":
         return None
     lines = [line(k, name, run.numbers, run.history.at(axis, k)) for k, name in enumerate(names)]
     return by_iteration(run, "Parameters", ChartAxis("Value"), lines)

@@ -1,6 +1,7 @@
 """Which sheets a workbook has, and in which order."""
 
 from xlnet.problem import Problem
+from xlnet.sheet.splitting import split_rules
 from xlnet.views import (
     charted,
     code,
@@ -12,6 +13,7 @@ from xlnet.views import (
     new_rows,
     parameters,
     predictions,
+    rearranging,
     settings,
     signs,
     solver,
@@ -35,6 +37,7 @@ _VIEWS = {
     "surface": surface.add,
     "code": code.add,
 }
+_FOR_ANY_LAYERS = {"gradient_check"}
 
 
 def compose(problem: Problem) -> Draft:
@@ -46,12 +49,16 @@ def compose(problem: Problem) -> Draft:
     new_rows.add(study, shown)
     for name in dict.fromkeys(problem.spec.workbook.views):
         try:
+            if name not in _FOR_ANY_LAYERS and not study.network.is_dense:
+                raise DoesNotFit("a chain of dense layers with biases")
             _VIEWS[name](study, shown)
         except DoesNotFit as reason:
             study.notes.append(f"Left out the view {name}: it needs {reason}.")
     dashboard.add(study, shown, below_data)
     charted.add(study)
     settings.add(study)
+    split_rules(study.book)
+    rearranging.add(study)
 
     first_page = study.add_tab("Start", ORANGE, Chapter.START, "this page.")
     start.add(first_page, study, arrange(study.book, study.tabs))

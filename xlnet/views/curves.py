@@ -48,7 +48,7 @@ def add(study: Draft, standing: Standing) -> Curves:
     table = Table(sheet, [BODY + points])
     table.add("Iteration", DATA, iterations, style=WHOLE)
     sizes = []
-    for layer in run.network.layers:
+    for layer in run.network.trained_layers:
         size = larger(gradient_size(gradient, layer), _TINY)
         sizes.append(model.define(f"size of the gradient in the {layer.title}", size))
         style = BACKWARD.cell.but(number=SCIENTIFIC)
@@ -71,9 +71,9 @@ def gradient_size(gradient: Ref, layer: Layer) -> Expr:
 
 def _add_shown_sizes(table: Table, standing: Standing) -> tuple[Ref, Ref]:
     model, network = table.model, standing.run.network
-    layers = Axis("layer", len(network.layers))
+    layers = Axis("layer", len(network.trained_layers))
     numbers, sizes = model.numbering(layers), model.declare("size of the gradient", layers)
-    for k, layer in enumerate(network.layers):
+    for k, layer in enumerate(network.trained_layers):
         model.assign(sizes.at(layers, k), larger(gradient_size(standing.gradient, layer), _TINY))
     table.skip()
     own = Table(table.sheet, [BODY + layers], table.next_column)

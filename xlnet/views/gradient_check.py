@@ -2,6 +2,7 @@
 
 from xlnet.calc import Axis, Expr, Ref
 from xlnet.calc.functions import absolute, joined, larger, or_text, total, where
+from xlnet.calc.simplifying import added
 from xlnet.nn.losses import PENALTIES
 from xlnet.sheet import SCIENTIFIC, Accepts, Highlight, Style, decimals
 from xlnet.views.batch import shown_moment
@@ -114,9 +115,10 @@ def _nudged_costs(study: Draft, nudge: Ref) -> Ref:
         moment.inputs,
         observations,
         {"error"},
+        moment.trace.claim.masks,
     )
     trace.compare(moment.targets)
-    costs = trace.cost(run.batch.size)
+    costs = trace.cost(run.divisor_at(moment.iteration))
 
     rows = BODY + 1 + _SIDES * moved.size + moved
     table = Table(sheet, [rows], across=observations, summed=[observations])
@@ -140,12 +142,11 @@ def _change_of_penalty(study: Draft, nudge: Ref) -> Ref | None:
     if not penalties:
         return None
     change = study.model.declare("change of the penalty", study.network.parameters)
-    for layer in study.network.layers:
-        weight = layer.weights(study.shown)
+    for parameter in study.network.tensors:
+        weight = parameter.of(study.shown)
         parts: list[Expr] = [
             strength * (value(weight + nudge) - value(weight - nudge))
             for strength, value in penalties
         ]
-        study.model.assign(layer.weights(change), sum(parts[1:], parts[0]))
-        study.model.assign(layer.biases(change), 0)
+        study.model.assign(parameter.of(change), added(parts) if parameter.is_penalised else 0)
     return change

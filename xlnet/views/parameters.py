@@ -33,7 +33,7 @@ def add(study: Draft) -> None:
         "the start values, for you to change, and what has become of them.",
     )
     explanation = "Change a start value, and everything retrains."
-    if study.seeds:
+    if study.draws:
         explanation += " They come from the seed on the Dashboard until you type over them."
     add_title(sheet, "Parameters", explanation)
     axis = network.parameters
@@ -74,11 +74,19 @@ def add(study: Draft) -> None:
     table.skip()
     _add_constants(sheet, study, table.next_column)
     sheet.frozen = (BODY, 1)
-    if study.seeds:
+    if study.draws:
         _add_draws(book.add_sheet("Random", DATA.dark), study, names)
 
 
 def _roles(study: Draft, network: Network) -> list[str]:
+    if not network.is_dense:
+        return network.listed(
+            {
+                each: [f"{each.title} in the {layer.title}: {each.name}"] * each.size
+                for layer in network.layers
+                for each in layer.parameters
+            }
+        )
     roles = []
     for layer in network.layers:
         sources = (
@@ -108,11 +116,11 @@ def _add_draws(sheet: Sheet, study: Draft, names: Ref) -> None:
         "The same seed always gives the same numbers. RAND would draw new ones on every edit.",
     )
     axis = study.network.parameters
-    (draws,) = next(iter(study.seeds.values()))[1].chain.axes
+    (draws,) = next(iter(study.draws.values())).chain.axes
     table = Table(sheet, [BODY + WARM_UP + axis, BODY + draws])
     table.add("Name", DATA, study.model.define("name", names, is_text=True), style=WORDS)
     sheet.write(BODY, 0, "The first few are not used.", QUIET.but(wrap=True), (WARM_UP, 1))
-    for _, (chain, uniform) in study.seeds.values():
+    for chain, uniform in study.draws.values():
         note = f"the remainder of {MULTIPLIER:,} times the one above, divided by {MODULUS:,}"
         table.add("Whole number", DATA, chain, note=note, style=WHOLE)
         table.add("Random number", DATA, uniform, note="between −1 and 1")

@@ -61,7 +61,7 @@ class Table:
     ) -> Index:
         """Several `refs` share their columns, each in its own rows. Returns the columns."""
         first = refs[0]
-        axes = [axis for axis in first.axes if axis not in self._row_of(first).axes]
+        axes = [axis for axis in first.axes if axis not in self.row_of(first).axes]
         axes.sort(key=lambda axis: axis == self.across)
         count = prod(axis.size for axis in axes)
         if self.next_column + count > MAX_COLUMNS:
@@ -74,7 +74,7 @@ class Table:
         for k, axis in enumerate(axes):
             columns += axis * prod(later.size for later in axes[k + 1 :])
         for ref in refs:
-            self.sheet.place(ref, self._row_of(ref), columns, style or hue.cell, accepts=accepts)
+            self.sheet.place(ref, self.row_of(ref), columns, style or hue.cell, accepts=accepts)
 
         is_grouped = self.across in axes
         if self.across is not None and is_grouped:
@@ -85,7 +85,7 @@ class Table:
             groups = [(dict.fromkeys(axes, 0), list(names))]
         for position, names in groups:
             heading, line = (each(position) if callable(each) else each for each in (title, note))
-            self._head(heading, line, names, hue, width)
+            self.head(heading, line, names, hue, width)
             self.sheet.dividers.update((ref.quantity, self.next_column) for ref in refs)
             self.groups.append((self.next_column, len(names), hue, is_grouped))
             self.next_column += len(names)
@@ -94,12 +94,14 @@ class Table:
     def add_step(self, step: Step, *alike: Step) -> Index:
         ref, layer = step.ref, step.layer
         is_grouped = self.across in ref.axes
-        several = any(axis.size > 1 for axis in ref.axes if axis in (layer.neurons, layer.inputs))
+        several = any(axis.size > 1 for axis in step.axes)
 
         def title(position: _Position) -> str:
             words = step.title
-            if step.kind == "delta":
-                bias = layer.symbol("b", layer.neurons).names[position[layer.neurons]]
+            if step.kind == "delta" and [p.axes for p in layer.parameters if p.is_bias] == [
+                step.axes
+            ]:
+                bias = layer.symbol("b", *step.axes).names[position[step.axes[-1]]]
                 words += f", the derivative by {bias if is_grouped or not several else 'a bias'}"
             return f"{self.name(ref, position)}: {words}" if is_grouped else sentence(words)
 
@@ -124,10 +126,10 @@ class Table:
         self.sheet.widths[self.next_column] = pixels
         self.next_column += 1
 
-    def _row_of(self, ref: Ref) -> Index:
+    def row_of(self, ref: Ref) -> Index:
         return next(row for row in self.rows if set(row.axes) <= set(ref.axes))
 
-    def _head(self, title: str, note: str, labels: list[str], hue: Hue, width: float) -> None:
+    def head(self, title: str, note: str, labels: list[str], hue: Hue, width: float) -> None:
         sheet, left, count = self.sheet, self.next_column, len(labels)
         longest_word = max(f"{title} {note} .".split(), key=len)
         needed = max(text_pixels(title) / 1.5, text_pixels(note) / 2.2, text_pixels(longest_word))

@@ -4,6 +4,7 @@ from xlnet.calc import Axis, Index, Ref
 from xlnet.nn.trace import Step
 from xlnet.sheet import SCIENTIFIC, Sheet, Style, decimals
 from xlnet.study.run import Run
+from xlnet.views import training_tiles
 from xlnet.views.charts import cost_chart, parameter_chart
 from xlnet.views.draft import Draft
 from xlnet.views.look import (
@@ -24,7 +25,6 @@ from xlnet.views.tabs import Chapter
 
 _MOST_ABOVE = 5  # inputs and targets that fit above their columns, in the frozen rows
 _CHART_COLUMNS = 16  # B to Q, so that the parameters start in R
-_PER_BATCH = {"batch_weight_derivative": "weight_derivative", "batch_delta": "delta"}
 
 
 def add(study: Draft) -> None:
@@ -33,8 +33,18 @@ def add(study: Draft) -> None:
         purpose += " This is where the network learns." * (run is study.run)
         name, spare = run.own("Training", " "), run is not study.run
         sheet = study.add_tab(name, PARAMETERS.dark, Chapter.TRAINING, purpose, spare=spare)
-        (_in_blocks if run.is_in_blocks else _in_rows)(sheet, run, data_styles(study.data))
-    study.book.names |= {"parameter_history": study.run.history, "loss_history": study.run.losses}
+        if run.layout == "tiles":
+            add_title(sheet, _title(run), training_tiles.ARRANGEMENT)
+            training_tiles.add(sheet, run)
+        else:
+            (_in_rows if run.layout == "rows" else _in_blocks)(sheet, run, data_styles(study.data))
+        if run.layout != "rows":
+            _add_history(sheet, run)
+        if run.masks:
+            _add_first_draws(sheet, run)
+    study.book.names["loss_history"] = study.run.losses
+    if study.run.layout != "tiles":
+        study.book.names["parameter_history"] = study.run.history
 
 
 def _in_rows(sheet: Sheet, run: Run, styles: list[Style]) -> None:
@@ -54,12 +64,13 @@ def _in_rows(sheet: Sheet, run: Run, styles: list[Style]) -> None:
         _add_charts(table, run, body)
     _add_parameters(table, run)
     table.add("Cost", ERROR, run.cost, note=table.notation.equation(run.cost), width=92)
-    first = {axis: 0 for layer in network.layers for axis in (layer.inputs, layer.neurons)}
+    first = {axis: 0 for each in network.tensors for axis in each.axes}
     note = table.notation.equation(run.gradient, first) + ",  …   Σ is over the observations."
     table.add("Gradient", BACKWARD, run.gradient, note=note)
     _add_state(table, run)
     if not is_full:
         _add_batch(table, run, styles)
+    _add_masks(table, run)
     for step in _in_reading_order(run):
         table.add_step(step)
     sheet.frozen = (body, 1)
@@ -127,9 +138,8 @@ def _in_blocks(sheet: Sheet, run: Run, styles: list[Style]) -> None:
     parameters = _add_parameters(table, run)
     _add_state(table, run)
     _add_batch(table, run, styles)
-    columns: dict[tuple[str, int], Index] = {}
-    for step in _in_reading_order(run):
-        columns[step.kind, step.layer.number] = table.add_step(step)
+    _add_masks(table, run)
+    columns = {step.ref.quantity: table.add_step(step) for step in _in_reading_order(run)}
 
     def closing(phase: str) -> Style:
         return HUES[phase].cell.but(
@@ -142,13 +152,12 @@ def _in_blocks(sheet: Sheet, run: Run, styles: list[Style]) -> None:
         hint = "Each row takes one observation through the parameters above, on the right. →"
         sheet.write(BODY + 1, 1, hint, QUIET.but(indent=1, align="left"))
     sheet.place(run.gradient, last_row, parameters, closing("backward"))
-    sheet.place(run.cost, last_row, columns["loss", len(run.network.layers)], closing("error"))
+    sheet.place(run.cost, last_row, columns[run.trace.ref("loss").quantity], closing("error"))
     for step in run.trace.steps:
-        if step.kind in _PER_BATCH:
-            under = columns[_PER_BATCH[step.kind], step.layer.number]
+        if step.source:
+            under = sheet.book.locate(step.source).column
             sheet.place(step.ref, last_row, under, closing("backward"))
     sheet.frozen = (BODY, 1)
-    _add_history(sheet, run)
 
 
 def _add_history(training: Sheet, run: Run) -> None:
@@ -156,17 +165,44 @@ def _add_history(training: Sheet, run: Run) -> None:
     add_title(sheet, "Progress", f"One row from each block of {training.name}, for the charts.")
     table = Table(sheet, [BODY + run.iterations])
     table.add("Iteration", DATA, run.numbers, style=WHOLE)
-    table.add("Parameters", PARAMETERS, run.history)
+    if run.history != run.descent.parameters:
+        table.add("Parameters", PARAMETERS, run.history)
     table.add("Cost", ERROR, run.losses)
     sheet.frozen = (BODY, 1)
+
+
+def _add_masks(table: Table, run: Run) -> None:
+    for name, mask in run.masks.items():
+        layer, note = run.learning.graph.layers[name], "each from its own, one iteration earlier"
+        table.add("Random number", DATA, mask.draws, note=note, style=WHOLE, width=92)
+        table.add(f"Mask: {layer.title}", DATA, mask.factors, note="0 leaves a value out")
+
+
+def _add_first_draws(training: Sheet, run: Run) -> None:
+    sheet = training.book.add_sheet(run.own("Masks", " "), DATA.dark)
+    add_title(sheet, "Dropout's first draws", "From the seed, for iteration 0.")
+    left = 0
+    for name, mask in run.masks.items():
+        table = Table(sheet, [BODY + mask.chain.axes[0]], left)
+        table.add(
+            sentence(run.learning.graph.layers[name].title),
+            DATA,
+            mask.chain,
+            style=WHOLE,
+            width=100,
+        )
+        left = table.next_column
+
+
+def _title(run: Run) -> str:
+    return f"Training: {run.name}" if run.name else "Training"
 
 
 def _introduce(sheet: Sheet, run: Run, arrangement: str, unit: str) -> None:
     further = f"Copy the last {unit} down to train further; the charts stay with the built ones."
     if decay := run.spec.training.decay:
         further = f"The rate falls to 0 at iteration {decay:,}, so that training settles."
-    title = f"Training: {run.name}" if run.name else "Training"
-    add_title(sheet, title, f"{arrangement} {further}")
+    add_title(sheet, _title(run), f"{arrangement} {further}")
 
 
 def _add_charts(table: Table, run: Run, body: int) -> None:
@@ -183,10 +219,12 @@ def _add_parameters(table: Table, run: Run) -> Index:
     parameters = run.descent.parameters
     rate = "the falling rate ηₜ" if run.falling_rate else "the learning rate η"
     note = f"{table.notation.equation(parameters)}, with {rate} and the gradient g"
-    note += " from the last row of the block above" if run.is_in_blocks else " of the row above"
+    note += (
+        " from the last row of the block above" if run.layout == "blocks" else " of the row above"
+    )
     if not run.spec.training.train_biases:
         note += ". The biases are fixed"
-    title = "Parameters θ, and their gradient g" if run.is_in_blocks else "Parameters θ"
+    title = "Parameters θ, and their gradient g" if run.layout == "blocks" else "Parameters θ"
     return table.add(title, PARAMETERS, parameters, note=note + ".")
 
 
@@ -230,7 +268,7 @@ def _add_data(table: Table, role: str, ref: Ref, columns: Axis, style: Style) ->
 def _in_reading_order(run: Run) -> list[Step]:
     """The forward pass and the loss as they are worked out; then, by layer, weights and biases."""
     direction = -1 if run.spec.workbook.derivative_order == "backward" else 1
-    steps = [step for step in run.trace.steps if step.kind not in _PER_BATCH]
+    steps, layers = [step for step in run.trace.steps if not step.source], run.network.layers
     backward = [step for step in steps if step.phase == "backward"]
-    backward.sort(key=lambda step: (direction * step.layer.number, step.kind == "delta"))
+    backward.sort(key=lambda step: (direction * layers.index(step.layer), step.kind == "delta"))
     return [step for step in steps if step.phase != "backward"] + backward

@@ -5,8 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from xlnet.calc import Const, Pick, Reduce, Ref, Values
-from xlnet.calc.printing import Printer, Text, positions, terms
+from xlnet import calc
+from xlnet.calc import Const, Reduce, Ref, Values
+from xlnet.calc.printing import Leaf, Printer, Text, positions, terms
 from xlnet.course.record import Block
 from xlnet.course.stacks import spans, stacked
 from xlnet.sheet import cell_name
@@ -31,9 +32,11 @@ class _ByAddress(Printer):
     def __init__(self, addresses: Values) -> None:
         self.addresses = addresses
 
-    def leaf(self, expr: Const | Ref | Reduce | Pick) -> Text:
+    def leaf(self, expr: Leaf) -> Text:
         if isinstance(expr, Const):
             return Text(literal(expr.value))
+        if isinstance(expr, calc.Position):
+            return Text(str(expr.index.offset))
         if isinstance(expr, Ref):
             return Text(self.addresses[expr.quantity][(0, *(i.offset for i in expr.indices))])
         assert isinstance(expr, Reduce)

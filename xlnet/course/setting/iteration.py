@@ -10,16 +10,18 @@ from xlnet.checking.by_reference import by_reference
 from xlnet.checking.comparing import mismatches
 from xlnet.course.setting.heading import LABEL
 from xlnet.errors import Disagreement
-from xlnet.nn.claims import Claims, Learning, Update
+from xlnet.nn.claims import Claims, Update
 from xlnet.nn.descent import Descent
+from xlnet.nn.graph import make_network
+from xlnet.nn.learning import Learning
 from xlnet.nn.losses import PENALTIES
-from xlnet.nn.network import make_network, numbered
-from xlnet.nn.trace import Trace
+from xlnet.nn.network import Inputs, numbered
+from xlnet.nn.trace import EVERY_STEP, Trace
 from xlnet.sheet import Book
 from xlnet.spec import Spec
 from xlnet.views.look import BACKWARD, DATA, PARAMETERS
 from xlnet.views.step.cards import Cards, Entry
-from xlnet.views.step.iteration import EVERY_STEP, add_passes, add_updates
+from xlnet.views.step.iteration import add_passes, add_updates
 
 SHEET = "Exercise"
 # The second, because in the first an optimizer has nothing to remember.
@@ -36,7 +38,10 @@ class Iteration:
         self.model = model = self.book.model
         self.sheet = self.book.add_sheet(SHEET, BACKWARD.dark)
         self.network = network = make_network(
-            model, Axis("input", inputs), hidden, Axis("output", outputs), spec.network.activations
+            model,
+            replace(spec.network, hidden=tuple(hidden)),
+            Inputs(Axis("input", inputs)),
+            Axis("output", outputs),
         )
         self.parameters = model.given("start value", 0, network.parameters)
         self.inputs = model.given("input", 0, network.inputs)
@@ -56,7 +61,7 @@ class Iteration:
         self._place_settings(top, [*settings.values(), *descent.constants.values()])
 
         self.cards = Cards(self.sheet, top + 2, [], spec.exercise.equations)
-        trace = Trace(model, self.learning, self.parameters, self.inputs, None, EVERY_STEP)
+        trace = Trace(model, self.learning, self.parameters, self.inputs, None, [EVERY_STEP])
         add_passes(self.cards, trace, self.targets)
         self._add_memory(descent)
         add_updates(self.cards, trace, trace, Const(1.0), descent, self._old.__getitem__)
@@ -70,7 +75,9 @@ class Iteration:
     def check(self, values: Values) -> None:
         """Compares one student's key with the reference."""
         values = solve(self._gathering, values, {r.target.quantity for r in self._gathering.rules})
-        if wrong := mismatches(partial(by_reference, Claims([self.learning])), values, values):
+        if wrong := mismatches(
+            partial(by_reference, Claims([self.learning.claim])), values, values
+        ):
             meaning = self.model.equations.quantities[wrong[0].ref.quantity].meaning
             raise Disagreement(
                 f"A key disagrees with the reference, first in: {meaning}. Nothing was written. "
@@ -83,7 +90,7 @@ class Iteration:
         descent = Descent(model, self.learning, updates, {})
         descent.train(self.parameters, self.parameters, model.numbering(updates))
         trained = solve(model.equations, model.givens)
-        self.learning.updates.clear()
+        self.learning.claim.updates.clear()
         recurring = {ref.quantity for ref in (descent.parameters, *descent.state.values())}
         rules = model.equations.rules
         rules[:] = [rule for rule in rules if rule.target.quantity not in recurring]
@@ -109,7 +116,7 @@ class Iteration:
         if self.memory:
             self.cards.new_line()
         for layer in reversed(self.network.layers) if self.memory else ():
-            parts = {"weights": layer.weight_places, "biases": layer.bias_places}
+            parts = {each.kind: each.places for each in layer.parameters}
             if not self.learning.training.train_biases:
                 del parts["biases"]
             entries = []
@@ -138,7 +145,7 @@ class Iteration:
                     # Fixed biases stay, and NaN excuses their memory, which the sheet omits.
                     unmoved = part(before[name]) if name == "parameters" else float("nan")
                     model.assign(part(gathered), self.find(wanted, layer.number) or unmoved)
-        self.learning.updates.append(Update(Const(float(_UPDATE)), gradient, before, after))
+        self.learning.claim.updates.append(Update(Const(float(_UPDATE)), gradient, before, after))
         gathering: list[Rule] = equations.rules[taken:]
         del equations.rules[taken:]
         return Equations(equations.quantities, gathering)

@@ -31,7 +31,10 @@ _MIX_UPS = {
     ("activation", "net_input"): (0, "It uses the net input where the activation belongs."),
     ("net_input", "weighted_sum"): (0, "It uses the weighted sum without the bias."),
     ("slope", "activation"): (0, "It multiplies by the activation, and not by its slope."),
-    ("delta", "blame"): (0, "It uses the derivative by the activation in place of the delta."),
+    ("delta", "by_activation"): (
+        0,
+        "It uses the derivative by the activation in place of the delta.",
+    ),
     ("inputs", "net_input"): (-1, "It uses the previous layer's net inputs, not its activations."),
     ("weight_derivative", "delta"): (0, "It uses the delta in place of the weight's derivative."),
 }
@@ -80,7 +83,7 @@ def _candidates(iteration: Iteration, step: Entry, expr: Expr) -> Iterator[Mista
                 yield Mistake("sign", "A minus sign is missing.", put(operand))
     if step.kind == "activation" and (z := iteration.find("net_input", step.layer)):
         yield Mistake("omission", "The activation function is not applied.", z)
-    if step.kind in ("blame", "delta", "weight_derivative", "loss"):
+    if step.kind in ("by_activation", "delta", "weight_derivative", "loss"):
         yield Mistake("sign", "The sign is wrong.", -expr)
 
     for ref in dict.fromkeys(expr.refs()):

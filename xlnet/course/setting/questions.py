@@ -80,7 +80,7 @@ def _blocks(iteration: Iteration, exercise: Exercise, idle: set[int]) -> tuple[B
         words = re.sub("^(weights|biases)_(.*)", r"\2_of_\1", step.kind)
         role = _role(exercise, is_forward=number <= last_of_error)
         wrong = mistakes(iteration, step, expr, sample)
-        name = f"answer_{number:02}_{words.replace('blame', 'by_activation')}"
+        name = f"answer_{number:02}_{words}"
         as_written = _cross_entropy(iteration) if step.kind == "loss" else None
         blocks.append(Block(name, ref, role, place, expr, number, title, wrong, as_written))
     return tuple(blocks)

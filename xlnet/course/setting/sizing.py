@@ -1,10 +1,12 @@
 """Cuts a spec down to what a student can work through: a small network and a visible update."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 from msgspec.structs import replace
 
 from xlnet.errors import InputError
 from xlnet.lessons import FOLDER
-from xlnet.nn.network import parameter_count
 from xlnet.problem import Problem
 from xlnet.spec import Spec
 
@@ -31,7 +33,7 @@ def homework_spec(problem: Problem) -> tuple[Spec, list[str]]:
     is_lesson = problem.sources[0].parent == FOLDER
     if is_lesson and not exercise.layers and (sizes := _comfortable(own)) != own:
         notes.append(f"The lesson's {shape(own)} network is cut down to {shape(sizes)}.")
-    if parameter_count(sizes) > MAX_PARAMETERS or len(sizes) - 2 > MAX_HIDDEN_LAYERS:
+    if _parameter_count(sizes) > MAX_PARAMETERS or len(sizes) - 2 > MAX_HIDDEN_LAYERS:
         raise InputError(
             f"A {shape(sizes)} network is too large for homework: the limits are {MAX_PARAMETERS} "
             f"parameters and {MAX_HIDDEN_LAYERS} hidden layers. Put layers = "
@@ -58,7 +60,11 @@ def _comfortable(sizes: tuple[int, ...]) -> tuple[int, ...]:
     """Takes neurons from the widest layer, and from a hidden one first."""
     kept = (sizes[0], *sizes[1:-1][:_COMFORTABLE_HIDDEN_LAYERS], sizes[-1])
     small = [min(size, _COMFORTABLE_PARAMETERS) for size in kept]
-    while parameter_count(small) > _COMFORTABLE_PARAMETERS:
+    while _parameter_count(small) > _COMFORTABLE_PARAMETERS:
         widest = max(range(len(small)), key=lambda k: (small[k], 0 < k < len(small) - 1))
         small[widest] -= 1
     return tuple(small)
+
+
+def _parameter_count(sizes: Sequence[int]) -> int:
+    return sum(neurons * (inputs + 1) for inputs, neurons in pairwise(sizes))

@@ -72,7 +72,7 @@ def add(study: Draft, predictions: Predictions, below_data: Ref) -> None:
     pair.chart(effect)
     for chart in study.featured:
         pair.chart(chart)
-    if len(study.network.layers) >= _DEEP:
+    if len(study.network.trained_layers) >= _DEEP:
         pair.chart(progress.layers_chart(study, checkpoints))
     if has_map:
         plane = region.add_region(middle, study, predictions)
@@ -83,8 +83,8 @@ def add(study: Draft, predictions: Predictions, below_data: Ref) -> None:
             pair.chart(chart)
     else:
         fit.add_fit(pair, study, predictions)
-    needed = weights.width_needed(study)
-    if needed <= right.width:
+    needed = weights.width_needed(study) if study.network.is_dense else 0
+    if 0 < needed <= right.width:
         weights.add_weights(pair.shorter, study)
     pair.chart(progress.gradient_chart(study, checkpoints))
     if lines_chart := parameter_chart(study.run):

@@ -46,7 +46,7 @@ def add_rates(stack: Stack, study: Draft) -> None:
 
 
 def add_seeds(stack: Stack, study: Draft) -> None:
-    for number, (seed, _) in enumerate(study.seeds.values(), 1):
+    for number, seed in enumerate(study.seeds.values(), 1):
         message = f"Type a whole number from 0 to {LARGEST_SEED:,}."
         suffix = f" {number}" if number > 1 else ""
         add_field(

@@ -51,7 +51,7 @@ def curve_charts(study: Draft, runs: list[Standing]) -> list[Chart]:
     for number, (run, parameters, *_) in enumerate(runs):
         curve = sweep.add(run, parameters)
         series += sweep.output_lines(curve, run.name or "Network", number)
-        if len(run.network.layers) == 2 and number < _MOST_TAKEN_APART:
+        if run.network.is_dense and len(run.network.layers) == 2 and number < _MOST_TAKEN_APART:
             lines = [replace(each, width=2.5) for each in sweep.hidden_lines(curve)]
             title = "What each hidden neuron gives" + (f": {run.name}" if run.name else "")
             hidden.append(sweep.chart(title, lines, "Activation"))

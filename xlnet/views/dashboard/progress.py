@@ -40,13 +40,13 @@ def layers_chart(study: Draft, curves: list[Curves]) -> Chart:
         )
         for k, (run, own) in enumerate(zip(study.runs, curves, strict=True))
     ]
-    x = ChartAxis("Layer; the last is the output", 0, len(study.network.layers) + 1, step=1)
+    x = ChartAxis("Layer; the last is the output", 0, len(study.network.trained_layers) + 1, step=1)
     return Chart("The gradient's size by layer, at the shown iteration", x, _SIZE, tuple(series))
 
 
 def gradient_chart(study: Draft, curves: list[Curves]) -> Chart:
     """Each layer of one run; of several runs, the first and the last layer of each."""
-    layers, series = study.network.layers, []
+    layers, series = study.network.trained_layers, []
     for number, (run, own) in enumerate(zip(study.runs, curves, strict=True)):
         for k, (layer, size) in enumerate(zip(layers, own.gradient_sizes, strict=True)):
             if not run.name or len(layers) == 1:

@@ -65,7 +65,7 @@ def add_thumbnails(stack: Stack, study: Draft, plane: Plane) -> None:
     first = (SIDE - (_THUMBNAIL - 1) * gap) // 2
     coarse = {plane.down: down * gap + first, plane.across: across * gap + first}
     in_a_row = (stack.width + 1) // pitch
-    for layer in study.network.layers[:-1]:
+    for layer in study.network.layers[:-1] if study.network.is_dense else ():
         stack.heading(study.about_first(f"What each neuron of {layer.title} gives"))
         low, high = study.run.learning.activation(layer).span
         scale = ColourScale(tuple(zip((low, (low + high) / 2, high), _ON_WHITE, strict=True)))

@@ -14,7 +14,9 @@ def with_idle_neurons(
         words, is_warning = joined(where(twins > 0, warning, ""), words), either(is_warning, twins)
     if dead := _dead(ledger, standing):
         # A few do little harm.
-        are_many = 3 * dead >= sum(standing.run.spec.network.hidden)
+        are_many = 3 * dead >= sum(
+            layer.neurons.size for layer in standing.run.network.layers[:-1] if layer.parameters
+        )
         count = where(are_many, joined("Dead neurons (0 on every row): ", dead, ". "), "")
         words, is_warning = joined(count, words), either(is_warning, are_many)
     return words, is_warning
@@ -40,7 +42,7 @@ def _twins(ledger: Ledger, standing: Standing) -> Ref | None:
 def _dead(ledger: Ledger, standing: Standing) -> Ref | None:
     counts, rows, learning = [], ledger.study.data.training.rows, standing.run.learning
     for layer in learning.network.layers[:-1]:
-        if learning.activation(layer).can_die:
+        if len(layer.output_axes) == 1 and learning.activation(layer).can_die:
             peaks = ledger.line(
                 f"largest activation of a neuron in the {layer.title}",
                 largest(standing.trace.ref("activation", layer), rows),

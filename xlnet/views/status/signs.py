@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlnet.calc import Expr, Pick, Ref, view
+from xlnet.calc import Expr, Pick, Ref
 from xlnet.calc.functions import floor, larger, ln, smaller, sqrt, total, where
 from xlnet.nn import scores
 from xlnet.spec import Spec
@@ -194,8 +194,8 @@ def _weights(ledger: Ledger, run: Run) -> Ref:
     axis = run.network.parameters
     marks = np.ones(axis.size)
     ref = ledger.model.given("is it a weight?", marks, axis)
-    for layer in run.network.layers:
-        view(layer.biases(ref), (layer.neurons,), {ref.quantity: marks})[...] = 0
+    for each in run.network.tensors:
+        marks[each.index.each(each.axes)] = each.is_penalised
     ledger.sheet.write(ledger.row, 0, "1 for each weight, 0 for each bias", DATA.cell)
     ledger.sheet.place(ref, ledger.row, 1 + axis, DATA.cell.but(number="0"))
     ledger.row += 1

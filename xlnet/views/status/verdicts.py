@@ -28,7 +28,7 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
     trend, settings = signs.trend, standing.run.learning.settings
     left = signs.held_out or signs.training
     the_loss = "the held-out loss" if signs.held_out else "the loss"
-    other_start = "random seed" if study.seeds else "start on Parameters"
+    other_start = "random seed" if study.draws else "start on Parameters"
     tenth = "Try a tenth of the learning rate."
 
     yield Case(signs.training > 10 * signs.start, f"Diverged: the loss has blown up. {tenth}")

@@ -1,13 +1,14 @@
 """The Step sheets: one iteration for one observation, in formulas short enough to trace."""
 
 from xlnet.calc import Const, Expr, Pick, Ref
+from xlnet.nn.trace import EVERY_STEP
 from xlnet.sheet import Accepts, Style
 from xlnet.views import batch
 from xlnet.views.draft import Draft, Moment
 from xlnet.views.look import BACKWARD, DATA, EDITABLE, PLAIN, add_title
 from xlnet.views.predictions import Predictions
 from xlnet.views.step.cards import Cards
-from xlnet.views.step.iteration import EVERY_STEP, add_passes, add_updates
+from xlnet.views.step.iteration import add_passes, add_updates
 from xlnet.views.table import TOP
 from xlnet.views.tabs import Chapter
 
@@ -65,7 +66,7 @@ def _add(study: Draft, name: str, moment: Moment, hint: str, subject: str) -> No
         return run.at(state, moment.iteration)
 
     cards = Cards(sheet, TOP + 2, [observations])
-    trace = study.trace(moment.parameters, chosen[0], None, EVERY_STEP)
+    trace = study.trace(moment.parameters, chosen[0], None, [EVERY_STEP])
     targets = model.known_as(
         model.define("target", chosen[1]), model.symbols[moment.targets.quantity]
     )

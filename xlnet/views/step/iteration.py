@@ -6,16 +6,14 @@ from xlnet.calc import Expr, Ref
 from xlnet.nn.descent import Descent
 from xlnet.nn.losses import LOSSES
 from xlnet.nn.network import Layer
-from xlnet.nn.trace import KINDS, Step, Trace
+from xlnet.nn.trace import Step, Trace
 from xlnet.views.look import BACKWARD, DATA, ERROR, FORWARD, HUES, PARAMETERS
 from xlnet.views.step.cards import Cards, Entry
 
-EVERY_STEP = frozenset(KINDS) - {"batch_weight_derivative", "batch_delta"}
-_COPIES = {"inputs", "weights", "biases", "next_deltas", "next_weights", "incoming"}
 _TITLES = {
     "weighted_sum": "inputs times weights",
     "net_input": "plus the bias",
-    "blame": "derivative by the activation",
+    "by_activation": "derivative by the activation",
     "slope": "slope of the activation",
     "delta": "delta: the bias's derivative",
     "weight_derivative": "the weights' derivatives",
@@ -53,17 +51,17 @@ def add_updates(
     cards.new_line()
     for layer in reversed(trace.network.layers):
         entries = []
-        by_weight, by_bias = batch.layer_gradient(layer, batch_size)
-        for kind, letter, places, derivative in [
-            ("weights", "a", layer.weight_places, by_weight),
-            ("biases", "b", layer.bias_places, by_bias),
-        ]:
-            if kind == "biases" and not training.train_biases:
+        for parameter in layer.parameters:
+            if parameter.is_bias and not training.train_biases:
                 continue
-            parameters, axes = (
-                trace.ref(kind, layer),
-                (layer.neurons, layer.inputs)[: 2 - (kind == "biases")],
+            kind, letter, places, axes = (
+                parameter.kind,
+                parameter.letter,
+                parameter.places,
+                parameter.axes,
             )
+            parameters = trace.ref(kind, layer)
+            derivative = batch.parameter_gradient(layer, parameter, batch_size)
             gradient: Expr = derivative
             if not isinstance(gradient, Ref):  # a lone observation's derivative is the gradient
                 gradient = model.define(f"gradient of the {kind} in the {layer.title}", derivative)
@@ -95,11 +93,11 @@ def _card(cards: Cards, trace: Trace, title: str, layer: Layer, entries: list[En
 
 
 def _entries(trace: Trace, steps: Iterable[Step]) -> list[Entry]:
-    cancels = LOSSES[trace.learning.training.loss].slope is None
+    cancels = LOSSES[trace.learning.training.loss].delta_is_error
     entries = []
     for step in steps:
-        title = "" if step.kind in _COPIES else _TITLES.get(step.kind, step.title)
-        if step.layer.is_output and step.kind == "blame":
+        title = "" if step.role in ("copy", "parameter") else _TITLES.get(step.kind, step.title)
+        if step.layer.is_output and step.kind == "by_activation":
             title = "derivative by the output"
         if step.layer.is_output and step.kind == "delta" and cancels:
             title = "delta: the output's slope cancels the logarithm's"

@@ -1,0 +1,228 @@
+"""A network's whole calculation for one observation: forward, to the loss, and derived backward."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from math import prod
+from typing import cast
+
+from msgspec.structs import replace
+
+from xlnet.calc import Axis, Expr, Model, Pick, Position, Reduce, Ref, Symbol
+from xlnet.calc.axes import flattened
+from xlnet.calc.differentiating import Derived, differentiate
+from xlnet.calc.functions import ln, total, where
+from xlnet.nn.activations import Activation
+from xlnet.nn.claims import Result
+from xlnet.nn.losses import LOSSES, Outcome, token_loss
+from xlnet.nn.network import Inputs, Layer, Network, Parameter, numbered
+from xlnet.nn.recording import Cells, Node, Recording
+from xlnet.spec import Network as NetworkSpec
+from xlnet.spec import layers as specs
+
+_INPUT_AXES = {3: ("channel", "row", "column"), 2: ("step", "feature")}
+_WORKINGS = {
+    "share": ("part of the derivative by the {}", "part of ∂L/∂{}"),
+    "spread": ("derivative, spread out for the {}", "δ"),
+    "winner": ("place of the window's largest {}", "place"),
+}
+
+
+def make_network(model: Model, spec: NetworkSpec, source: Inputs, outputs: Axis) -> Network:
+    network = network_shape(spec, source, outputs)
+    model.labelled_axis(network.parameters.name, network.parameter_names)
+    return network
+
+
+def network_shape(spec: NetworkSpec, source: Inputs, outputs: Axis) -> Network:
+    """Refuses layers that don't fit. It is quick for any size, since it names nothing yet."""
+    recording, _ = _recorded(spec, source, outputs, lambda _: None)
+    flat, layers, offset = Axis("parameter", sum(each.size for each in recording.layers)), [], 0
+    for layer in recording.layers:
+        layers.append(replace(layer, parameters=tuple(_allotted(layer.parameters, flat, offset))))
+        offset += layer.size
+    return Network(spec, source, tuple(layers), flat, frozenset(recording.downward))
+
+
+def _allotted(parameters: Sequence[Parameter], flat: Axis, offset: int) -> Iterator[Parameter]:
+    """One after another; but each neuron's bias follows its own weights."""
+    match parameters:
+        case [Parameter(key="weight", inputs=(_, *_)) as weight, Parameter(key="bias") as bias]:
+            count = prod(axis.size for axis in weight.inputs)
+            first = offset + flattened(weight.outputs) * (count + 1)
+            yield replace(weight, flat=flat, index=first + flattened(weight.inputs))
+            yield replace(bias, flat=flat, index=first + count)
+        case _:
+            for each in parameters:
+                yield replace(each, flat=flat, index=offset + flattened(each.axes))
+                offset += each.size
+
+
+def _recorded(
+    spec: NetworkSpec, source: Inputs, outputs: Axis, chosen: Callable[[str], Activation | None]
+) -> tuple[Recording, Ref]:
+    """The forward pass, and its input."""
+    recording, axes = Recording(source, outputs, chosen), [source.axis]
+    if source.shape:
+        axes = list(map(Axis, _INPUT_AXES[len(source.shape)], source.shape))
+    if source.shape or source.is_text:
+        recording.downward.add(axes[-2:][0])
+    x = recording.add(
+        Node(recording.tape.declare(*axes), "0", "x", "input", "data", "input", "x", "never")
+    )
+    last = recording.chain(spec.hidden_layers, x)
+    if len(last.axes) == 2 and not source.is_text:
+        last = last.at(last.axes[0], last.axes[0].size - 1)
+    output = specs.Dense(outputs.size, cast(specs.Activation, spec.output), spec.output_bias)
+    recording.layer(str(len(spec.hidden_layers)), output, last, is_output=True)
+    return recording, x
+
+
+class Graph:
+    """`nodes` has every step, each after those that it reads but for a recurrence's."""
+
+    def __init__(
+        self, network: Network, loss: str, chosen: Callable[[str], Activation | None]
+    ) -> None:
+        self.network = network
+        self.layers = {layer.name: layer for layer in network.layers}
+        recording, self.inputs = _recorded(network.spec, network.source, network.outputs, chosen)
+        self.tape, self.nodes, self.rates = recording.tape, recording.nodes, recording.rates
+        self._symbols: dict[Node, Symbol] = {}
+        self.forward = list(self.nodes.values())
+        self.targets = self.tape.declare(network.targets)
+        loss_of_observation = self._add_loss(loss)
+        self.errors = list(self.nodes.values())[len(self.forward) :]
+        parameters = [node.ref for node in self.forward if node.role == "parameter"]
+        differentiate(self.tape, loss_of_observation, parameters, self._add_derived)
+        self._decide_cells()
+        self.backward = [node for node in self.nodes.values() if node.phase == "backward"]
+        self._by_kind = {(node.kind, node.layer): node for node in self.nodes.values()}
+
+    def find(self, kind: str, layer: Layer) -> Node:
+        return self._by_kind[kind, layer.name]
+
+    def parameter(self, node: Node) -> Parameter:
+        return next(each for each in self.layers[node.layer].parameters if each.kind == node.kind)
+
+    def original(self, quantity: int) -> Node:
+        """Past any derivative that only repeats another."""
+        node, formula = self.nodes[quantity], self.tape.formula(quantity)
+        return (
+            self.original(formula.quantity)
+            if node.cells == "never" and isinstance(formula, Ref)
+            else node
+        )
+
+    def result(self, node: Node, ref: Ref) -> Result:
+        """What the cells `ref` of a value, a slope or a derivative claim to be."""
+        axes = node.ref.axes
+        if node.role == "value":
+            return Result("value", node.layer, ref, node.kind, axes)
+        source = self.nodes[node.source]
+        if source.role == "parameter":
+            return Result("by_parameter", node.layer, ref, self.parameter(source).key, axes)
+        return Result(
+            "slope" if node.role == "slope" else "derivative", node.layer, ref, source.kind, axes
+        )
+
+    def symbol(self, node: Node) -> Symbol:
+        if node not in self._symbols:
+            self._symbols[node] = self._symbol(node)
+        return self._symbols[node]
+
+    def _symbol(self, node: Node) -> Symbol:
+        layer, axes = self.layers[node.layer], node.ref.axes
+        if node.role == "input":
+            return numbered("x", *axes, instead=self.network.source.symbols)
+        if node.kind == "activation":
+            return self.network.activation_symbol(layer)
+        if "{}" not in node.letter:
+            return (layer.symbol if node.is_marked else numbered)(node.letter, *axes)
+        general, own, names = self.symbol(self.nodes[node.source])
+        names = names[-prod(axis.size for axis in axes) :]  # a copy may be of the last step alone
+        return Symbol(
+            node.letter.format(general),
+            own[len(own) - len(axes) :],
+            list(map(node.letter.format, names)),
+        )
+
+    def _add_loss(self, name: str) -> Ref:
+        layer, tape, y = self.network.layers[-1], self.tape, self.targets
+        steps = {node.kind: node.ref for node in self.forward if node.layer == layer.name}
+        z, a, outputs = steps["net_input"], steps["activation"], self.network.outputs
+        log_of_sum = steps["peak"] + ln(steps["exponential_sum"]) if "peak" in steps else None
+
+        def add(kind: str, letter: str, title: str, value: Expr, cells: Cells = "always") -> Ref:
+            ref = tape.define(value, [axis for axis in a.axes if axis in value.axes])
+            node = Node(
+                ref, layer.name, kind, "value", "error", title, letter, cells, is_marked=False
+            )
+            self.nodes[ref.quantity] = node
+            return ref
+
+        loss = LOSSES[name]
+        if self.network.source.is_text:
+            assert log_of_sum and loss.delta_is_error, "text needs a softmax and cross-entropy"
+            difference = where(y > 0, a - y.equals(Position(outputs + 1)), 0)
+            error = add("error", "e", "error", difference.written_as("{} − [right token]", a))
+            each = token_loss(log_of_sum, Pick(z, outputs, y), y, a)
+            value = total(add("token_loss", "ℓ", "loss of the token", each), *y.axes)
+        else:
+            error = add("error", "e", "error", a - y, "on_request")
+            value = loss.value(Outcome(outputs, z, a, y, error, log_of_sum))
+        result = add("loss", "L", f"loss ({loss.title})", value)
+        tape.transparent.add(error.quantity)
+        if loss.delta_is_error:
+            tape.pullbacks[result.quantity] = lambda _: [(z, error)]
+        return result
+
+    def _add_derived(self, quantity: int, derived: Derived) -> None:
+        source = self.nodes[derived.source]
+        while source.role == "copy":
+            source = self.nodes[source.source]
+        ref, of = self.tape.whole(quantity), source.title.partition(" (")[0]
+        if derived.purpose != "derivative":
+            title, letter = _WORKINGS[derived.purpose]
+            kind = f"{source.kind}_{derived.purpose}"
+            node = Node(ref, source.layer, kind, "working", "backward", title.format(of), letter)
+        else:
+            kind, title, letter = f"by_{source.kind}", f"derivative by the {of}", "∂L/∂{}"
+            if source.kind == "activation":
+                is_output = self.layers[source.layer].is_output
+                title = "derivative by the output" if is_output else "derivative by the activation"
+            elif source.kind == "net_input":
+                kind, title, letter = "delta", "delta", "δ"
+            elif source.role == "parameter":
+                kind, title = self.parameter(source).derivative_kind, f"derivative by a {of}"
+            node = Node(ref, source.layer, kind, "derivative", "backward", title, letter)
+        self.nodes[quantity] = node._replace(source=source.ref.quantity)
+
+    def _decide_cells(self) -> None:
+        """A derivative needs cells if its formula would otherwise be written out several times."""
+        nodes, origin, reads = self.nodes, dict[int, int](), Counter[int]()
+        derivatives = {q for q, node in nodes.items() if node.role == "derivative"}
+        for quantity, node in nodes.items():
+            formula = self.tape.formula(quantity)
+            is_by_parameter = quantity in derivatives and nodes[node.source].role == "parameter"
+            if (
+                quantity in derivatives
+                and isinstance(formula, Ref)
+                and formula.quantity in derivatives
+            ):
+                origin[quantity] = origin.get(formula.quantity, formula.quantity)
+                reads[origin[quantity]] += 2 * is_by_parameter
+                continue
+            for rule in self.tape.rules[quantity] if node.phase == "backward" else ():
+                is_once = not is_by_parameter and not _reduces(rule.expr)
+                for ref in rule.expr.refs():
+                    is_alike = is_once and set(ref.axes) == set(rule.target.axes)
+                    reads[origin.get(ref.quantity, ref.quantity)] += 1 if is_alike else 2
+        for quantity in derivatives:
+            cells: Cells = "always" if reads[quantity] > 1 else "on_request"
+            nodes[quantity] = nodes[quantity]._replace(
+                cells="never" if quantity in origin else cells
+            )
+
+
+def _reduces(expr: Expr) -> bool:
+    return isinstance(expr, Reduce) or any(map(_reduces, expr.operands))

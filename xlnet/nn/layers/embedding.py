@@ -1,0 +1,20 @@
+"""Each token looks up its own row of a table, and may add a row for its position."""
+
+from xlnet.calc import Pick, Ref
+from xlnet.nn.recording import Recorder
+from xlnet.spec.layers import Embedding
+
+TITLE = "embedding"
+_REACH = 0.5
+
+
+def forward(layer: Recorder, spec: Embedding, x: Ref) -> Ref:
+    x = layer.read(x)
+    (steps,), features = x.axes, layer.axis("feature", spec.size)
+    tokens = layer.axis("token", layer.recording.outputs.size)
+    table = layer.weight("weight", "E", [tokens], [features], reach=_REACH)
+    embedded = layer.step("embedded", "e", "token's vector", Pick(table, tokens, x))
+    if not spec.positions:
+        return embedded
+    positions = layer.weight("positions", "P", [steps], [features], reach=_REACH)
+    return layer.step("positioned", "h", "vector with its position", embedded + positions)

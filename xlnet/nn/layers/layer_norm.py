@@ -1,0 +1,22 @@
+"""Brings each step's features to a mean of 0 and a deviation of 1; then scales and shifts them."""
+
+from xlnet.calc import Ref
+from xlnet.calc.functions import sqrt
+from xlnet.nn.recording import Recorder
+from xlnet.nn.scores import mean
+from xlnet.spec.layers import LayerNorm
+
+TITLE = "norm"
+EPSILON = 1e-5
+
+
+def forward(layer: Recorder, _: LayerNorm, x: Ref) -> Ref:
+    x = layer.read(x)
+    features = x.axes[-1]
+    gain, bias = layer.gain(features), layer.bias(features)
+    centre = layer.step("mean", "μ", "mean", mean(x, features))
+    centred = layer.step("centred", "c", "centred value", x - centre)
+    spread = sqrt(mean(centred * centred, features) + EPSILON)
+    deviation = layer.step("deviation", "sd", "standard deviation", spread)
+    normalised = layer.step("normalised", "n", "normalised value", centred / deviation)
+    return layer.step("scaled", "h", "scaled and shifted value", normalised * gain + bias)

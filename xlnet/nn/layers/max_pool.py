@@ -1,0 +1,16 @@
+"""The largest value of each window."""
+
+from xlnet.calc import Ref
+from xlnet.calc.functions import largest
+from xlnet.nn.layers.windows import IMAGE, windows
+from xlnet.nn.recording import Recorder
+from xlnet.spec.layers import MaxPool
+
+TITLE = "pooling"
+
+
+def forward(layer: Recorder, spec: MaxPool, x: Ref) -> Ref:
+    x = layer.read(x, *IMAGE)
+    window = windows(layer, x, spec.size, spec.stride or spec.size)
+    pooled = largest(window.pixels, *window.within)
+    return layer.step("pooled", "P", "largest of the window", pooled, (x.axes[0], *window.places))

@@ -1,0 +1,16 @@
+"""The mean of each window."""
+
+from xlnet.calc import Ref
+from xlnet.nn.layers.windows import IMAGE, windows
+from xlnet.nn.recording import Recorder
+from xlnet.nn.scores import mean
+from xlnet.spec.layers import MeanPool
+
+TITLE = "pooling"
+
+
+def forward(layer: Recorder, spec: MeanPool, x: Ref) -> Ref:
+    x = layer.read(x, *IMAGE)
+    window = windows(layer, x, spec.size, spec.stride or spec.size)
+    pooled = mean(window.pixels, *window.within)
+    return layer.step("pooled", "P", "mean of the window", pooled, (x.axes[0], *window.places))

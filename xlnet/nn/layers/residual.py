@@ -1,0 +1,18 @@
+"""x + layers(x): the layers only have to learn a change."""
+
+from xlnet.calc import Ref
+from xlnet.nn.recording import Recorder, shape
+from xlnet.spec.layers import Residual
+
+TITLE = "residual"
+
+
+def forward(layer: Recorder, spec: Residual, x: Ref) -> Ref:
+    change = layer.inner(spec.layers, x)
+    if shape(change.axes) != shape(x.axes):
+        layer.refuse(
+            f"adds its input, of the shape {shape(x.axes)}, to what its layers give, of "
+            f"{shape(change.axes)}. Make those shapes equal"
+        )
+    change = change.substitute(dict(zip(change.axes, x.axes, strict=True)))
+    return layer.step("sum", "r", "input plus its change", layer.read(x) + change)

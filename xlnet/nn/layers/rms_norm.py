@@ -1,0 +1,17 @@
+"""Divides each step's features by their root mean square."""
+
+from xlnet.calc import Ref
+from xlnet.calc.functions import sqrt
+from xlnet.nn.layers.layer_norm import EPSILON
+from xlnet.nn.recording import Recorder
+from xlnet.nn.scores import mean
+from xlnet.spec.layers import RmsNorm
+
+TITLE = "norm"
+
+
+def forward(layer: Recorder, _: RmsNorm, x: Ref) -> Ref:
+    x = layer.read(x)
+    size = sqrt(mean(x * x, x.axes[-1]) + EPSILON)
+    root = layer.step("root_mean_square", "rms", "root mean square", size)
+    return layer.step("normalised", "n", "normalised value", x / root)

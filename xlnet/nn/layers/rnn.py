@@ -1,0 +1,31 @@
+"""hₜ = tanh(W·xₜ + U·hₜ₋₁ + b), from a state of 0."""
+
+from collections.abc import Sequence
+
+from xlnet.calc import Axis, Ref
+from xlnet.calc.functions import total
+from xlnet.nn.activations import ACTIVATIONS
+from xlnet.nn.recording import Recorder
+from xlnet.spec.layers import Rnn
+
+TITLE = "recurrent layer"
+
+
+def forward(layer: Recorder, spec: Rnn, x: Ref) -> Ref:
+    x = layer.read(x, "steps", "features")
+    steps, units = x.axes[0], layer.axis("unit", spec.size)
+    previous, z = net_input(layer, x, [units])
+    state = layer.activate("state", "h", "state", z, ACTIVATIONS["tanh"])
+    layer.tape.recur(previous, steps, state.at(units, previous.axes[-1]))
+    return state
+
+
+def net_input(layer: Recorder, x: Ref, outputs: Sequence[Axis]) -> tuple[Ref, Ref]:
+    """The previous state, for the caller to fill, and W·xₜ + U·hₜ₋₁ + b."""
+    (steps, features), old = x.axes, layer.axis("previous unit", outputs[-1].size)
+    from_input = layer.weight("input", "W", outputs, [features])
+    from_state = layer.weight("state", "U", outputs, [old])
+    bias = layer.bias(*outputs)
+    previous = layer.blank("previous_state", "h⁻", "previous state", (steps, old))
+    z = total(x * from_input, features) + total(previous * from_state, old) + bias
+    return previous, layer.step("net_input", "z", "net input", z, (steps, *outputs))

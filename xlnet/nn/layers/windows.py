@@ -1,0 +1,31 @@
+"""A square window that moves over an image, for convolution and pooling."""
+
+from typing import NamedTuple
+
+from xlnet.calc import Axis, Ref
+from xlnet.nn.recording import Recorder, shape
+
+IMAGE = ("channels", "rows", "columns")
+
+
+class Windows(NamedTuple):
+    pixels: Ref  # along the image's channels, the `places` and the axes `within`
+    places: tuple[Axis, Axis]
+    within: tuple[Axis, Axis]
+
+
+def windows(layer: Recorder, image: Ref, size: int, stride: int) -> Windows:
+    _, rows, columns = image.axes
+    if size > min(rows.size, columns.size):
+        layer.refuse(
+            f"has a window of the shape ({size}, {size}), which is larger than its input of "
+            f"{shape(image.axes)}. Lower its size, or the strides before it"
+        )
+    row = layer.axis("row", (rows.size - size) // stride + 1, is_downward=True)
+    column = layer.axis("column", (columns.size - size) // stride + 1)
+    down, across = (
+        layer.axis("window row", size, is_downward=True),
+        layer.axis("window column", size),
+    )
+    pixels = image.substitute({rows: stride * row + down, columns: stride * column + across})
+    return Windows(pixels, (row, column), (down, across))

@@ -1,0 +1,251 @@
+"""What a layer's file writes with: its parameters and its forward equations, as named steps."""
+
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from math import prod
+from typing import Literal, NamedTuple, NoReturn, Protocol
+
+from xlnet.calc import Axis, Const, Expr, Ref
+from xlnet.calc.functions import exp, largest, masked, sqrt, total
+from xlnet.calc.tape import Tape
+from xlnet.errors import InputError
+from xlnet.nn.activations import ACTIVATIONS, Activation
+from xlnet.nn.network import Inputs, Layer, Parameter
+from xlnet.spec import layers as specs
+
+FEW_TERMS = 4  # up to here a sum reads well with its terms substituted
+
+Role = Literal["input", "parameter", "mask", "copy", "value", "slope", "derivative", "working"]
+Phase = Literal["data", "parameters", "forward", "error", "backward"]
+# Whether a step gets cells. Without, its formula is substituted where it is read.
+Cells = Literal["always", "on_request", "never"]
+
+
+class Node(NamedTuple):
+    """A quantity of the tape, and how to present it."""
+
+    ref: Ref
+    layer: str
+    kind: str
+    role: Role
+    phase: Phase
+    title: str
+    letter: str  # or a pattern such as "∂L/∂{}", for the symbol of its source
+    cells: Cells = "always"
+    source: int = 0  # the quantity that it is a copy or a derivative of
+    is_marked: bool = True  # whether its symbol has the layer's number
+
+
+class Recording:
+    """A network's forward pass, while its layers write it down."""
+
+    def __init__(
+        self, source: Inputs, outputs: Axis, chosen: Callable[[str], Activation | None]
+    ) -> None:
+        """`chosen` may give a layer, by its name, another activation than the spec's."""
+        self.source, self.outputs, self.chosen = source, outputs, chosen
+        self.tape = Tape()
+        self.nodes: dict[int, Node] = {}
+        self.layers: list[Layer] = []
+        self.downward: set[Axis] = set()
+        self.titles: list[str] = []
+        self.rates: dict[str, float] = {}  # of dropout, by layer
+
+    def add(self, node: Node) -> Ref:
+        self.nodes[node.ref.quantity] = node
+        return node.ref
+
+    def chain(self, layers: Sequence[specs.Layer], x: Ref, prefix: str = "") -> Ref:
+        for position, spec in enumerate(layers):
+            x = self.layer(f"{prefix}{position}", spec, x)
+        return x
+
+    def layer(self, name: str, spec: specs.Layer, x: Ref, is_output: bool = False) -> Ref:
+        kind: _Kind = import_module(f"xlnet.nn.layers.{spec.kind}")
+        self.titles.append(kind.TITLE)
+        title = "output layer" if is_output else f"{kind.TITLE} {self.titles.count(kind.TITLE)}"
+        recorder = Recorder(self, name, spec.kind, len(self.titles), is_output)
+        if (x.quantity == -1 and self.source.is_text) != (spec.kind == "embedding"):
+            recorder.refuse(
+                "needs text as its data, and must be the first layer"
+                if spec.kind == "embedding"
+                else 'gets token numbers. Put { kind = "embedding", size = 8 } first'
+            )
+        y = kind.forward(recorder, spec, x)
+        activation, parameters = getattr(spec, "activation", "linear"), tuple(recorder.parameters)
+        axes = recorder.input_axes or x.axes
+        self.layers.append(
+            Layer(recorder.number, name, title, axes, y.axes, activation, parameters, is_output)
+        )
+        return y
+
+
+class _Kind(Protocol):
+    TITLE: str
+    forward: Callable[..., Ref]
+
+
+class Recorder:
+    """One layer's pen. A step's axes are those of one observation."""
+
+    def __init__(
+        self, recording: Recording, name: str, kind: str, number: int, is_output: bool
+    ) -> None:
+        self.recording, self.tape = recording, recording.tape
+        self.name, self.kind, self.number, self.is_output = name, kind, number, is_output
+        self.is_text, self.parameters = recording.source.is_text, list[Parameter]()
+        self.input_axes: tuple[Axis, ...] = ()
+
+    def refuse(self, reason: str) -> NoReturn:
+        raise InputError(f"Layer {self.name} of network.layers ({self.kind}) {reason}.")
+
+    def axis(self, role: str, size: int, is_downward: bool = False) -> Axis:
+        axis = Axis(f"{role} of layer {self.number}", size)
+        if is_downward:
+            self.recording.downward.add(axis)
+        return axis
+
+    def read(self, x: Ref, *needs: str) -> Ref:
+        """The layer's input, which must have the axes that it `needs`, if any are named."""
+        if needs and len(x.axes) != len(needs):
+            hint = {3: "data.image", 2: "data.steps or data.text"}[len(needs)]
+            self.refuse(
+                f"needs the shape ({', '.join(needs)}), but gets {shape(x.axes)}. That shape comes "
+                f"from {hint}, and lasts until a layer flattens it"
+            )
+        self.input_axes, copy = x.axes, self.tape.define(x)
+        self.tape.transparent.add(copy.quantity)
+        node = Node(copy, self.name, "inputs", "copy", "data", "input", "{}", "on_request")
+        return self.recording.add(node._replace(source=x.quantity))
+
+    def weight(
+        self,
+        key: str,
+        letter: str,
+        outputs: Sequence[Axis],
+        inputs: Sequence[Axis],
+        activation: str = "linear",
+        reach: float | None = None,
+    ) -> Ref:
+        """Drawn by He's rule for rectifiers and by Glorot's for the rest, or within ±`reach`."""
+        fan: Expr = Const(float(prod(axis.size for axis in inputs)))
+        if activation not in ACTIVATIONS or not ACTIVATIONS[activation].rectifies:
+            fan += prod(axis.size for axis in outputs)
+        bound = sqrt(6 / fan) if reach is None else Const(reach)
+        title = "weight" if key == "weight" else f"{key} weight"
+        name = f"{self.name}.{key}"
+        return self._own(Parameter(key, name, title, letter, tuple(outputs), tuple(inputs), bound))
+
+    def bias(self, *axes: Axis) -> Ref:
+        return self._own(Parameter("bias", f"{self.name}.bias", "bias", "b", axes, (), None))
+
+    def gain(self, axis: Axis) -> Ref:
+        name = f"{self.name}.weight"
+        return self._own(Parameter("weight", name, "gain", "γ", (axis,), (), None, 1.0))
+
+    def mask(self, axes: Sequence[Axis], rate: float) -> Ref:
+        """0 at this rate while training, and otherwise what keeps the mean. For predictions, 1."""
+        self.recording.rates[self.name] = rate
+        ref = self.tape.declare(*axes)
+        return self.recording.add(
+            Node(ref, self.name, "mask", "mask", "data", "mask", "m", "on_request")
+        )
+
+    def step(
+        self,
+        kind: str,
+        letter: str,
+        title: str,
+        value: Expr,
+        axes: Sequence[Axis] | None = None,
+        cells: Cells = "always",
+    ) -> Ref:
+        ref = self.blank(kind, letter, title, value.axes if axes is None else axes, cells)
+        self.tape.assign(ref, value)
+        return ref
+
+    def blank(
+        self, kind: str, letter: str, title: str, axes: Sequence[Axis], cells: Cells = "always"
+    ) -> Ref:
+        """A step of zeros, for `tape.assign` or `tape.recur` to fill in part."""
+        is_marked = not self.is_output or kind in ("weighted_sum", "net_input")
+        node = Node(self.tape.declare(*axes), self.name, kind, "value", "forward", title, letter)
+        return self.recording.add(node._replace(cells=cells, is_marked=is_marked))
+
+    def inner(self, layers: Sequence[specs.Layer], x: Ref) -> Ref:
+        return self.recording.chain(layers, x, f"{self.name}.")
+
+    def neurons(
+        self, weighted_sum: Expr, axes: Sequence[Axis], bias: Ref | None, function: str
+    ) -> Ref:
+        """The steps from a weighted sum to its activation."""
+        chosen = self.recording.chosen(self.name)
+        s = self.step("weighted_sum", "s", "weighted sum", weighted_sum, axes, "on_request")
+        cells: Cells = "never" if function == "linear" else "on_request"
+        if chosen or function == "softmax":  # these read the net input several times
+            cells = "always"
+        z = self.step("net_input", "z", "net input", s + bias if bias else s, axes, cells)
+        title = "output" if self.is_output else f"activation of layer {self.number}"
+        if function == "softmax":
+            return self.softmax("activation", "A", f"{title} (softmax)", z)
+        activation = chosen or ACTIVATIONS[function]
+        return self.activate("activation", "A", f"{title} ({activation.title})", z, activation)
+
+    def activate(self, kind: str, letter: str, title: str, z: Ref, function: Activation) -> Ref:
+        """The function brings its own slope, so that students read a·(1 − a)."""
+        a = self.step(kind, letter, title, function.value(z), z.axes)
+        own = "slope" if kind == "activation" else f"{kind}_slope"
+        words = "slope of the activation" if kind == "activation" else f"slope of the {title}"
+
+        def pullback(by_a: Expr) -> list[tuple[Ref, Expr]]:
+            slope = self.tape.define(function.slope(z, a), z.axes)
+            node = Node(slope, self.name, own, "slope", "backward", words, "{}′", "on_request")
+            return [(z, by_a * self.recording.add(node._replace(source=a.quantity)))]
+
+        self.tape.pullbacks[a.quantity] = pullback
+        return a
+
+    def softmax(self, kind: str, letter: str, title: str, z: Ref, upto: Axis | None = None) -> Ref:
+        """Along the last axis; with `upto`, only as far as that axis's position."""
+        *others, last = z.axes
+
+        def visible(value: Expr) -> Expr:
+            return masked(upto - last, value) if upto else value
+
+        # Taking off the largest changes no share, and keeps EXP from overflowing.
+        of = self.recording.nodes[z.quantity].title
+        peak = self.blank("peak", "M", f"largest {of}", others)
+        if upto is None:
+            self.tape.assign(peak, largest(z, last))
+        for k in range(upto.size) if upto else ():
+            assert upto
+            seen = last.shortened(k + 1)
+            self.tape.assign(peak.at(upto, k), largest(z.substitute({upto: k, last: seen}), seen))
+        cells: Cells = "always" if last.size > FEW_TERMS else "on_request"
+        power = self.step("exponential", "E", "exponential", visible(exp(z - peak)), z.axes, cells)
+        powers = self.step(
+            "exponential_sum", "S", "sum of the exponentials", total(power, last), others
+        )
+        a = self.step(kind, letter, title, visible(power / powers), z.axes)
+
+        def pullback(by_a: Expr) -> list[tuple[Ref, Expr]]:
+            """Each net input moves every share."""
+            mean = self.tape.define(total(a * by_a, last), others)
+            words = "mean of the derivatives, by share"
+            node = Node(mean, self.name, "mean_derivative", "working", "backward", words, "D")
+            return [(z, a * (by_a - self.recording.add(node._replace(is_marked=bool(others)))))]
+
+        self.tape.pullbacks[a.quantity] = pullback
+        return a
+
+    def _own(self, parameter: Parameter) -> Ref:
+        self.parameters.append(parameter)
+        ref, kind = self.tape.declare(*parameter.axes), parameter.kind
+        node = Node(
+            ref, self.name, kind, "parameter", "parameters", parameter.title, parameter.letter
+        )
+        return self.recording.add(node._replace(cells="on_request"))
+
+
+def shape(axes: Sequence[Axis]) -> str:
+    return f"({', '.join(str(axis.size) for axis in axes)})"

@@ -1,0 +1,154 @@
+"""Copies of a sum's operands, turned or spread out so that the sum is one SUMPRODUCT."""
+
+from collections.abc import Iterator, Sequence
+from math import inf, prod
+from typing import NamedTuple
+
+from xlnet.calc import Axis, Call, Expr, Index, Reduce, Ref, Rule
+from xlnet.calc.axes import flattened, merged
+from xlnet.calc.expressions import rewritten
+from xlnet.nn.recording import FEW_TERMS
+from xlnet.sheet import Place, Sheet
+from xlnet.sheet.ranges import spanned, term_count
+from xlnet.views.draft import Draft
+from xlnet.views.look import DATA, add_title, sentence
+from xlnet.views.table import BODY, Table
+
+_MOST_TERMS = 8  # that a row of a table still writes one by one
+_MOST_RANGES = 3  # of SUMPRODUCTs that are still added up
+_SPARSEST = 32  # cells of a range for each of its terms
+
+
+class _Copy(NamedTuple):
+    ref: Ref
+    row: Index
+    column: Index  # from 0
+    home: str  # its sheet, if it repeats down that sheet as the original does
+
+    @property
+    def size(self) -> int:
+        return prod(axis.size for axis in self.ref.axes)
+
+
+def add(study: Draft) -> None:
+    """Comes after all views, since it depends on where they have put things."""
+    passes = [each for learner in study.claims.learnings for each in learner.passes]
+    rearranger, rules = _Rearranger(study), study.model.equations.rules
+    repeating = {
+        result.ref.quantity: merged([claim.parameters.axes, claim.inputs.axes])
+        for claim in passes
+        for result in claim.results
+    }
+    for number, rule in enumerate(list(rules)):
+        if (
+            axes := repeating.get(rule.target.quantity)
+        ) and rule.target.quantity in study.book.places:
+            rearranger.repeating = axes
+            rules[number] = Rule(
+                rule.target, rewritten(rule.expr, rearranger.shortened), rule.advances
+            )
+
+
+class _Rearranger:
+    def __init__(self, study: Draft) -> None:
+        self.book, self.model, self.has_tiles = study.book, study.model, study.network.has_tiles
+        self.most_terms = FEW_TERMS if self.has_tiles else _MOST_TERMS
+        self.repeating: Sequence[Axis] = ()  # iterations and observations
+        self.made: dict[_Copy, Ref] = {}
+        self.workings: Sheet | None = None
+
+    def shortened(self, expr: Expr) -> Expr:
+        match expr:
+            case Reduce("SUM", Call("*", (Ref() as left, Ref() as right)), over) if (
+                term_count(over) > FEW_TERMS
+            ):
+                ranged = spanned(expr, self.book)
+                if ranged and term_count(over) <= _MOST_RANGES * term_count(ranged):
+                    return expr
+                over = tuple(axis for axis in over if axis.size > 1)
+                copies = {copy.ref: self._made(copy) for copy in self._cheapest(left, right, over)}
+                return Reduce("SUM", copies.get(left, left) * copies.get(right, right), expr.over)
+        return expr
+
+    def _cheapest(self, left: Ref, right: Ref, over: tuple[Axis, ...]) -> list[_Copy]:
+        options = [
+            [copy]
+            for own, other in [(left, right), (right, left)]
+            for copy in self._copies(own, over, self._pattern(other, over))
+        ]
+        if term_count(over) <= self.most_terms:  # only a copy that is made once pays
+            options = [[copy] for (copy,) in options if not copy.home]
+        if not options and term_count(over) > 2 * self.most_terms:
+            in_a_row = Place("", Index(), flattened(over))
+            both = [next(self._copies(each, over, in_a_row), None) for each in (left, right)]
+            options = [[copy for copy in both if copy]] if all(both) else []
+        return min(options, key=lambda copies: sum(copy.size for copy in copies), default=[])
+
+    def _pattern(self, ref: Ref, over: tuple[Axis, ...]) -> Place:
+        """How its terms lie, from the top left of their range."""
+        place = self.book.locate(ref).substitute({a: 0 for a in ref.axes if a not in over})
+        return Place("", place.row - place.row.lowest, place.column - place.column.lowest)
+
+    def _copies(self, ref: Ref, over: tuple[Axis, ...], pattern: Place) -> Iterator[_Copy]:
+        """Ways to lay `ref` out in that pattern, the nearest to the original's first."""
+        cells, terms = pattern.area.size, term_count(over)
+        if not terms <= cells <= terms * (_SPARSEST if self.has_tiles else 1):
+            return
+        if not set(over) <= set(ref.axes) & set(pattern.row.axes + pattern.column.axes):
+            return
+        place, others = self.book.locate(ref), [axis for axis in ref.axes if axis not in over]
+        period = self._sheet(place.sheet).period
+        kept = [
+            a
+            for a in others
+            if a in self.repeating
+            and a.size > 1
+            and place.row.step(a) > 0
+            and not place.column.step(a)
+        ]
+        kept.sort(key=place.row.step, reverse=True)
+        while True:
+            room = place.row.step(kept[-1]) if kept else inf
+            if pattern.row.highest < room:
+                row, column = _stacked(pattern, [a for a in others if a not in kept], room)
+                top = self.book.block_of(ref).row.offset if kept else BODY
+                row = sum((axis * place.row.step(axis) for axis in kept), row + top)
+                yield _Copy(ref, row, column, place.sheet if kept else "")
+            if not kept or room % period == 0:
+                return
+            kept.pop()
+
+    def _made(self, copy: _Copy) -> Ref:
+        if copy not in self.made:
+            meaning = self.model.equations.quantities[copy.ref.quantity].meaning
+            ref = self.made[copy] = self.model.define(f"{meaning}, rearranged", copy.ref)
+            sheet, style = self._sheet(copy.home), self.book.styles[copy.ref.quantity]
+            table = Table(sheet, [], sheet.used[1])
+            table.skip()
+            left, width = table.next_column, copy.column.highest + 1
+            sheet.place(ref, copy.row, left + copy.column, style.but(fill=DATA.light, edges=""))
+            note = "A copy, laid out like the range that SUMPRODUCT multiplies it with."
+            table.head(f"{sentence(meaning)}, rearranged", note, [""] * width, DATA, 48)
+            self.book.spaced.add(ref.quantity)
+        return self.made[copy]
+
+    def _sheet(self, name: str) -> Sheet:
+        if name:
+            return next(sheet for sheet in self.book.sheets if sheet.name == name)
+        if self.workings is None:
+            self.workings = self.book.add_sheet("Copies", DATA.dark)
+            add_title(self.workings, "Copies", "SUMPRODUCT needs its ranges in one shape.")
+        return self.workings
+
+
+def _stacked(pattern: Place, axes: Sequence[Axis], room: float) -> tuple[Index, Index]:
+    """The pattern, repeated along the axes: downward while there is room, and otherwise across."""
+    row, column = pattern.row, pattern.column
+    for axis in reversed(axes):
+        height, width = row.highest + 1, column.highest + 1
+        is_tile = height > 1 and width > 1
+        if width > 1 and (height + is_tile) * axis.size <= room:
+            row += axis * (height + is_tile)
+        else:
+            column += axis * (width + is_tile)
+    return row, column

@@ -1,0 +1,96 @@
+"""Blocks side by side in which an image, a filter or a matrix is a rectangle of cells."""
+
+from collections.abc import Collection, Sequence
+
+from xlnet.calc import Axis, Index, IndexLike, Ref
+from xlnet.calc.printing import positions
+from xlnet.nn.network import Network, Parameter
+from xlnet.nn.trace import Step
+from xlnet.sheet import ColourScale, Place, Sheet, Style, decimals
+from xlnet.views.look import DIVERGING, HUES, Hue, sentence
+from xlnet.views.table import TOP, Table
+
+TILE_PIXELS = 40
+_GAP_PIXELS = 12
+
+
+def tile(axes: Sequence[Axis], downward: Collection[Axis]) -> Place:
+    """From the top left. Outer axes repeat the inner ones' rectangle, with a gap between."""
+    indices = []
+    for is_down in True, False:
+        index = Index()
+        for axis in reversed(axes):
+            if (axis in downward) == is_down and axis.size > 1:
+                index += axis * (index.highest + 2 if index.steps else 1)
+        indices.append(index)
+    return Place("", indices[0], indices[1])
+
+
+def step_tile(network: Network, axes: Sequence[Axis]) -> Place:
+    """Images have their rows down and their channels side by side; sequences their steps down."""
+    return tile(
+        axes, [axis for axis in axes if axis.name in {each.name for each in network.downward}]
+    )
+
+
+def parameter_tile(network: Network, parameter: Parameter) -> Place:
+    """A row or a rectangle for each output, one under another, shaped like what it multiplies."""
+    return tile(parameter.axes, {*network.downward, *parameter.outputs})
+
+
+def shading(reach: float) -> ColourScale:
+    return ColourScale(tuple(zip((-reach, 0, reach), DIVERGING, strict=True)))
+
+
+class Tiles(Table):
+    """`rows` say where the top of a tile is, as they do for a Table's cells."""
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        network: Network,
+        rows: Sequence[IndexLike],
+        left: int = 0,
+        top: int = TOP,
+        summed: Sequence[Axis] = (),
+    ) -> None:
+        super().__init__(sheet, rows, left, top, summed=summed)
+        self.network = network
+
+    def add_tile(
+        self,
+        title: str,
+        hue: Hue,
+        ref: Ref,
+        shape: Place,
+        note: str = "",
+        style: Style | None = None,
+        width: float = TILE_PIXELS,
+    ) -> None:
+        """`ref` may be a part of a list, such as one tensor of the parameters."""
+        sheet, left = self.sheet, self.next_column
+        style = style or hue.cell.but(size=8, number=decimals(3))
+        sheet.place(ref, self.row_of(ref) + shape.row, left + shape.column, style)
+        sheet.book.spaced.add(ref.quantity)
+        across = sorted(shape.column.axes, key=shape.column.step, reverse=True)
+        labels = [""] * (shape.column.highest + 1)
+        for position in positions(across):
+            is_first = not any(position[axis] for axis in across[1:])
+            if is_first:
+                outer = self.model.equations.label(across[0], position[across[0]]) if across else ""
+                labels[shape.column.substitute(position).offset] = outer
+        self.head(title, note, labels, hue, width)
+        gaps = set(range(len(labels))) - set(shape.column.each(across))
+        sheet.widths |= {left + column: _GAP_PIXELS for column in gaps}
+        self.next_column += len(labels)
+        self.skip(_GAP_PIXELS)
+
+    def add_step_tile(self, step: Step) -> None:
+        shape, first = step_tile(self.network, step.axes), dict.fromkeys(step.axes, 0)
+        title = sentence(step.title)
+        if step.phase != "error" and step.kind != "activation":
+            title += f": {step.layer.title}"
+        note = self.notation.equation(step.ref, first) + ",  …" * (shape.area.size > 1)
+        self.add_tile(title, HUES[step.phase], step.ref, shape, note)
+        if step.phase == "forward" and shape.row.steps and shape.column.steps:
+            self.sheet.format(step.ref, shading(2))
