@@ -1,6 +1,7 @@
 """From what the user asked for to a complete spec and its data."""
 
 from collections.abc import Mapping
+from math import prod
 from os import PathLike
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from xlnet.data import Dataset, Split, load, split
 from xlnet.data.defaults import defaults_for
+from xlnet.data.image_defaults import image_defaults
 from xlnet.data.synthetic import playground_rows
 from xlnet.data.words import counted
 from xlnet.errors import InputError
@@ -64,6 +66,8 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
     table = folder / spec.data.file if spec.data.file else None
     name = (path or table or Path()).stem
     defaults = layered({"title": _legible(name)}, defaults_for(dataset, spec, given))
+    if table and spec.data.image and dataset.inputs.shape[1] == prod(spec.data.image):
+        defaults = layered(defaults, image_defaults(dataset, spec, given))
     if spec.network.weights:
         defaults["network"]["hidden"] = [len(layer) or 1 for layer in spec.network.weights[:-1]]
     spec = to_spec(layered(defaults, given), origin)

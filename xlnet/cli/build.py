@@ -1,5 +1,6 @@
 """xlnet build."""
 
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -39,6 +40,10 @@ def _sizes(context: click.Context, option: click.Parameter, text: str | None) ->
     return [] if sizes in (["0"], ["none"]) else [click.INT(n, option, context) for n in sizes]
 
 
+def _image(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
+    return None if text is None else _sizes(context, option, re.sub("[xX×*]", " ", text))
+
+
 def _one_or_each(context: click.Context, option: click.Parameter, text: str | None) -> object:
     names = _names(context, option, text)
     return names[0] if names and len(names) == 1 else names
@@ -57,6 +62,7 @@ def _batch(context: click.Context, option: click.Parameter, text: str | None) ->
 @json_option
 @click.option("--data", type=PATH, help="Your own table: CSV, TSV, text, .xlsx, .xls or .ods.")
 @click.option("--target", multiple=True, metavar="COLUMN", help="What to predict, or 'last'.")
+@click.option("--image", callback=_image, metavar="8x8", help="The inputs are pixels, row by row.")
 @click.option("--features", callback=_names, metavar="A,B", help="The columns to predict from.")
 @reading_options
 @choice("--task", "regression|classification", "If xlnet guesses wrong.")

@@ -14,6 +14,7 @@ from xlnet.data.dataset import Dataset
 from xlnet.data.grid import MAX_ROWS, too_large
 from xlnet.data.leaks import date_order, originals
 from xlnet.data.matching import input_places, open_table, read_like, unknown_labels
+from xlnet.data.pixels import choose_pixels
 from xlnet.data.table import Table
 from xlnet.data.values import Values, encoded
 from xlnet.data.words import Cell, counted, listed, quoted, text
@@ -46,7 +47,7 @@ def load(
             columns = tuple(replace(each, is_flag=False) for each in dataset.input_columns)
             codebook = replace(dataset.codebook, inputs=columns)
             return replace(dataset, codebook=codebook, dates=None, originals=None)
-        return dataset
+        return _as_images(dataset, data)
     if data.inputs is None or data.targets is None:
         raise InputError("[data] needs either inputs and targets, or a file and its target.")
     inputs = _typed(data.inputs, data.input_names, "input", "x")
@@ -57,7 +58,16 @@ def load(
             f"{len(data.targets):,}. Give each observation one row in both."
         )
     task, targets = roles.decide_task(targets, data.task, guess=False)
-    return Dataset(encoded(inputs), encoded(targets), _codebook(inputs, targets, task))
+    dataset = Dataset(encoded(inputs), encoded(targets), _codebook(inputs, targets, task))
+    return _as_images(dataset, data)
+
+
+def _as_images(dataset: Dataset, data: Data) -> Dataset:
+    return (
+        replace(dataset, codebook=replace(dataset.codebook, is_image=True))
+        if data.image
+        else dataset
+    )
 
 
 def _typed(rows: Matrix, names: tuple[str, ...] | None, role: str, letter: str) -> list[Values]:
@@ -132,7 +142,10 @@ def _from_file(data: Data, path: Path, known: Codebook | None, is_format_1: bool
                 "there is nothing to learn. Add rows, or choose another --target."
             )
         task, targets = roles.decide_task(targets, data.task, guess=True)
-        inputs, left_out = choose_inputs(reader, data.features, target_at, targets, keep)
+        if data.image or data.steps:
+            inputs, left_out = choose_pixels(reader, data, target_at, keep)
+        else:
+            inputs, left_out = choose_inputs(reader, data.features, target_at, targets, keep)
         lines = np.array(table.lines)[keep].tolist()
         notes = [
             roles.describe(task, targets),

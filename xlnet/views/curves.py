@@ -16,7 +16,8 @@ from xlnet.views.standing import Standing
 from xlnet.views.table import BODY, Table
 
 _INTERVALS = 20
-_MOST_MEASURED = 120  # rows, at every checkpoint
+_FEWEST_MEASURED, _MOST_MEASURED = 12, 120  # rows, at every checkpoint
+_MOST_VALUES = 40_000  # that the layers give for all those
 _TINY = 1e-12  # a logarithmic axis has no place for 0
 
 
@@ -40,7 +41,7 @@ def add(study: Draft, standing: Standing) -> Curves:
         f"Checkpoints: {run.name}" if run.name else "Checkpoints",
         "The Dashboard's slower curves are worked out at these iterations only.",
     )
-    intervals = min(last, _INTERVALS)
+    intervals = min(last, _INTERVALS // 2 if run.network.has_tiles else _INTERVALS)
     points = Axis("checkpoint", intervals + 1)
     numbers = [round(k * last / intervals) for k in range(points.size)]
     iterations = model.given("iteration of the checkpoint", numbers, points)
@@ -88,7 +89,9 @@ def _add_shown_sizes(table: Table, standing: Standing) -> tuple[Ref, Ref]:
 
 def _add_loss(table: Table, study: Draft, run: Run, part: Part, iterations: Ref) -> tuple[Ref, Ref]:
     model, (points,) = study.model, iterations.axes
-    rows, gap = part.rows.thinned(f"measured {part.title} row", _MOST_MEASURED)
+    affordable = _MOST_VALUES // (points.size * sum(run.network.sizes[1:]))
+    most = min(_MOST_MEASURED, max(_FEWEST_MEASURED, affordable))
+    rows, gap = part.rows.thinned(f"measured {part.title} row", most)
     inputs, targets = (ref.at(part.rows, rows * gap) for ref in (part.inputs, part.targets))
     parameters = model.define("parameter", run.at(run.history, iterations))
     model.known_as(parameters, run.network.parameter_symbol())

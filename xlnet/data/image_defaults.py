@@ -1,0 +1,40 @@
+"""The settings for a table of images: one convolution, as large as a quick workbook allows."""
+
+from math import prod
+
+from xlnet.data.dataset import Dataset
+from xlnet.data.defaults import Given, Sections
+from xlnet.spec import Spec
+
+_FILTERS = 4
+_BATCH = 20
+_TRAINING_FORMULAS = 510_000
+_FEWEST_ITERATIONS, _MOST_ITERATIONS = 40, 80
+_RATE = 0.05  # Adam's rate for a filter of 16 weights
+
+
+def image_defaults(dataset: Dataset, spec: Spec, given: Given) -> Sections:
+    """To be laid over a table's defaults."""
+    channels, rows, columns = spec.data.shape(dataset.inputs.shape[1])
+    side = min(rows, columns)
+    # Three windows to a side, each half over the next: that needs no pooling, and few cells.
+    stride = max(1, side // 4)
+    size = min(side, max(2, side - 2 * stride))
+    activation = spec.network.activation if "activation" in given.get("network", {}) else "relu"
+    conv = {"kind": "conv", "filters": _FILTERS, "size": size, "stride": stride}
+    maps = _FILTERS * prod((length - size) // stride + 1 for length in (rows, columns))
+    weights, outputs = channels * size * size, dataset.targets.shape[1]
+    formulas = _BATCH * (dataset.inputs.shape[1] + 3 * maps + 5 * outputs)
+    formulas += 4 * (_FILTERS * weights + maps * outputs)
+    iterations = min(_MOST_ITERATIONS, max(_FEWEST_ITERATIONS, _TRAINING_FORMULAS // formulas))
+    chosen = given.get("training", {})
+    training: dict[str, object] = {"iterations": iterations, "batch_size": _BATCH, "l2": 0.0}
+    training["decay"] = chosen.get("iterations", iterations)
+    if chosen.get("optimizer", "adam") == "adam":
+        # Adam moves every weight by about the rate, so a large filter's sum moves further.
+        rate = _RATE * min(1, (16 / weights) ** 0.5)
+        training |= {"learning_rate": round(rate, 3), "betas": [0.8, 0.99]}
+    sections: Sections = {"training": training}
+    if not given.get("network", {}).keys() & {"layers", "hidden"}:
+        sections["network"] = {"layers": [conv | {"activation": activation}]}
+    return sections

@@ -1,0 +1,60 @@
+"""The inputs of an image or a sequence, where each column has its place and none may drop out."""
+
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlnet.data import roles
+from xlnet.data.columns import Reader
+from xlnet.data.values import Values
+from xlnet.data.words import listed, quoted
+from xlnet.errors import InputError
+from xlnet.spec import Data
+
+
+def choose_pixels(
+    reader: Reader, data: Data, target_at: list[int], rows: NDArray[np.bool_]
+) -> tuple[list[Values], list[str]]:
+    """All other columns, those that never change too; but names and ids, if they are too many."""
+    table, notes = reader.table, []
+    places = [at for at in range(len(table.header)) if at not in target_at]
+    if data.features is not None:
+        places = list(dict.fromkeys(table.find(name, "--features") for name in data.features))
+    if both := set(places) & set(target_at):
+        raise InputError(
+            f"{quoted(table.header[min(both)])} is the target. Take it out of --features."
+        )
+    if data.features is None and (surplus := _surplus(data, len(places))):
+        extra = [at for at in places if _is_extra(reader, at, rows)]
+        if len(extra) == surplus:
+            places = [at for at in places if at not in extra]
+            names = [
+                quoted(table.header[at]) if table.header[at] else f"column {at + 1}" for at in extra
+            ]
+            notes.append(
+                f"Left out {listed(names)}: no part of the {'image' if data.image else 'sequence'}."
+            )
+    inputs = [reader.read(at).take(rows) for at in places]
+    for each in inputs:
+        if each.labels or not len(each.present):
+            raise InputError(
+                f"{quoted(each.name)} in {table.source} holds no numbers, so it can't be a part of "
+                "an image or a sequence. Correct it, or name the right columns with --features."
+            )
+    return [each.described(has_gaps=bool(each.gaps.any())) for each in inputs], notes
+
+
+def _surplus(data: Data, columns: int) -> int:
+    return max(0, columns - prod(data.image)) if data.image else columns % (data.steps or 1)
+
+
+def _is_extra(reader: Reader, at: int, rows: NDArray[np.bool_]) -> bool:
+    if not reader.table.header[at] or not (values := reader.try_to_read(at)):
+        return True
+    values = values.take(rows)
+    if values.labels or not len(values.present):
+        return True
+    return not values.is_constant and bool(
+        roles.reason_to_leave_out(values) or roles.counts_rows(values)
+    )
