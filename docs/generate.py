@@ -1,4 +1,4 @@
-"""Makes the pages and pictures that come from the product: python -m docs.generate
+"""Makes the pages, pictures and workbooks that come from the product: python -m docs.generate
 
 The pictures need LibreOffice, its Python bridge and pdftoppm.
 """
@@ -14,7 +14,12 @@ from xlnet.cli import cli
 from xlnet.lessons import lesson_path, lessons
 
 DOCS = Path(__file__).parent
-_FIRST_SCREEN = "Dashboard!A1:BO36"
+# Not the names that `xlnet build` gives, so that building leaves them alone.
+READY_MADE = {
+    name: DOCS.parent / "output" / f"{name}-ready-made.xlsx"
+    for name in ("regressor", "xor", "one-step", "iris")
+}
+_FIRST_SCREEN = "Dashboard!A1:AM28"
 _HEADINGS = (41, 20)  # pixels; a grid of small squares reads better without them
 # Lessons whose point is on another sheet.
 _PICTURED = {
@@ -22,7 +27,7 @@ _PICTURED = {
     "classifier": "Signs!A1:R27",
     "xor": "Training!A1:U31",
     "one-step": "First step!A1:U42",
-    "linear": "Surface!A1:BH34",
+    "linear": "Surface!A1:AQ27",
 }
 _API = """
 ## Python
@@ -79,6 +84,11 @@ def lessons_page() -> str:
 PAGES = {"commands.md": commands_page, "lessons.md": lessons_page}
 
 
+def make_workbooks() -> None:
+    for name, path in READY_MADE.items():
+        xlnet.build(name, path, force=True)
+
+
 def make_pictures() -> None:
     from PIL import Image
 
@@ -103,4 +113,5 @@ def make_pictures() -> None:
 if __name__ == "__main__":
     for page, text in PAGES.items():
         (DOCS / page).write_text(text(), "utf-8", newline="\n")
+    make_workbooks()
     make_pictures()

@@ -125,7 +125,7 @@ def test_too_few_row_names_are_refused(tmp_path):
 def test_a_view_that_does_not_fit_is_left_out(tmp_path, spec, need):
     built = xlnet.build(write_spec(tmp_path / "a.toml", **spec), tmp_path / "a.xlsx")
     assert any(need in note for note in built.notes)
-    assert not {"Surface", "Path", "Code"} & set(load_workbook(built.path).sheetnames)
+    assert not {"Surface", "Code"} & set(load_workbook(built.path).sheetnames)
 
 
 @pytest.mark.parametrize("name, title", [("linear", "Surface"), ("autoencoder", "Code")])

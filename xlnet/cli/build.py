@@ -56,7 +56,9 @@ def _batch(context: click.Context, option: click.Parameter, text: str | None) ->
 @click.command()
 @click.argument("source", metavar="[LESSON|SPEC.toml]", required=False, shell_complete=lesson_names)
 @click.option("-o", "--output", type=PATH, help="The file to write.  [default: output/NAME.xlsx]")
-@click.option("--all", "every_lesson", is_flag=True, help="Build every lesson; -o is a folder.")
+@click.option(
+    "--all", "every_lesson", is_flag=True, help="Every lesson and an index.html; -o is a folder."
+)
 @click.option("--open", "then_open", is_flag=True, help="Open the workbook when it is written.")
 @force_option
 @json_option
@@ -94,7 +96,6 @@ def build(
       xlnet build --data penguins.csv --target species
     """
     from xlnet import builder
-    from xlnet.lessons import lessons
 
     settings["target"] = target[0] if len(target) == 1 else target or None
     if not every_lesson:
@@ -109,14 +110,28 @@ def build(
         return
     if source or settings["data"] or then_open:
         raise InputError("--all builds the lessons, so it takes no spec, --data or --open.")
+    _build_lessons(output or builder.OUTPUT_FOLDER, as_json, settings)
+
+
+def _build_lessons(folder: Path, as_json: bool, settings: dict[str, Any]) -> None:
+    from xlnet import builder
+    from xlnet.lessons import lessons
+    from xlnet.outputs.contents import write_contents
+    from xlnet.seals import check_output
+
+    page = folder / "index.html"
+    check_output(page, [".html"], settings["force"], [])
     results = []
     for name, _ in lessons():
-        result = builder.build(name, (output or builder.OUTPUT_FOLDER) / f"{name}.xlsx", **settings)
+        result = builder.build(name, folder / f"{name}.xlsx", **settings)
         results.append(asdict(result))
         if not as_json:
             click.echo(f"Wrote {result.path} ({result.formulas:,} formulas)")
+    write_contents(page, lessons())
     if as_json:
         echo_json(results)
+    else:
+        click.echo(f"Wrote {page}, which lists them in order")
 
 
 def _open(path: Path) -> None:

@@ -22,6 +22,10 @@ from xlnet.views.table import BODY, TOP, Table
 from xlnet.views.tabs import Chapter
 
 _CHART_COLUMNS = 7
+_TRAINING_ON = (
+    "Copy the numbers under Value. Paste them over the start values with Paste Special, as values "
+    "only. The charts and scores go on from there."
+)
 
 
 def add(study: Draft) -> None:
@@ -54,20 +58,17 @@ def add(study: Draft) -> None:
         )
     book.names["initial_parameters"] = study.run.start
     note = "at the shown iteration"
-    table.add(
-        "Value",
-        PARAMETERS,
-        model.define("parameter", study.shown),
-        note=note,
-        labels=[""],
-        width=80,
-    )
+    shown = book.names["shown_parameters"] = model.define("parameter", study.shown)
+    table.add("Value", PARAMETERS, shown, note=note, labels=[""], width=80)
     table.add("Gradient", BACKWARD, study.shown_gradient, note=note, labels=[""], width=80)
 
     table.skip()
     left = table.next_column
     for _ in range(_CHART_COLUMNS):
         table.skip(64)
+    if len(study.runs) == 1:
+        sheet.write(TOP, left, "To train on", PARAMETERS.heading, (1, _CHART_COLUMNS))
+        sheet.write(TOP + 1, left, _TRAINING_ON, PARAMETERS.note, (2, _CHART_COLUMNS))
     sheet.draw(cost_chart(study.run), BODY, left, (12, _CHART_COLUMNS))
     if chart := parameter_chart(study.run):
         sheet.draw(chart, BODY + 12, left, (16, _CHART_COLUMNS))

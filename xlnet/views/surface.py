@@ -37,11 +37,12 @@ from xlnet.views.predictions import Predictions, batch_loss
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
 
-_SIDE = 27  # squares; odd, so that the best line has the middle one
+_SIDE = 21  # squares; odd, so that the best line has the middle one
 _DOWN, _ACROSS = Axis("intercept on the map", _SIDE), Axis("slope on the map", _SIDE)
 _TICKS = Axis("tick of the map", 5)
-_TICK_GAP = 6
-_LEFT, _TOP, _PANEL_WIDTH = 5, 3, 27
+_TICK_GAP = 4
+_AXIS_COLUMNS, _PANEL_COLUMNS, _GAP = (12, 20, 40), (28,) * 18, 28  # pixels
+_LEFT, _TOP = len(_AXIS_COLUMNS), 3
 _MOST_ROWS = 5000  # every square reads them all
 _ROOM = 1.35  # from the middle to the edge, in distances to the start
 _FAR_OFF = 10  # map widths
@@ -92,12 +93,12 @@ def add(study: Draft, _: Predictions) -> None:
     paths = Chart("", unit, unit, tuple(_marks(table, study, frame)), is_overlay=True)
     sheet.draw(paths, _TOP, _LEFT, (_SIDE, _SIDE))
 
-    panel = Stack(sheet, _LEFT + _SIDE + 1, _PANEL_WIDTH, _TOP)
+    sheet.widths |= dict(enumerate([*_AXIS_COLUMNS, *[SQUARE] * _SIDE]))
+    sheet.heights[_TOP - 1] = 6
+    panel = Stack.on_new_columns(sheet, _GAP, _PANEL_COLUMNS, _TOP)
     lines, lowest = _add_comparison(panel, study, frame.best)
     _add_bands(panel, losses, lowest)
-    panel.chart(_fit_chart(table, study, lines, frame.best), max(14, _TOP + _SIDE + 2 - panel.row))
-    sheet.widths |= dict.fromkeys(range(panel.left + panel.width), SQUARE)
-    sheet.heights[_TOP - 1] = 6
+    panel.chart(_fit_chart(table, study, lines, frame.best))
 
 
 def _points(study: Draft) -> tuple[Ref, Ref]:
@@ -134,7 +135,7 @@ def _frame(table: Table, study: Draft) -> _Frame:
 def _add_comparison(panel: Stack, study: Draft, best: Ref) -> tuple[dict[str, Ref], Ref]:
     """Returns each run's line at the shown iteration, by its name, and the best line's loss."""
     axis, (slope, intercept) = study.network.parameters, study.network.parameter_names
-    width = 5
+    width = 3
     rest = panel.width - 3 * width
 
     def add_line(title: str, parameters: Ref, colour: str) -> Ref:
@@ -167,7 +168,7 @@ def _add_comparison(panel: Stack, study: Draft, best: Ref) -> tuple[dict[str, Re
     lowest = add_line(_BEST, best, INK)
     study.book.names |= {f"best_{role}": best.at(axis, k) for k, role in enumerate(_ROLES)}
     if study.data.input_scaling:
-        panel.remark("All on this sheet is in scaled units, as on Prepared.")
+        panel.remark("All on this sheet is in scaled units.")
     trainings = [run.spec.training for run in study.runs]
     if any(each.l1 or each.l2 or not each.train_biases for each in trainings):
         panel.remark("With a penalty or a fixed bias, descent aims beside the lowest loss.")
@@ -195,11 +196,11 @@ def _add_map(sheet: Sheet, table: Table, study: Draft, frame: _Frame) -> Ref:
         "surface_intercepts": intercepts,
     }
 
-    tick, bottom = _TICKS * _TICK_GAP + 1, _TOP + _SIDE
+    tick, bottom = _TICKS * _TICK_GAP + 2, _TOP + _SIDE
     across = model.define("slope at a tick", slopes.at(_ACROSS, tick))
     sheet.place(across, bottom, _LEFT + tick + -1, _SMALL.but(align="center"), (1, 3))
     down = model.define("intercept at a tick", intercepts.at(_DOWN, tick))
-    sheet.place(down, _TOP + tick, _LEFT - 3, _SMALL.but(align="right"), (1, 3))
+    sheet.place(down, _TOP + tick, _LEFT - 1, _SMALL.but(align="right"))
     title, names = Style(bold=True, align="center"), study.network.parameter_names
     sheet.write(bottom + 1, _LEFT, f"Slope {names[0]}", title, (1, _SIDE))
     sheet.write(_TOP, 1, f"Intercept {names[1]}", title.but(is_upright=True), (_SIDE, 1))

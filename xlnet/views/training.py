@@ -199,7 +199,7 @@ def _title(run: Run) -> str:
 
 
 def _introduce(sheet: Sheet, run: Run, arrangement: str, unit: str) -> None:
-    further = f"Copy the last {unit} down to train further; the charts stay with the built ones."
+    further = f"Copy the last {unit} down to train further here; Parameters tells how to chart it."
     if decay := run.spec.training.decay:
         further = f"The rate falls to 0 at iteration {decay:,}, so that training settles."
     add_title(sheet, _title(run), f"{arrangement} {further}")

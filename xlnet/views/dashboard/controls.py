@@ -32,6 +32,8 @@ def add_settings(stack: Stack, study: Draft) -> None:
     add_seeds(stack, study)
     add_rewind(stack, study)
     stack.remark("More to change on Data and Parameters.")
+    if len(study.runs) == 1:
+        stack.remark("Parameters also tells how to train longer.")
     stack.take(1)
 
 
