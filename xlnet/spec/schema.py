@@ -28,6 +28,8 @@ View = Literal[
     "solver",
     "surface",
     "code",
+    "worth",
+    "threshold",
 ]
 
 

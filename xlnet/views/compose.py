@@ -20,7 +20,9 @@ from xlnet.views import (
     start,
     step,
     surface,
+    threshold,
     training,
+    worth,
 )
 from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import ORANGE
@@ -36,6 +38,8 @@ _VIEWS = {
     "solver": solver.add,
     "surface": surface.add,
     "code": code.add,
+    "worth": worth.add,
+    "threshold": threshold.add,
 }
 _FOR_ANY_LAYERS = {"gradient_check"}
 

@@ -1,0 +1,45 @@
+"""The sheet that says whether the network was worth it, and what it has learned."""
+
+from xlnet.sheet import Style
+from xlnet.views import threshold
+from xlnet.views.dashboard.panel import Stack
+from xlnet.views.draft import DoesNotFit, Draft
+from xlnet.views.look import FORWARD, add_title
+from xlnet.views.predictions import Predictions
+from xlnet.views.tabs import Chapter
+from xlnet.views.worth import along, classes, comparison, influence
+
+_ANSWER_ROW = 2
+_BAND = Style(size=11, bold=True, fill=FORWARD.light, indent=1, align="left")
+_FEW_CLASSES = 10
+
+
+def add(study: Draft, predictions: Predictions) -> None:
+    data = study.data
+    if data.feature_axis != data.input_axis or data.training.rows.size < 4:
+        raise DoesNotFit("a table with four training rows or more")
+    if "threshold" in study.book.names:
+        raise DoesNotFit("a workbook without the view threshold, which is a part of it")
+    purpose = "the network beside a linear model, and which inputs matter to it."
+    sheet = study.add_tab("Worth it", FORWARD.dark, Chapter.POINT, purpose)
+    targets = ", ".join(column.name for column in study.dataset.target_columns)
+    explanation = f"Predicting {targets}, with the network as it is at the Dashboard's iteration."
+    add_title(sheet, study.about_first("Was the network worth it?"), explanation, column=1)
+    left, middle, right = threshold.three_stacks(Stack(sheet, 0, 0, _ANSWER_ROW + 2))
+
+    answer = comparison.add(left, study, predictions)
+    width = right.left + right.width - left.left
+    Stack(sheet, left.left, width, _ANSWER_ROW).line((width, answer, _BAND))
+    sheet.heights |= {_ANSWER_ROW: 26, _ANSWER_ROW + 1: 8}
+    columns = influence.add(middle, study, predictions)
+    along.add(right, study, predictions, columns)
+
+    count = len(study.dataset.classes)
+    if 0 < count <= _FEW_CLASSES:
+        classes.add([left], study, predictions)
+    if count == 2:
+        left.row = middle.row = max(left.row, middle.row)
+        threshold.add_panels(left, middle, study, predictions)
+    elif count > _FEW_CLASSES:
+        left.row = middle.row = right.row = max(left.row, middle.row, right.row) + 1
+        classes.add([left, middle, right], study, predictions)

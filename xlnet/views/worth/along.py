@@ -1,0 +1,153 @@
+"""The prediction along one chosen input, averaged over some rows: its partial dependence."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from xlnet.calc import Axis, Expr, Pick, Ref
+from xlnet.calc.entries import blank, is_same_text
+from xlnet.calc.functions import (
+    either,
+    fixed,
+    floor,
+    joined,
+    larger,
+    largest,
+    ln,
+    place_of_largest,
+    smaller,
+    smallest,
+    total,
+    where,
+)
+from xlnet.nn import scores
+from xlnet.sheet import Accepts, Chart, ChartAxis
+from xlnet.views.charts import line
+from xlnet.views.dashboard.panel import Stack
+from xlnet.views.draft import Draft
+from xlnet.views.look import DATA, EDITABLE, FORWARD, PLAIN, WORDS, add_title, sentence
+from xlnet.views.predictions import Predictions, class_labels, class_name
+from xlnet.views.table import BODY, Table
+from xlnet.views.threshold import HEAD, LABEL
+from xlnet.views.worth.influence import CHART_ROWS, Columns, sampled_rows
+
+_POINTS = Axis("point along the input", 11)
+_FORMULAS = 1500
+_MOST_LINES = 4
+_AMOUNT, _GAP_MARK = 0, -1  # beside the labels' numbers, from 1
+
+
+def add(stack: Stack, study: Draft, predictions: Predictions, columns: Columns) -> None:
+    model, part, inputs = study.model, study.data.training, study.data.input_axis
+    (listed,), own = columns.numbers.axes, study.dataset.input_columns
+    chosen = model.define("input to follow", columns.strongest, is_text=True)
+    study.book.names["chosen_input"] = chosen
+    row = stack.row
+    stack.line((2, "Choose an input", LABEL))
+    accepts = Accepts("Choose from the list.", options="column_names")
+    style = EDITABLE.but(shrink=True)
+    stack.sheet.place(chosen, row, stack.left + 2, style, (1, 2), accepts)
+
+    first = len(model.equations.quantities)
+    matches = model.define("is it chosen?", is_same_text(columns.names, joined(chosen, "")) * 1)
+    number = model.define("chosen column", place_of_largest(matches, listed))
+    is_chosen = model.define("does it belong to that column?", columns.of_inputs.equals(number) * 1)
+    counts = [min(len(column.categories), _POINTS.size) for column in own]
+    count = model.define(
+        "labels of the chosen column", Pick(model.given("labels", counts, listed), listed, number)
+    )
+    kinds = model.given("label that the input stands for", _kinds(study), inputs)
+    points = model.numbering(_POINTS)
+    label = model.define("label at the point", smaller(points, count))
+    low = model.define("smallest value", smallest(part.inputs, part.rows))
+    high = model.define("largest value", largest(part.inputs, part.rows))
+    share = where(kinds.equals(_AMOUNT), (points - 1) / (_POINTS.size - 1), kinds.equals(label) * 1)
+    settings = model.define("value at the point", low + (high - low) * share, _POINTS)
+    in_units = scaling.undo(settings) if (scaling := study.data.input_scaling) else settings
+    amount = total(is_chosen * kinds.equals(_AMOUNT) * in_units, inputs)
+    x = model.define("position in the chart", where(count > 0, label, amount))
+    firsts = np.cumsum([0, *counts[:-1]])
+    before = Pick(model.given("labels before the column", firsts, listed), listed, number)
+    texts = [each for column in own for each in column.categories[: _POINTS.size]] or [""]
+    all_labels = Axis("label", len(texts))
+    labels = model.given("label", texts, all_labels)
+
+    sheet = study.book.add_sheet("Along an input", DATA.dark)
+    add_title(sheet, sheet.name, "Some training rows, with the chosen input set to each value.")
+    sample, places = sampled_rows(study, predictions, _POINTS.size, _FORMULAS)
+    passes = BODY + sample * _POINTS.size + _POINTS
+    table = Table(sheet, [passes, BODY + _POINTS, BODY + listed, BODY + all_labels, BODY])
+    for k, quantity in enumerate(model.equations.quantities[first:], first):
+        style = WORDS if quantity.is_text else DATA.cell
+        table.add(sentence(quantity.meaning), DATA, model.equations.whole(k), style=style)
+    rows = part.inputs.at(part.rows, places)
+    trace = study.trace(study.shown, rows + is_chosen * (settings - rows), sample)
+    table.add_traces(trace)
+    answers = model.define("prediction", study.data.in_units(scores.mean(trace.outputs, sample)))
+    table.add("Mean prediction", FORWARD, answers)
+    study.book.names |= {"along_inputs": x, "along_predictions": answers}
+
+    stack.chart(_chart(study, x, answers, any(counts)), CHART_ROWS - 1)
+    stack.remark(f"The mean prediction for {sample.size} training rows, their other inputs kept.")
+    is_listed = either(count.equals(0), points <= count)
+    name = joined(label, ": ", Pick(labels, all_labels, larger(before + label, 1)))
+    _add_list(stack, study, predictions, is_listed, where(count > 0, name, _digits(x)), answers)
+
+
+def _kinds(study: Draft) -> list[int]:
+    kinds: list[int] = []
+    for column in study.dataset.input_columns:
+        count = len(column.categories)
+        own = range(count + 1 - len(column.headers), count + 1) if count else (_AMOUNT, _GAP_MARK)
+        kinds += own[: len(column.headers)]
+    return kinds
+
+
+def _digits(x: Ref) -> Expr:
+    """As text, with as many decimals as tell the points apart."""
+    span = x.at(_POINTS, _POINTS.size - 1) - x.at(_POINTS, 0)
+    return fixed(x, larger(2 - floor(ln(larger(span, 1e-9)) / float(np.log(10)) + 1e-6), 0))
+
+
+def _chart(study: Draft, x: Ref, answers: Ref, has_labels: bool) -> Chart:
+    dataset, outputs = study.dataset, study.network.outputs
+    names = class_labels(study)[-outputs.size :] if dataset.classes else dataset.target_names
+    drawn = list(range(outputs.size))
+    if dataset.classes:  # the commonest
+        drawn.sort(key=lambda k: -dataset.targets[:, k].sum())
+    series = [
+        replace(line(number, names[k], x, answers.at(outputs, k)), marker="circle", marker_size=4)
+        for number, k in enumerate(drawn[:_MOST_LINES])
+    ]
+    y = ChartAxis(names[0] if outputs.size == 1 else "Prediction")
+    if dataset.task != "regression":
+        y = ChartAxis("Probability" + f" of {names[0]}" * (outputs.size == 1), 0, 1, number="0%")
+    across = ChartAxis("The chosen input" + "; labels by their number below" * has_labels)
+    return Chart("The prediction along that input", across, y, tuple(series))
+
+
+def _add_list(
+    stack: Stack,
+    study: Draft,
+    predictions: Predictions,
+    is_listed: Expr,
+    values: Expr,
+    answers: Ref,
+) -> None:
+    outputs, names = study.network.outputs, predictions.class_names
+    title, style = study.dataset.target_names[0], FORWARD.cell
+    if names and outputs.size > 1:
+        title, likeliest = "Likeliest class", class_name(names, place_of_largest(answers, outputs))
+        style = style.but(number="General")
+        answer = stack.shown("likeliest class", where(is_listed, likeliest, ""), is_text=True)
+    else:
+        answer = stack.shown("prediction", where(is_listed, answers.at(outputs, 0), blank))
+        if study.dataset.task != "regression":
+            title, style = (
+                f"Probability of {class_labels(study)[1] if names else title}",
+                style.but(number="0%"),
+            )
+    stack.line((2, "The chosen input", HEAD), (2, title, HEAD))
+    rows = stack.take(_POINTS.size) + _POINTS
+    value = stack.shown("value of the chosen input", where(is_listed, values, ""), is_text=True)
+    stack.sheet.place(value, rows, stack.left, PLAIN, (1, 2))
+    stack.sheet.place(answer, rows, stack.left + 2, style, (1, 2))
