@@ -28,6 +28,8 @@ _PICTURED = {
     "xor": "Training!A1:U31",
     "one-step": "First step!A1:U42",
     "linear": "Surface!A1:AQ27",
+    "threshold": "Threshold!A1:P25",
+    "linear": "Surface!A1:BH34",
 }
 _API = """
 ## Python

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xlnet.data import Dataset, Split, load, split
+from xlnet.data.default_views import views_for_table
 from xlnet.data.defaults import defaults_for
 from xlnet.data.image_defaults import image_defaults
 from xlnet.data.synthetic import playground_rows
@@ -82,6 +83,9 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
     in_batches = any(each.training.batch_size != "all" for each in spec.variants.values())
     shuffle = in_batches and table is not None
     parts = parts or split(dataset, spec.data.validation, spec.network.seed, shuffle)
+    if table and "views" not in given.get("workbook", {}):
+        views = views_for_table(spec, dataset, len(parts.training))
+        spec = replace(spec, workbook=replace(spec.workbook, views=views))
     sources = tuple(each for each in (path, table) if each)
     told = tuple(map(_legible, (*dataset.notes, *parts.notes, *notes)))
     return Problem(

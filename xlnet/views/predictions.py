@@ -175,7 +175,8 @@ def class_labels(study: Draft) -> list[str]:
     """A bare 0 or 1 says nothing without its column's name."""
     dataset = study.dataset
     is_bare = not dataset.target_columns[0].categories and len(dataset.target_names) == 1
-    return [f"{dataset.target_names[0]} = {name}" if is_bare else name for name in dataset.classes]
+    column = "column " * dataset.codebook.is_numbered + dataset.target_names[0]
+    return [f"{column} = {name}" if is_bare else name for name in dataset.classes]
 
 
 def class_name(class_names: Ref, number: Expr) -> Expr:

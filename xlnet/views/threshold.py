@@ -144,7 +144,7 @@ def add_panels(
         ("recall", f"Recall: of the actual {trial.name}, found", ratio(hits, hits + misses)),
         ("accuracy", "Accuracy: of all rows, right", (hits + passes) / trial.rows.size),
     ]:
-        names[f"threshold_{name}"] = numbers.shown(name, value)
+        names[f"threshold_{name}"] = study.model.allow_blanks(numbers.shown(name, value))
         numbers.line((COLUMNS - 1, label, LABEL), (1, names[f"threshold_{name}"], SHARE))
     names["roc_area"] = numbers.shown("area under the ROC curve", area)
     label = "Area under the ROC curve (guessing: 0.5)"
@@ -152,7 +152,9 @@ def add_panels(
     numbers.remark("Moving the threshold retrains nothing. The other sheets keep to 0.5.")
 
     series = (
-        Series("Guessing", curve.false_alarms, curve.false_alarms, GREY, 1, "dash"),
+        Series(
+            "Guessing", curve.false_alarms, curve.false_alarms, GREY, 1, "dash", in_legend=False
+        ),
         Series("Network", curve.false_alarms, curve.recall, BLUE),
         _mark(chosen.false_alarms, chosen.recall),
     )
@@ -161,7 +163,7 @@ def add_panels(
         replace(_UNIT, title="Recall"),
     )
     rows = max(_CHART_ROWS if chart.row < BODY else 0, numbers.row - chart.row)
-    chart.chart(Chart("ROC curve; ● is your threshold", *axes, series), rows)
+    chart.chart(Chart("ROC curve (●: your threshold; dashes: guessing)", *axes, series), rows)
     inner = curve.threshold.axes[0].shortened(len(_THRESHOLDS))
     return Rates(*(each.at(each.axes[0], inner + 1) for each in curve)), chosen
 

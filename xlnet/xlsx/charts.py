@@ -76,7 +76,8 @@ class ChartWriter:
             made.set_plotarea(clear | {"layout": {"x": 0, "y": 0, "width": 1, "height": 1}})
         for series in chart.series:
             made.add_series(self._bars(series) if chart.has_bars else self._series(series))
-        made.set_x_axis(_axis(chart.x))
+        # Bars run from the top down, which puts their scale's low side at the top.
+        made.set_x_axis(_axis(chart.x) | ({"label_position": "high"} if chart.has_bars else {}))
         made.set_y_axis(_NAMES_OF_BARS if chart.has_bars else _axis(chart.y))
         unlisted = [k for k, series in enumerate(chart.series) if not series.in_legend]
         side, points = _legend([each for each in chart.series if each.in_legend], **size)

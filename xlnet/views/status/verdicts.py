@@ -79,9 +79,14 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
     retry = f"Try another learning rate or {other_start}"
     or_data = "; if none helps, the inputs say too little." if signs.held_out else "."
     if standing.beats_guess and signs.held_out:
+        advice: Operand = retry + or_data
+        if threshold := study.book.names.get("threshold"):
+            sheet = study.book.locate(threshold).sheet
+            lower = f"Its probabilities do tell something: try another threshold, on {sheet}."
+            advice = where(left < _GUESSING, lower, advice)
         yield Case(
             where(standing.beats_guess, 0, 1),
-            f"No better than always answering the commonest class. {retry}{or_data}",
+            joined("No better than always answering the commonest class. ", advice),
         )
     # A classifier has its answers right well before its loss is gone.
     low = 0.1 if study.dataset.task == "regression" else 0.15

@@ -23,7 +23,10 @@ def add(study: Draft, predictions: Predictions) -> None:
     purpose = "the network beside a linear model, and which inputs matter to it."
     sheet = study.add_tab("Worth it", FORWARD.dark, Chapter.POINT, purpose)
     targets = ", ".join(column.name for column in study.dataset.target_columns)
-    explanation = f"Predicting {targets}, with the network as it is at the Dashboard's iteration."
+    which = "column " * study.dataset.codebook.is_numbered
+    explanation = (
+        f"Predicting {which}{targets}, with the network as it is at the Dashboard's iteration."
+    )
     add_title(sheet, study.about_first("Was the network worth it?"), explanation, column=1)
     left, middle, right = threshold.three_stacks(Stack(sheet, 0, 0, _ANSWER_ROW + 2))
 

@@ -20,7 +20,7 @@ from xlnet.calc.functions import (
     where,
 )
 from xlnet.nn import scores
-from xlnet.sheet import Accepts, Chart, ChartAxis
+from xlnet.sheet import Accepts, Chart, ChartAxis, decimals
 from xlnet.views.charts import line
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
@@ -141,7 +141,10 @@ def _add_list(
         answer = stack.shown("likeliest class", where(is_listed, likeliest, ""), is_text=True)
     else:
         answer = stack.shown("prediction", where(is_listed, answers.at(outputs, 0), blank))
-        if study.dataset.task != "regression":
+        if study.dataset.task == "regression":
+            size = float(np.abs(study.dataset.targets[:, 0]).max())
+            style = style.but(number=decimals(0 if size >= 1000 else 2) if size >= 1 else "General")
+        else:
             title, style = (
                 f"Probability of {class_labels(study)[1] if names else title}",
                 style.but(number="0%"),
@@ -149,5 +152,5 @@ def _add_list(
     stack.line((2, "The chosen input", HEAD), (2, title, HEAD))
     rows = stack.take(_POINTS.size) + _POINTS
     value = stack.shown("value of the chosen input", where(is_listed, values, ""), is_text=True)
-    stack.sheet.place(value, rows, stack.left, PLAIN, (1, 2))
-    stack.sheet.place(answer, rows, stack.left + 2, style, (1, 2))
+    stack.sheet.place(study.model.allow_blanks(value), rows, stack.left, PLAIN, (1, 2))
+    stack.sheet.place(study.model.allow_blanks(answer), rows, stack.left + 2, style, (1, 2))

@@ -45,7 +45,7 @@ def add(stacks: list[Stack], study: Draft, predictions: Predictions) -> None:
         ]
         for column, (name, value, style) in enumerate(figures, stack.left + 1):
             ref = stack.shown(f"{name} of the class", value.at(classes, listed + first))
-            stack.sheet.place(ref, top + listed, column, style)
+            stack.sheet.place(model.allow_blanks(ref), top + listed, column, style)
             if len(stacks) == 1:
                 study.book.names[f"class_{name}"] = ref
     stacks[0].remark(

@@ -1,0 +1,177 @@
+"""The sheet Worth it, on tables whose truth is known."""
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import precision_score, recall_score, roc_auc_score
+
+import xlnet
+from tests.lint import lint
+from tests.workbooks import Live, assert_verifies, stored
+from xlnet import reference
+from xlnet.calc import Const
+from xlnet.calc.entries import BLANK
+from xlnet.problem import resolve
+
+TRAINING = {"hidden": [8], "activation": "tanh", "optimizer": "adam", "learning_rate": 0.05}
+TRAINING |= {"batch_size": 32, "iterations": 200, "decay": 200, "l2": 0.0}
+QUICK = {"hidden": [2], "batch_size": 2, "iterations": 2, "learning_rate": 0.01}
+RANDOM = np.random.default_rng(0)
+A, B, C, NOISE = RANDOM.uniform(-1, 1, (4, 400)).round(2)
+COLOUR = RANDOM.choice(["blue", "green", "red"], 400)
+PRICE = {"unused": C, "size": 50 + 10 * A, "colour": COLOUR, "age": B}
+PRICE["y"] = (1000 + 300 * A + 50 * B + 200 * (COLOUR == "green") + 10 * NOISE).round()
+
+
+def table(folder, columns):
+    rows = [columns, *zip(*columns.values(), strict=True)]
+    (folder / "table.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
+    return str(folder / "table.csv")
+
+
+def live_on(folder, columns, settings=TRAINING):
+    return Live(file=table(folder, columns), **{"target": "y"} | settings)
+
+
+def parts(live):
+    return [
+        live(f"{part}_{what}")
+        for part in ("training", "validation")
+        for what in ("inputs", "targets")
+    ]
+
+
+@pytest.fixture(scope="module")
+def prices(tmp_path_factory):
+    return live_on(tmp_path_factory.mktemp("prices"), PRICE)
+
+
+def test_the_linear_model_is_least_squares(prices):
+    x, y, held_x, held_y = parts(prices)
+    theirs = LinearRegression().fit(x, y).score(held_x, held_y)
+    assert prices("linear_score") == pytest.approx(theirs, abs=1e-3)
+    assert not prices("worth").startswith("Yes")
+
+
+def test_the_typical_error_is_in_the_targets_unit(prices):
+    assert 4 < prices("typical_error") < 12  # the noise alone gives 5
+
+
+def test_inputs_are_ranked_and_a_text_column_is_one_bar(prices):
+    assert list(prices("influence_names")) == ["size", "colour", "age", "unused"]
+    # Two uniform draws are a third of their range apart; two colours differ in green 4 times in 9.
+    assert prices("influences")[:3] == pytest.approx([200, 89, 33], rel=0.3)
+    assert prices("influences")[3] < 10
+
+
+def test_the_prediction_follows_the_chosen_input(prices):
+    def along(name):
+        chosen = prices.study.book.names["chosen_input"]
+        rules = prices.study.model.equations.rules
+        (k,) = (k for k, rule in enumerate(rules) if rule.target == chosen)
+        formula, rules[k] = rules[k], replace(rules[k], expr=Const(name))
+        try:
+            return prices("along_inputs"), prices("along_predictions").ravel()
+        finally:
+            rules[k] = formula
+
+    assert prices("chosen_input") == "size"
+    sizes, predicted = along("size")
+    assert sizes == pytest.approx(np.linspace(40, 60, 11), abs=0.3)
+    assert np.polyfit(sizes, predicted, 1)[0] == pytest.approx(30, rel=0.05)
+    labels, predicted = along("colour")
+    assert list(labels[:4]) == [1, 2, 3, 3]
+    assert predicted[:3] - predicted[0] == pytest.approx([0, 200, 0], abs=15)
+    assert np.ptp(along("unused")[1]) < 15
+
+
+def test_a_network_is_worth_it_where_inputs_act_together(tmp_path):
+    live = live_on(tmp_path, {"c": C, "a": A, "b": B, "y": A * B})
+    assert live("worth").startswith("Yes") and live("linear_score") < 0.1
+    assert live("influence_names")[2] == "c"
+
+
+def test_a_linear_model_can_win_and_noise_has_no_winner(prices, tmp_path):
+    assert prices("worth", show_iteration=5).startswith("No: a linear model")
+    assert live_on(tmp_path, {"a": A, "b": B, "y": NOISE})("worth").startswith("No: neither")
+
+
+@pytest.mark.parametrize("cuts", [[0.7], [-0.7], [-0.4, 0.5]])
+def test_classes_have_their_discriminant_precision_and_recall(tmp_path, cuts):
+    labels = np.array(list("pqr"))[np.digitize(A + 0.5 * B + 0.6 * NOISE, cuts)]
+    live = live_on(tmp_path, {"a": A, "b": B, "c": C, "y": labels})
+    x, y, held_x, held_y = parts(live)
+    y, held_y = (each.argmax(axis=1) if len(cuts) > 1 else each[:, 0] for each in (y, held_y))
+    theirs = LinearDiscriminantAnalysis().fit(x, y).score(held_x, held_y)
+    assert live("linear_score") == pytest.approx(theirs, abs=1e-9)
+
+    outputs = held_out_outputs(live)
+    called = outputs.argmax(axis=1) if len(cuts) > 1 else outputs[:, 0] > 0.5
+    for name, score in ("precision", precision_score), ("recall", recall_score):
+        assert live(f"class_{name}") == pytest.approx(score(held_y, called, average=None))
+    if len(cuts) == 1:
+        assert live("roc_area") == pytest.approx(roc_auc_score(held_y, outputs[:, 0]), abs=0.01)
+        rare = int(cuts[0] > 0)
+        flagged = (outputs[:, 0] if rare else 1 - outputs[:, 0]) > 0.2
+        recall = recall_score(held_y == rare, flagged)
+        assert live("threshold_recall", threshold=0.2) == pytest.approx(recall)
+        assert live("threshold_precision", threshold=1) == BLANK
+
+
+def held_out_outputs(live):
+    sizes = live.study.network.sizes
+    net = reference.dense_net(sizes, live.study.spec.network.activations, live.study.spec.training)
+    parameters = net.named(live("parameter_history")[-1])
+    return reference.predict(net, parameters, live("validation_inputs"))
+
+
+def test_the_sheet_is_live_in_libreoffice(office, tmp_path):
+    columns = {name: values[:40] for name, values in PRICE.items()}
+    path = xlnet.build(
+        None, tmp_path / "a.xlsx", data=table(tmp_path, columns), target="y", **QUICK
+    ).path
+    assert lint(path) == [] and stored(path)("linear_score").item() > 0.95
+    with office.open(path) as book:
+        book.set("chosen_input", "colour")
+        book.set("data_targets", [[float(each)] for each in C[:40] + NOISE[:40]])
+        x, y, held_x, held_y = (
+            book.get(f"{part}_{what}")
+            for part in ("training", "validation")
+            for what in ("inputs", "targets")
+        )
+        theirs = LinearRegression().fit(x, y).score(held_x, held_y)
+        assert book.get("linear_score")[0][0] == pytest.approx(theirs, abs=0.03) and theirs < 0.8
+        assert book.get("along_inputs")[:3] == [[1], [2], [3]]
+        book.save(tmp_path / "edited.xlsx")
+        book.set("learning_rate", 1e90)
+        assert book.get("status")[0][0].startswith("Diverged")
+    assert_verifies(tmp_path / "edited.xlsx")
+
+
+@pytest.mark.parametrize(("inputs", "classes"), [(500, 0), (4, 100)])
+def test_it_fits_the_widest_table_and_the_most_classes(tmp_path, inputs, classes):
+    x = RANDOM.normal(size=(1000, inputs)).round(1)
+    y = (
+        np.array([f"k{k % classes}" for k in range(1000)])
+        if classes
+        else (3 * x[:, 7] + x[:, 9]).round(1)
+    )
+    x[:, 0] += np.arange(1000) % classes if classes else 0
+    live = live_on(tmp_path, {f"x{k}": each for k, each in enumerate(x.T)} | {"y": y}, QUICK)
+    book = live.study.book
+    (sheet,) = (each for each in book.sheets if each.name == "Worth it")
+    assert sheet.one_page and sheet.used[0] < 75
+    assert live("linear_score") > (0.15 if classes else 0.9)
+
+
+def test_a_table_gets_the_sheets_that_suit_it(tmp_path):
+    def views(**settings):
+        return resolve(
+            None, {"file": table(tmp_path, PRICE), "target": "y"} | QUICK | settings
+        ).spec.workbook.views
+
+    assert views() == ("worth", "step")
+    assert views(hidden=[40, 40]) == views(batch_size="all") == ("worth",)
+    assert views(views=[]) == ()
