@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from xlnet.data.dataset import Dataset
 from xlnet.spec import Spec
+from xlnet.spec.layers import Dense
 from xlnet.spec.schema import View
 
 _FEWEST_ROWS = 10
@@ -12,9 +13,10 @@ _MOST_PARAMETERS, _LARGEST_BATCH = 600, 100
 
 
 def views_for_table(spec: Spec, dataset: Dataset, training_rows: int) -> tuple[View, ...]:
-    if dataset.codebook.is_image:
+    if spec.data.image or spec.data.steps:
         return spec.workbook.views
-    sizes = dataset.inputs.shape[1], *spec.network.hidden, dataset.targets.shape[1]
+    widths = (layer.size for layer in spec.network.hidden_layers if isinstance(layer, Dense))
+    sizes = dataset.inputs.shape[1], *widths, dataset.targets.shape[1]
     parameters = sum((inputs + 1) * neurons for inputs, neurons in pairwise(sizes))
     batch = training_rows if spec.training.batch_size == "all" else spec.training.batch_size
     fits: dict[View, bool] = {

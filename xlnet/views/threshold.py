@@ -110,7 +110,7 @@ def add_panels(
     threshold = names["threshold"] = study.model.given("threshold", 0.5)
     numbers.heading(f"A threshold, on the {trial.rows.size:,} {scored.part.title} rows")
     row = numbers.row
-    numbers.line((COLUMNS - 1, f"Say {trial.name} above a probability of", LABEL))
+    numbers.line((COLUMNS - 1, f"Flag “{trial.name}” above a probability of", LABEL))
     accepts = Accepts("Type a number from 0 to 1.", 0, 1)
     numbers.sheet.place(threshold, row, numbers.left + COLUMNS - 1, EDITABLE, accepts=accepts)
     numbers.take(1)
@@ -138,11 +138,15 @@ def add_panels(
     for name, label, value in [
         (
             "precision",
-            f"Precision: of those called {trial.name}, right",
+            "Precision: the share of flags that are right",
             ratio(hits, hits + alarms),
         ),
-        ("recall", f"Recall: of the actual {trial.name}, found", ratio(hits, hits + misses)),
-        ("accuracy", "Accuracy: of all rows, right", (hits + passes) / trial.rows.size),
+        ("recall", "Recall: the share of cases that are flagged", ratio(hits, hits + misses)),
+        (
+            "accuracy",
+            "Accuracy: the share of all rows that are right",
+            (hits + passes) / trial.rows.size,
+        ),
     ]:
         names[f"threshold_{name}"] = study.model.allow_blanks(numbers.shown(name, value))
         numbers.line((COLUMNS - 1, label, LABEL), (1, names[f"threshold_{name}"], SHARE))
@@ -159,7 +163,7 @@ def add_panels(
         _mark(chosen.false_alarms, chosen.recall),
     )
     axes = (
-        replace(_UNIT, title=f"False alarms: {trial.other} called {trial.name}"),
+        replace(_UNIT, title=f"False alarms: share of “{trial.other}” flagged"),
         replace(_UNIT, title="Recall"),
     )
     rows = max(_CHART_ROWS if chart.row < BODY else 0, numbers.row - chart.row)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from xlnet.calc import Expr, Operand
-from xlnet.calc.functions import both, either, fixed, joined, smaller, where
+from xlnet.calc.functions import both, either, joined, larger, rounded, smaller, where
 from xlnet.views.draft import Draft
 from xlnet.views.look import sentence
 from xlnet.views.standing import Standing
@@ -109,7 +109,7 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
     yield Case(left < _GOOD, f"Converged: {the_loss} is low, and has settled.", False)
     settled = joined(
         f"{the_loss} has settled ",
-        fixed(100 * (1 - left), 0),
+        rounded(100 * larger(1 - left, 0), 0),
         "% below that of one guess for all rows.",
     )
     if not signs.held_out:

@@ -14,6 +14,7 @@ from xlnet.calc.functions import (
     largest,
     ln,
     place_of_largest,
+    rounded,
     smaller,
     smallest,
     total,
@@ -105,7 +106,8 @@ def _kinds(study: Draft) -> list[int]:
 def _digits(x: Ref) -> Expr:
     """As text, with as many decimals as tell the points apart."""
     span = x.at(_POINTS, _POINTS.size - 1) - x.at(_POINTS, 0)
-    return fixed(x, larger(2 - floor(ln(larger(span, 1e-9)) / float(np.log(10)) + 1e-6), 0))
+    digits = larger(2 - floor(ln(larger(span, 1e-9)) / ln(10) + 1e-6), 0)
+    return fixed(rounded(x, digits) + 0, digits)  # or IronCalc writes -0
 
 
 def _chart(study: Draft, x: Ref, answers: Ref, has_labels: bool) -> Chart:
