@@ -29,7 +29,6 @@ _PICTURED = {
     "one-step": "First step!A1:U42",
     "linear": "Surface!A1:AQ27",
     "threshold": "Threshold!A1:P25",
-    "linear": "Surface!A1:BH34",
 }
 _API = """
 ## Python

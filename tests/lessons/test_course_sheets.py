@@ -1,5 +1,7 @@
 """The Surface and Code sheets, for any spec that asks for them."""
 
+import re
+
 import numpy as np
 import pytest
 from openpyxl import load_workbook
@@ -97,11 +99,13 @@ def test_the_code_is_the_layer_of_two_at_the_shown_iteration(office, built_lesso
 def test_each_point_carries_the_name_of_its_row(tmp_path):
     names = ["=1+1", "b & <c>", "猫", "d"]
     path = build_spec(tmp_path, code_spec(row_names=names, validation=0.25))
-    sheet = load_workbook(path)["Code"]
+    book = load_workbook(path)
+    sheet = book["Code"]
     labelled = [series for series in sheet._charts[0].series if series.dLbls]
     assert sorted(series.tx.v for series in labelled) == sorted(names)
     for series in labelled:
-        across = sheet[series.xVal.numRef.f.partition("!")[2].replace("$", "")]
+        home, _, cell = series.xVal.numRef.f.replace("$", "").partition("!")
+        across = sheet[re.search(r"Code!([A-Z]+\d+)", book[home][cell].value.replace("$", ""))[1]]
         name = across.offset(0, -1)
         assert name.value == series.tx.v and name.data_type == "s"
     rows = [XOR["inputs"].index(row) for row in stored(path)("training_inputs").tolist()]

@@ -41,7 +41,7 @@ _VIEWS = {
     "worth": worth.add,
     "threshold": threshold.add,
 }
-_FOR_ANY_LAYERS = {"gradient_check"}
+_FOR_ANY_LAYERS = {"worth", "threshold", "gradient_check"}
 
 
 def compose(problem: Problem) -> Draft:

@@ -18,6 +18,8 @@ def add(study: Draft, predictions: Predictions) -> None:
     data = study.data
     if data.feature_axis != data.input_axis or data.training.rows.size < 4:
         raise DoesNotFit("a table with four training rows or more")
+    if study.spec.data.image or study.spec.data.steps:
+        raise DoesNotFit("plain columns as inputs, not an image or a sequence")
     if "threshold" in study.book.names:
         raise DoesNotFit("a workbook without the view threshold, which is a part of it")
     purpose = "the network beside a linear model, and which inputs matter to it."
