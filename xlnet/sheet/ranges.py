@@ -18,8 +18,11 @@ def spanned(expr: Reduce, book: Book) -> tuple[Axis, ...]:
     """As many of the reduction's axes as ranges can span. The others are written term by term."""
     over = tuple(axis for axis in expr.over if axis.size > 1)
     if expr.function != "SUM":
-        fits = over and isinstance(expr.operand, Ref) and _is_filled(expr.operand, over, book)
-        return over if fits and (expr.function != "ARGMAX" or len(over) == 1) else ()
+        if not over or not isinstance(ref := expr.operand, Ref):
+            return ()
+        if expr.function == "ARGMAX":
+            return over if len(over) == 1 and _is_filled(ref, over, book) else ()
+        return over if _is_filled(ref, over, book) or _has_blank_gaps(ref, over, book) else ()
     subsets = (each for count in range(len(over)) for each in combinations(over, count + 1))
     for axes in sorted(subsets, key=term_count, reverse=True):
         if term_count(axes) >= _FEWEST_TERMS and _fits(expr.operand, axes, book):

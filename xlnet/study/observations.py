@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
+from xlnet import reference
 from xlnet.calc import Axis, Expr, Pick, Ref
 from xlnet.calc.functions import largest, smallest
 from xlnet.nn.claims import Claims, Prepared
@@ -68,6 +69,19 @@ class Observations:
     def label_lists(self) -> dict[str, Ref]:
         """By the name of an input's column."""
         return {each.column.name: each.labels for each in self.input_entries if each.labels}
+
+    @property
+    def pixel_range(self) -> tuple[float, float]:
+        """An image's lightest and darkest value, as it was built; for colours only."""
+        pixels = self.setup.problem.dataset.inputs
+        return float(np.nanmin(pixels)), float(np.nanmax(pixels))
+
+    @property
+    def scaled_pixel_range(self) -> tuple[float, float]:
+        problem = self.setup.problem
+        pixels = np.append(self.pixel_range, problem.dataset.inputs).reshape(-1, 1)
+        low, high = reference.preparation(pixels, problem.spec.data.scale).apply(pixels[:2]).ravel()
+        return float(low), float(high)
 
     @property
     def feature_names(self) -> list[str]:

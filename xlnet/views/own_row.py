@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from xlnet.calc import Ref
+from xlnet.calc import Array, Ref
+from xlnet.calc.entries import BLANK, or_zero
 from xlnet.nn.trace import Trace
 from xlnet.sheet import Accepts
 from xlnet.study.encoding import Entry, assign_encoded, labels_of, spans
@@ -32,8 +33,8 @@ def add(study: Draft) -> OwnRow:
     add_title(sheet, "Your own observation", "From the Dashboard's cells, through the network.")
     raw = model.declare("input of your own observation", axis)
     examples = np.nan_to_num(study.dataset.inputs[np.isnan(study.dataset.inputs).sum(1).argmin()])
-    fields = []
-    for column, place in spans(study.dataset.input_columns, axis):
+    fields = [_drawing(study, raw, examples)] if study.spec.data.image else []
+    for column, place in () if fields else spans(study.dataset.input_columns, axis):
         example, meaning = examples[place.lowest : place.highest + 1], f"your own {column.name}"
         if labels := data.label_lists.get(column.name):
             label = labels_of(column, example[np.newaxis])[0]
@@ -54,3 +55,17 @@ def add(study: Draft) -> OwnRow:
     trace = study.trace(study.shown, inputs, None)
     table.add_traces(trace)
     return OwnRow(fields, trace)
+
+
+def _drawing(study: Draft, raw: Ref, example: Array) -> Field:
+    model, axes = study.model, study.network.input_axes
+    pixels = np.where(example == 0, BLANK, example).reshape([axis.size for axis in axes])
+    drawing, target = (
+        model.allow_blanks(model.given("your drawing", pixels, *axes)),
+        study.network.shaped(raw),
+    )
+    assert isinstance(target, Ref)
+    model.assign(target, or_zero(drawing))
+    return Field(
+        "drawing", drawing, Accepts("Type a number, or leave it empty.", may_be_blank=True)
+    )

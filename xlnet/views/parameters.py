@@ -4,6 +4,7 @@ from xlnet.calc import Ref
 from xlnet.nn.network import Network
 from xlnet.nn.start import MODULUS, MULTIPLIER, WARM_UP
 from xlnet.sheet import Sheet, decimals
+from xlnet.views import parameter_tiles
 from xlnet.views.charts import cost_chart, parameter_chart
 from xlnet.views.draft import Draft
 from xlnet.views.look import (
@@ -23,8 +24,8 @@ from xlnet.views.tabs import Chapter
 
 _CHART_COLUMNS = 7
 _TRAINING_ON = (
-    "Copy the numbers under Value. Paste them over the start values with Paste Special, as values "
-    "only. The charts and scores go on from there."
+    "Copy the values at the shown iteration. Paste them over the start values with Paste Special, "
+    "as values only. The charts and scores go on from there."
 )
 
 
@@ -41,8 +42,31 @@ def add(study: Draft) -> None:
         explanation += " They come from the seed on the Dashboard until you type over them."
     add_title(sheet, "Parameters", explanation)
     axis = network.parameters
-    table = Table(sheet, [BODY + axis])
     names = model.given("name", network.parameter_names, axis)
+    if network.has_tiles:
+        table = Table(sheet, [BODY], parameter_tiles.add(sheet, study, names))
+    else:
+        table = _add_list(sheet, study, names)
+
+    table.skip()
+    left = table.next_column
+    for _ in range(_CHART_COLUMNS):
+        table.skip(64)
+    if len(study.runs) == 1:
+        sheet.write(TOP, left, "To train on", PARAMETERS.heading, (1, _CHART_COLUMNS))
+        sheet.write(TOP + 1, left, _TRAINING_ON, PARAMETERS.note, (2, _CHART_COLUMNS))
+    sheet.draw(cost_chart(study.run), BODY, left, (12, _CHART_COLUMNS))
+    if chart := parameter_chart(study.run):
+        sheet.draw(chart, BODY + 12, left, (16, _CHART_COLUMNS))
+    table.skip()
+    _add_constants(sheet, study, table.next_column)
+    if study.draws:
+        _add_draws(book.add_sheet("Random", DATA.dark), study, names)
+
+
+def _add_list(sheet: Sheet, study: Draft, names: Ref) -> Table:
+    book, model, network, axis = study.book, study.model, study.network, study.network.parameters
+    table = Table(sheet, [BODY + axis])
     table.add("Name", DATA, names, style=WORDS.but(bold=True))
     roles = _roles(study, network)
     width = min(6.3 * max(map(len, roles)) + 10, 380)
@@ -61,22 +85,8 @@ def add(study: Draft) -> None:
     shown = book.names["shown_parameters"] = model.define("parameter", study.shown)
     table.add("Value", PARAMETERS, shown, note=note, labels=[""], width=80)
     table.add("Gradient", BACKWARD, study.shown_gradient, note=note, labels=[""], width=80)
-
-    table.skip()
-    left = table.next_column
-    for _ in range(_CHART_COLUMNS):
-        table.skip(64)
-    if len(study.runs) == 1:
-        sheet.write(TOP, left, "To train on", PARAMETERS.heading, (1, _CHART_COLUMNS))
-        sheet.write(TOP + 1, left, _TRAINING_ON, PARAMETERS.note, (2, _CHART_COLUMNS))
-    sheet.draw(cost_chart(study.run), BODY, left, (12, _CHART_COLUMNS))
-    if chart := parameter_chart(study.run):
-        sheet.draw(chart, BODY + 12, left, (16, _CHART_COLUMNS))
-    table.skip()
-    _add_constants(sheet, study, table.next_column)
     sheet.frozen = (BODY, 1)
-    if study.draws:
-        _add_draws(book.add_sheet("Random", DATA.dark), study, names)
+    return table
 
 
 def _roles(study: Draft, network: Network) -> list[str]:

@@ -4,14 +4,15 @@ from collections.abc import Collection, Sequence
 
 from xlnet.calc import Axis, Index, IndexLike, Ref
 from xlnet.calc.printing import positions
-from xlnet.nn.network import Network, Parameter
+from xlnet.nn.network import Layer, Network, Parameter
 from xlnet.nn.trace import Step
-from xlnet.sheet import ColourScale, Place, Sheet, Style, decimals
+from xlnet.sheet import Accepts, ColourScale, Place, Sheet, Style, decimals
+from xlnet.views.draft import Draft
 from xlnet.views.look import DIVERGING, HUES, Hue, sentence
 from xlnet.views.table import TOP, Table
 
-TILE_PIXELS = 40
-_GAP_PIXELS = 12
+TILE_PIXELS, PICTURE_PIXELS = 40, 30
+_GAP_PIXELS = 26  # room for two letters
 
 
 def tile(axes: Sequence[Axis], downward: Collection[Axis]) -> Place:
@@ -33,9 +34,20 @@ def step_tile(network: Network, axes: Sequence[Axis]) -> Place:
     )
 
 
-def parameter_tile(network: Network, parameter: Parameter) -> Place:
+def parameter_tile(network: Network, layer: Layer, parameter: Parameter) -> Place:
     """A row or a rectangle for each output, one under another, shaped like what it multiplies."""
-    return tile(parameter.axes, {*network.downward, *parameter.outputs})
+    if len(layer.parameters[0].axes) == 1:  # a gain and its bias lie along the features
+        return tile(parameter.axes, ())
+    # A bias stands beside its own weights.
+    model = layer.parameters[0] if parameter.is_bias else parameter
+    whole = tile(model.axes, {*network.downward, *model.outputs})
+    return whole.substitute({axis: 0 for axis in model.axes if axis not in parameter.axes})
+
+
+def ink(study: Draft) -> ColourScale:
+    """From white to dark, for pixels as the network gets them."""
+    low, high = study.data.scaled_pixel_range
+    return ColourScale(((low, "FFFFFF"), (high, "8C8C8C")))
 
 
 def shading(reach: float) -> ColourScale:
@@ -66,11 +78,12 @@ class Tiles(Table):
         note: str = "",
         style: Style | None = None,
         width: float = TILE_PIXELS,
+        accepts: Accepts | None = None,
     ) -> None:
         """`ref` may be a part of a list, such as one tensor of the parameters."""
         sheet, left = self.sheet, self.next_column
         style = style or hue.cell.but(size=8, number=decimals(3))
-        sheet.place(ref, self.row_of(ref) + shape.row, left + shape.column, style)
+        sheet.place(ref, self.row_of(ref) + shape.row, left + shape.column, style, accepts=accepts)
         sheet.book.spaced.add(ref.quantity)
         across = sorted(shape.column.axes, key=shape.column.step, reverse=True)
         labels = [""] * (shape.column.highest + 1)
@@ -91,6 +104,9 @@ class Tiles(Table):
         if step.phase != "error" and step.kind != "activation":
             title += f": {step.layer.title}"
         note = self.notation.equation(step.ref, first) + ",  …" * (shape.area.size > 1)
-        self.add_tile(title, HUES[step.phase], step.ref, shape, note)
         if step.phase == "forward" and shape.row.steps and shape.column.steps:
-            self.sheet.format(step.ref, shading(2))
+            style = HUES[step.phase].cell.but(size=8, number=decimals(2))
+            self.add_tile(title, HUES[step.phase], step.ref, shape, note, style, PICTURE_PIXELS)
+            self.sheet.format(step.ref, shading(3))
+        else:
+            self.add_tile(title, HUES[step.phase], step.ref, shape, note)

@@ -22,6 +22,7 @@ from xlnet.views.look import (
 from xlnet.views.prepared import data_styles
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
+from xlnet.views.tiles import ink
 
 _MOST_ABOVE = 5  # inputs and targets that fit above their columns, in the frozen rows
 _CHART_COLUMNS = 16  # B to Q, so that the parameters start in R
@@ -35,7 +36,7 @@ def add(study: Draft) -> None:
         sheet = study.add_tab(name, PARAMETERS.dark, Chapter.TRAINING, purpose, spare=spare)
         if run.layout == "tiles":
             add_title(sheet, _title(run), training_tiles.ARRANGEMENT)
-            training_tiles.add(sheet, run)
+            training_tiles.add(sheet, run, ink(study) if study.spec.data.image else None)
         else:
             (_in_rows if run.layout == "rows" else _in_blocks)(sheet, run, data_styles(study.data))
         if run.layout != "rows":

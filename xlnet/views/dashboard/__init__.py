@@ -14,7 +14,7 @@ from xlnet.study.run import Run
 from xlnet.study.switchboard import Switchboard
 from xlnet.views import curves
 from xlnet.views.charts import parameter_chart
-from xlnet.views.dashboard import controls, fit, progress, region, switches, weights
+from xlnet.views.dashboard import controls, fit, images, progress, region, switches, weights
 from xlnet.views.dashboard.panel import Pair, Stack
 from xlnet.views.draft import Draft
 from xlnet.views.look import ERROR, FORWARD, LINE_COLOURS, PARAMETERS, RED, YELLOW, add_title, tint
@@ -54,9 +54,12 @@ def add(study: Draft, predictions: Predictions, below_data: Ref) -> None:
     top = _STATUS_ROW + len(study.runs) + len(leads) + 1
     sheet.heights |= {0: 28, 1: 18} | dict.fromkeys(range(_STATUS_ROW, top), 22) | {top - 1: 6}
     left = Stack.on_new_columns(sheet, _MARGIN, _CONTROLS, top)
-    gap, columns = (0, region.COLUMNS) if has_map else (_GAP, _CHARTS)
-    middle = Stack.on_new_columns(sheet, gap, columns, top)
-    right = Stack.on_new_columns(sheet, _GAP, _CHARTS, top)
+    if study.spec.data.image:
+        stacks = [images.on_new_columns(sheet, study, _GAP, top)]
+    else:
+        gap, columns = (0, region.COLUMNS) if has_map else (_GAP, _CHARTS)
+        stacks = [Stack.on_new_columns(sheet, gap, columns, top)]
+        stacks.append(Stack.on_new_columns(sheet, _GAP, _CHARTS, top))
     band = Stack(sheet, left.left, len(sheet.widths) - left.left, _STATUS_ROW)
     runs = standings(study, predictions)
     checkpoints = [curves.add(study, each) for each in runs]
@@ -64,11 +67,34 @@ def add(study: Draft, predictions: Predictions, below_data: Ref) -> None:
     verdicts = [status.judge(*each) for each in zip(runs, checkpoints, strict=True)]
 
     _add_controls(left, study, predictions, runs, menu)
+    effect = progress.loss_chart(study, checkpoints, verdicts)
+    if study.spec.data.image:
+        images.add(
+            stacks[0], study, predictions, [effect, progress.gradient_chart(study, checkpoints)]
+        )
+    else:
+        effect = _add_pictures(stacks, study, predictions, runs, checkpoints, effect)
+
+    lines = status.lines(verdicts, below_data)
+    _add_bands(band, study, lines, leads)
+    _show_effect(study, lines[0].is_warning, effect)
+    _keep_large_numbers_readable(sheet)
+
+
+def _add_pictures(
+    stacks: list[Stack],
+    study: Draft,
+    predictions: Predictions,
+    runs: list[Standing],
+    checkpoints: list[curves.Curves],
+    effect: Chart,
+) -> Chart:
+    """Returns the chart that shows best what an edit does: the fit, or else `effect`, the loss."""
+    (middle, right), sheet, has_map = stacks, stacks[0].sheet, study.data.input_axis.size == 2
     pair = Pair([right] if has_map else [middle, right])
     neurons = sum(study.network.sizes[1:])
     if (switched := study.run.learning.switches) and neurons <= picture.MOST_NEURONS:
         right.chart(picture.network_chart(study, switched), _NETWORK_ROWS)
-    effect = progress.loss_chart(study, checkpoints, verdicts)
     pair.chart(effect)
     for chart in study.featured:
         pair.chart(chart)
@@ -92,11 +118,7 @@ def add(study: Draft, predictions: Predictions, below_data: Ref) -> None:
     if needed > right.width:
         sheet.widths |= dict.fromkeys(range(right.left, right.left + needed), _CHARTS[0])
         weights.add_weights(Stack(sheet, right.left, needed, right.row), study)
-
-    lines = status.lines(verdicts, below_data)
-    _add_bands(band, study, lines, leads)
-    _show_effect(study, lines[0].is_warning, effect)
-    _keep_large_numbers_readable(sheet)
+    return effect
 
 
 def _add_controls(
@@ -113,8 +135,9 @@ def _add_controls(
     if len(runs) > 1:
         controls.add_comparison(stack, study, runs)
     controls.add_scores(stack, study, predictions)
-    controls.add_own_row(stack, study, predictions)
-    controls.add_examples(stack, study, predictions)
+    if not study.spec.data.image:
+        controls.add_own_row(stack, study, predictions)
+        controls.add_examples(stack, study, predictions)
 
 
 def _add_bands(band: Stack, study: Draft, lines: list[Line], leads: list[str | Ref]) -> None:
@@ -174,8 +197,13 @@ def description(study: Draft) -> str:
         f" in batches of {run.batch.observations.size}" if run.batch.row_numbers else ""
         for run in study.runs
     )
+    output = f"{title_of(study.spec.network.output)} output"
+    network = f"A {shape} network ({hidden}{output})"
+    if not study.network.is_dense:
+        titles = (layer.title.rstrip(" 0123456789") for layer in study.network.layers[:-1])
+        network = f"A network ({', '.join([*dict.fromkeys(titles), output])})"
     return (
-        f"A {shape} network ({hidden}{title_of(study.spec.network.output)} output) lowers its "
+        f"{network} lowers its "
         f"{LOSSES[training.loss].title}{optimizer}{batches}. "
         "New here? The Start sheet says what to try."
     )

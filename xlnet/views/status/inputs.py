@@ -30,8 +30,8 @@ def demands(study: Draft, below_data: Ref) -> list[tuple[Expr, str]]:
     tests, typed = [], 0
     # Typed cells first: a fault in one spoils the editable formulas that follow it.
     editable = sorted(book.editable.items(), key=lambda each: each[0] not in model.givens)
-    for quantity, accepts in editable:
-        ref = model.equations.whole(quantity)
+    for ref, accepts in [(ref, accepts) for q, accepts in editable for ref in book.blocks(q)]:
+        quantity = ref.quantity
         if accepts.options and ref.axes:
             continue  # a column of labels is among the study's demands
         area = book.locate(ref).area

@@ -1,0 +1,61 @@
+"""Small pictures in square cells, in lines that wrap within a width."""
+
+from collections.abc import Sequence
+from math import prod
+
+from xlnet.calc import Axis, Index, Ref
+from xlnet.calc.axes import flattened
+from xlnet.sheet import Accepts, ColourScale, Sheet, Style
+from xlnet.views.look import HEADING, QUIET
+
+CELL = Style(size=7, number="0.0", align="center", shrink=True, edges="lrtb", edge_colour="E8E8E8")
+CAPTION = QUIET.but(size=9, align="center", shrink=True)
+
+
+class Gallery:
+    """Its columns and rows must be equally wide and high."""
+
+    def __init__(self, sheet: Sheet, left: int, width: int, row: int) -> None:
+        self.sheet, self.left, self.width, self.row = sheet, left, width, row
+
+    def heading(self, text: str) -> None:
+        style = HEADING.but(
+            edges="b", edge_colour="777777", align="left", vertical="bottom", shrink=True
+        )
+        self.sheet.write(self.row, self.left, text, style, (1, self.width))
+        self.row += 1
+
+    def in_a_line(self, columns: int) -> int:
+        """How many pictures of that width fit side by side."""
+        return max(1, (self.width + 1) // (columns + 1))
+
+    def add(
+        self,
+        ref: Ref,
+        scale: ColourScale,
+        style: Style = CELL,
+        accepts: Accepts | None = None,
+        pitch: int = 0,
+    ) -> list[tuple[int, int]]:
+        """The last two axes are a picture's rows and columns. Returns each picture's top left.
+
+        Pictures that don't fit a line must have one axis before those. `pitch` is a line's height.
+        """
+        *others, rows, columns = ref.axes
+        count, wide = prod(axis.size for axis in others), max(pitch, columns.size)
+        fitting, corners = self.in_a_line(wide), []
+        for first in range(0, count, fitting):
+            line, place = _line(ref, others, first, min(fitting, count - first))
+            column = self.left + place * (wide + 1)
+            self.sheet.place(line, self.row + rows, column + columns, style, accepts=accepts)
+            self.sheet.format(line, scale)
+            corners += [(self.row, at) for at in column.each(column.axes)]
+            self.row += rows.size + (first + fitting < count)
+        return corners
+
+
+def _line(ref: Ref, others: Sequence[Axis], first: int, count: int) -> tuple[Ref, Index]:
+    if count == prod(axis.size for axis in others):
+        return ref, flattened(others)
+    (axis,) = (each for each in others if each.size > 1)
+    return ref.at(axis, axis.shortened(count) + first), flattened([axis.shortened(count)])

@@ -1,0 +1,46 @@
+"""The Parameters sheet where they are filters and matrices: each as a rectangle."""
+
+from xlnet.calc import Ref
+from xlnet.sheet import Accepts, Sheet, Style, decimals
+from xlnet.views.draft import Draft
+from xlnet.views.look import ANY_NUMBER, BACKWARD, DATA, EDITABLE, PARAMETERS, WORDS, add_title
+from xlnet.views.table import BODY, Table
+from xlnet.views.tiles import Tiles, parameter_tile, shading
+
+_PIXELS = 46
+
+
+def add(sheet: Sheet, study: Draft, names: Ref) -> int:
+    """Returns the first free column."""
+    tiles = Tiles(sheet, study.network, [BODY])
+    tiles.skip(60)  # for the title
+    editable = EDITABLE.but(size=9, number=decimals(3), shrink=True)
+    for start in study.starts.values():
+        title = f"Start values of {start.run_name}" if len(study.starts) > 1 else "Start values"
+        _add_group(tiles, title, start.values, editable, ANY_NUMBER)
+    shown = study.model.define("parameter", study.shown)
+    style = PARAMETERS.cell.but(size=9, number=decimals(3))
+    for ref in _add_group(tiles, "At the shown iteration", shown, style):
+        sheet.format(ref, shading(1))
+    sheet.frozen = (BODY, 0)
+
+    workings = study.book.add_sheet("Shown gradient", DATA.dark)
+    add_title(workings, "The gradient", "At the shown iteration, as one list.")
+    table = Table(workings, [BODY + study.network.parameters])
+    table.add("Name", DATA, names, style=WORDS)
+    table.add("Gradient", BACKWARD, study.shown_gradient, labels=[""], width=80)
+    return tiles.next_column
+
+
+def _add_group(
+    tiles: Tiles, title: str, flat: Ref, style: Style, accepts: Accepts | None = None
+) -> list[Ref]:
+    for layer in tiles.network.layers:
+        for each in layer.parameters:
+            shape, note = (
+                parameter_tile(tiles.network, layer, each),
+                f"{each.title}, {layer.title} ({each.name})",
+            )
+            tiles.add_tile(title, PARAMETERS, each.of(flat), shape, note, style, _PIXELS, accepts)
+    tiles.skip()
+    return [each.of(flat) for each in tiles.network.tensors]
