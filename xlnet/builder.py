@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,12 +15,16 @@ from xlnet.checking.by_reference import by_reference
 from xlnet.checking.comparing import mismatches
 from xlnet.errors import Disagreement, InputError
 from xlnet.files import check_destination, whole_file
-from xlnet.problem import resolve
+from xlnet.problem import Problem, resolve
 from xlnet.seals import is_untouched
 from xlnet.sheet.runs import formula_count
 from xlnet.views.compose import compose
 from xlnet.views.draft import Draft
 from xlnet.xlsx.write import write
+
+if TYPE_CHECKING:
+    from xlnet.importing import Imported
+    from xlnet.views.model.draft import ModelDraft
 
 OUTPUT_FOLDER = Path("output")
 _OVERFLOWING = 1e100
@@ -45,28 +49,28 @@ def build(
     *,
     data: str | PathLike[str] | None = None,
     target: str | Sequence[str] | None = None,
+    model: str | PathLike[str] | None = None,
     force: bool = False,
     progress: Callable[[float], None] | None = None,
     **settings: Any,
 ) -> Build:
-    """Write the workbook of a lesson, a spec file, or the table `data`.
+    """Write the workbook of a lesson, a spec file, the table `data`, or an ONNX `model`.
 
     `settings` replace keys of the spec, such as `hidden=[4, 3]`. `progress` hears the share of
     the file that is written. Bad input raises InputError, and then nothing is written.
     """
     settings |= {"file": None if data is None else str(data), "target": target}
     overrides = {key: value for key, value in settings.items() if value is not None}
-    problem = resolve(source, overrides)
+    problem = resolve(source, overrides) if model is None else _imported(source, model, overrides)
     path = OUTPUT_FOLDER / f"{problem.name}.xlsx" if output is None else Path(output)
     check_path = partial(check_destination, path, [".xlsx"], force, problem.sources, is_untouched)
     check_path()
-    limits.check_network(problem)
-    study = compose(problem)
+    study = _composed(problem)
     book = study.book
     limits.check_book(book)
     values = trained(study)
     warnings = tuple(limits.size_warnings(book))
-    manifest.embed(book, study.spec, study.claims, study.dataset.codebook)
+    manifest.embed(book, study.spec, study.claims, study.codebook)
     with whole_file(path) as file:
         write(book, values, file, progress)
         check_path()  # someone may have saved there meanwhile
@@ -79,7 +83,7 @@ def build(
     return Build(
         path,
         study.network.sizes,
-        study.spec.training.iterations,
+        study.spec.training.iterations if study.runs else 0,
         formula_count(book.model.equations),
         study.score_name,
         {name: named(name) for name in scores if name in book.names},
@@ -89,7 +93,26 @@ def build(
     )
 
 
-def trained(study: Draft) -> Values:
+def _imported(
+    source: object, model: str | PathLike[str], overrides: Mapping[str, object]
+) -> "Problem | Imported":
+    from xlnet.importing import resolve_model
+
+    if source is not None:
+        raise InputError("--model brings its own network, so it takes no lesson or spec.")
+    return resolve_model(Path(model), overrides)
+
+
+def _composed(problem: "Problem | Imported") -> "Draft | ModelDraft":
+    if isinstance(problem, Problem):
+        limits.check_network(problem)
+        return compose(problem)
+    from xlnet.views.model import compose_model
+
+    return compose_model(problem)
+
+
+def trained(study: "Draft | ModelDraft") -> Values:
     """The value of every cell, once the reference has agreed."""
     equations = study.model.equations
     values = solve(equations, study.model.givens)
@@ -104,7 +127,7 @@ def trained(study: Draft) -> Values:
     return values
 
 
-def _overflows(study: Draft, values: Values) -> Iterator[str]:
+def _overflows(study: "Draft | ModelDraft", values: Values) -> Iterator[str]:
     scale = 'set scale = "standard"' if study.spec.data.scale == "none" else "use smaller numbers"
     for run in study.runs:
         losses = view(run.losses, run.losses.axes, values)

@@ -39,6 +39,11 @@ class Manifest(msgspec.Struct, frozen=True):
     fixed: dict[int, list[float]]  # typed numbers that are not for editing, such as the rows' order
     codebook: Codebook | None = None  # format 1 has none
 
+    @property
+    def outcome(self) -> Ref:
+        """Formulas that every input leads to."""
+        return self.names.get("loss_history") or self.names["model_outputs"]
+
     def locate(self, ref: Ref) -> Place:
         return locate(ref, self.equations, self.places)
 

@@ -78,14 +78,14 @@ def verify(path: str | PathLike[str], engine: Engine = "ironcalc") -> Verificati
     found = built.values(grids, empty=np.inf)
     built.require_inputs(found, manifest.editable)
     difference = first_difference(built, grids, found, "recalculated") or stored_difference
-    losses = manifest.names["loss_history"]
-    sheet = manifest.locate(losses).sheet
-    costs = built.cells(losses, {sheet: stored[sheet].resized(*manifest.extents[sheet]).numbers})
+    results = manifest.outcome
+    sheet = manifest.locate(results).sheet
+    cells = built.cells(results, {sheet: stored[sheet].resized(*manifest.extents[sheet]).numbers})
     return Verification(
         built.file.path,
         engine,
         formula_count(manifest.equations),
-        bool(np.isfinite(costs).any()),
+        bool(np.isfinite(cells).any()),
         difference,
         () if difference else tuple(_notes(built, stored, found)),
     )
@@ -167,9 +167,8 @@ def _iteration(mismatch: Mismatch) -> int:
 
 def _notes(built: Built, stored: Mapping[str, Grid], found: Values) -> Iterator[str]:
     manifest = built.manifest
-    losses = manifest.names["loss_history"]
-    is_blown = np.isnan(usable(view(losses, losses.axes, found)))
-    if is_blown.any():
+    losses = manifest.names.get("loss_history")
+    if losses and (is_blown := np.isnan(usable(view(losses, losses.axes, found)))).any():
         yield (
             f"With these inputs the training diverges at iteration {is_blown.argmax()}, and what "
             "follows from there could not be checked. Lower the learning rate."

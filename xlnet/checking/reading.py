@@ -52,7 +52,7 @@ class Built:
             for at in grid.texts:
                 numbers[sheet][at] = np.inf
         # Without stored values, an empty formula is no blank.
-        has_values = not np.isnan(self.cells(manifest.names["loss_history"], numbers)).all()
+        has_values = not np.isnan(self.cells(manifest.outcome, numbers)).all()
         formulas = {rule.target.quantity for rule in equations.rules}
         values = {}
         for quantity, place in manifest.places.items():

@@ -65,6 +65,7 @@ def _batch(context: click.Context, option: click.Parameter, text: str | None) ->
 @click.option("--data", type=PATH, help="Your own table: CSV, TSV, text, .xlsx, .xls or .ods.")
 @click.option("--target", multiple=True, metavar="COLUMN", help="What to predict, or 'last'.")
 @click.option("--image", callback=_image, metavar="8x8", help="The inputs are pixels, row by row.")
+@click.option("--model", type=PATH, help="A trained .onnx model, to write as formulas.")
 @click.option("--features", callback=_names, metavar="A,B", help="The columns to predict from.")
 @reading_options
 @choice("--task", "regression|classification", "If xlnet guesses wrong.")
@@ -156,8 +157,11 @@ def _tell(result: "Build") -> None:
         for key, rows in (("training_score", "training"), ("validation_score", "held-out"))
         if key in result.scores
     ]
-    guess = f"one guess for all rows has {result.scores['baseline_score']:{style}}"
-    click.echo(f"{result.score_name} {' and '.join(scores)}, where {guess}. {result.status}")
+    if result.iterations:
+        guess = f"one guess for all rows has {result.scores['baseline_score']:{style}}"
+        click.echo(f"{result.score_name} {' and '.join(scores)}, where {guess}. {result.status}")
+    elif scores:  # a model from elsewhere
+        click.echo(f"{result.score_name} {result.scores['training_score']:{style}} on Data's rows.")
     for warning in result.warnings:
         click.secho(warning, fg="yellow", err=True)
     click.echo(

@@ -32,14 +32,20 @@ def animate(source: str, output: Path | None, force: bool) -> None:
 
 @click.command()
 @click.argument("file", type=PATH)
-@click.option("-o", "--output", type=PATH, help="The .json or .npz to write.  [default: FILE.json]")
+@click.option(
+    "-o",
+    "--output",
+    type=PATH,
+    help="The .json, .npz, .safetensors or .onnx.  [default: FILE.json]",
+)
 @force_option
 def export(file: Path, output: Path | None, force: bool) -> None:
     """Write the weights at the shown iteration, and the scaling.
 
     \b
-    Example:
+    Examples:
       xlnet export output/regressor.xlsx -o weights.npz
+      xlnet export output/regressor.xlsx -o regressor.onnx
     """
     with progress("Reading"):
         result = xlnet.export(file, output, force=force)

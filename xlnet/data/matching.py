@@ -38,6 +38,9 @@ def input_places(table: Table, codebook: Codebook) -> list[int]:
             f"table had {len(whole)}. Add a row that names the columns, or set --header yes. "
             f"The network needs {listed([quoted(name) for name in names], 30)}."
         )
+    is_unnamed = codebook.is_numbered and not any(matches(table.header, name) for name in names)
+    if is_unnamed and len(table.header) == len(names):
+        return list(range(len(names)))
     if lacking := [quoted(name) for name in names if not matches(table.header, name)]:
         raise InputError(
             f"{table.source} has no column {listed(lacking, 12)}, which the network needs. It "

@@ -7,8 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from xlnet import reference
+from xlnet.data import Codebook
 from xlnet.errors import InputError
 from xlnet.reference.arrays import Array, Named, merged
+
+_AT_ONCE = 200  # rows; a convolution's values for all would fill the memory
 
 
 class Scaling(NamedTuple):
@@ -21,6 +24,12 @@ class Scaling(NamedTuple):
     @property
     def is_neutral(self) -> bool:
         return not self.centre.any() and bool((self.spread == 1).all())
+
+    def filled(self, rows: Array) -> Array:
+        return rows if self.fill is None else np.where(np.isnan(rows), self.fill, rows)
+
+    def apply(self, rows: Array) -> Array:
+        return (self.filled(rows) - self.centre) / self.spread
 
 
 def unscaled(columns: int) -> Scaling:
@@ -36,16 +45,15 @@ class Model:
     input_names: tuple[str, ...] = ()
     target_names: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()  # for text, the tokens
+    codebook: Codebook | None = None  # of the table that it was trained on
     gives_logarithms: bool = False  # of the softmax's probabilities
     notes: tuple[str, ...] = ()
 
     def predict(self, observations: Array) -> Array:
         """From (observation, *shape) or (observation, input), in the user's units, to the same."""
-        rows = merged(observations, observations.ndim - 1)
-        if self.inputs.fill is not None:
-            rows = np.where(np.isnan(rows), self.inputs.fill, rows)
-        scaled = ((rows - self.inputs.centre) / self.inputs.spread).reshape(-1, *self.net.shape)
-        outputs = reference.predict(self.net, self.parameters, scaled)
+        rows = self.inputs.apply(merged(observations, observations.ndim - 1))
+        parts = np.split(rows.reshape(-1, *self.net.shape), range(_AT_ONCE, len(rows), _AT_ONCE))
+        outputs = np.vstack([reference.predict(self.net, self.parameters, x) for x in parts])
         return outputs * self.targets.spread + self.targets.centre
 
 

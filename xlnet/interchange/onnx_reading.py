@@ -7,9 +7,11 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import onnx
 
+from xlnet.data import Codebook
 from xlnet.errors import InputError
 from xlnet.interchange import constants, folding, operators
 from xlnet.interchange.folding import Partial, Unsupported
@@ -172,7 +174,17 @@ class _Reader:
             input_names=names("input_names", len(model.inputs.centre)),
             target_names=names("target_names", outputs),
             classes=names("classes", max(outputs, 2)) if has_one_class else (),
+            codebook=self._codebook(model),
         )
+
+    def _codebook(self, model: Model) -> Codebook | None:
+        entries = {entry.key: entry.value for entry in self.file.model.metadata_props}
+        with suppress(KeyError, msgspec.DecodeError):
+            found = msgspec.json.decode(entries["xlnet_codebook"], type=Codebook)
+            counts = len(found.input_names), len(found.target_names)
+            if counts == (len(model.inputs.centre), model.net.output.size):
+                return found
+        return None
 
     def _refusal(self, node: onnx.NodeProto, reason: str) -> InputError:
         name = node.name or next(iter(node.output), "")

@@ -6,6 +6,7 @@ from itertools import count
 from math import sqrt
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, helper, numpy_helper
@@ -96,6 +97,8 @@ def onnx_bytes(model: Model, comment: str) -> bytes:
     )
     names = {key: getattr(model, key) for key in ("input_names", "target_names", "classes")}
     entries = {key: json.dumps(each, ensure_ascii=False) for key, each in names.items() if each}
+    if model.codebook:
+        entries["xlnet_codebook"] = msgspec.json.encode(model.codebook).decode()
     helper.set_model_props(file, entries | {"seal": comment})
     return bytes(file.SerializeToString())
 

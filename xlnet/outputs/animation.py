@@ -88,6 +88,8 @@ def frame_iterations(trained: Trained, last: int) -> list[int]:
 def _load(source: str | PathLike[str], output: Path | None, force: bool) -> tuple[Trained, Path]:
     if (file := Path(source)).suffix.lower().startswith((".xl", ".ods")):
         trained, path = from_workbook(file), output or file.with_suffix(".gif")
+        if not trained.has_training:
+            raise InputError(f"{file.name} trains nothing. Build it with --data and --iterations.")
         check_output(path, [".gif"], force, [file])
         return trained, path
     problem = resolve(source, {})

@@ -13,7 +13,7 @@ from xlnet.verifier import Difference, first_difference
 from xlnet.xlsx import ironcalc_engine
 from xlnet.xlsx.grid import Grid
 
-_TRAINING = ("parameter_history", "loss_history", "predictions")
+_TRAINING = ("parameter_history", "loss_history", "predictions", "model_outputs")
 
 
 def shown_cells(built: Built, needed: Collection[int]) -> dict[str, Grid]:
@@ -48,7 +48,7 @@ def known_values(built: Built) -> dict[int, Array]:
         return {quantity: values[quantity] for quantity in givens}
 
     # The training is taken from the cells: run again, an unsteady one would take another path.
-    training = set(upstream(equations, [manifest.names[name] for name in _TRAINING]))
+    training = set(upstream(equations, [r for n, r in manifest.names.items() if n in _TRAINING]))
     grids = shown_cells(built, training)
     values = built.values(grids, empty=np.inf)
     built.require_inputs(values, [each for each in manifest.editable if each in training])

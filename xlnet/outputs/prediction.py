@@ -57,11 +57,22 @@ def predict(
     check_destination(path, [".csv"], force, [source, new])
     reader = Reader(table, options.decimal, options.dates)
     inputs = read_like(reader, codebook)
+    if np.isnan(trained.preparation().fill).any():
+        _refuse_gaps(table, inputs)
     columns = _answers(codebook, _outputs(trained, encoded(inputs), source.name))
     with whole_file(path) as file:
         file.write(_with_columns(table, columns))
     warnings = (*unknown_labels(reader, codebook, inputs), *_far_values(trained, table, inputs))
-    return Prediction(path, int(trained.named("show_iteration")), columns, table.notes, warnings)
+    return Prediction(path, trained.iteration, columns, table.notes, warnings)
+
+
+def _refuse_gaps(table: Table, inputs: list[Values]) -> None:
+    for values in inputs:
+        if values.gaps.any():
+            raise InputError(
+                f"{table.source}, row {table.lines[values.gaps.argmax()]} has no "
+                f"{quoted(values.name)}, and the model has no mean to stand in. Fill it in."
+            )
 
 
 def _outputs(trained: Trained, inputs: Array, name: str) -> Array:
@@ -112,6 +123,8 @@ def _with_columns(table: Table, columns: dict[str, list[str] | list[float]]) -> 
 
 
 def _far_values(trained: Trained, table: Table, inputs: list[Values]) -> Iterator[str]:
+    if not trained.has_training:
+        return
     training, first = trained.parts[0].inputs, 0
     for values in inputs:
         seen = training if trained.codebook.is_image else training[:, first]

@@ -14,7 +14,7 @@ from xlnet.checking.by_reference import reference_net
 from xlnet.checking.preparing import reference_preparation
 from xlnet.checking.reading import Built
 from xlnet.data import Codebook
-from xlnet.nn.claims import Claims
+from xlnet.nn.claims import Claims, Pass
 from xlnet.outputs.cells import known_values
 from xlnet.outputs.codebook_1 import codebook_of
 from xlnet.spec import Spec
@@ -82,10 +82,29 @@ class Trained:
     def shown_network(self) -> tuple[reference.Net, dict[str, Array]]:
         """With its parameters at the shown iteration."""
         net = reference_net(self.claims.learnings[0], self.values)
-        return net, net.named(self.named("parameter_history")[int(self.named("show_iteration"))])
+        return net, net.named(self.values.of(self.shown_pass.parameters))
+
+    @property
+    def has_training(self) -> bool:
+        """A model from elsewhere may only run forward."""
+        return "loss_history" in self.names
+
+    @property
+    def iteration(self) -> int:
+        return int(self.named("show_iteration")) if self.has_training else 0
+
+    @property
+    def shown_pass(self) -> Pass:
+        """The one that gives `predictions`, or in a model's workbook the Dashboard's outputs."""
+        outputs = self.names["predictions" if self.has_training else "model_outputs"]
+        passes = self.claims.learnings[0].passes
+        owners = {result.ref.quantity: claim for claim in passes for result in claim.results}
+        return next(owners[q] for q in upstream(self.values.equations, [outputs]) if q in owners)
 
     def preparation(self, name: str = "training_inputs") -> reference.Preparation:
         """The fills, the centre and the spread behind `training_inputs` or `training_targets`."""
+        if not self.has_training:
+            return self._given_preparation(name.removeprefix("training_").removesuffix("s"))
         table = self.names[name]
         for prepared in self.claims.preparations:
             if prepared.results[0][-1] == table:
@@ -94,6 +113,18 @@ class Trained:
             if claim.scaled == table:
                 return reference.preparation(self.values.of(claim.basis), claim.method)
         return reference.preparation(self.named(name), "none")
+
+    def _given_preparation(self, role: str) -> reference.Preparation:
+        """Where the model has nothing to fill in, a missing number stays NaN."""
+        built = self.claims.learnings[0].architecture
+        size = (built.inputs if role == "input" else built.outputs).size
+        names = {f"{role}_fill": np.nan, f"{role}_centre": 0.0, f"{role}_spread": 1.0}
+        return reference.Preparation(
+            *(
+                self.values.of(self.names[name]) if name in self.names else np.full(size, neutral)
+                for name, neutral in names.items()
+            )
+        )
 
     def scaling(self, name: str) -> tuple[Array, Array]:
         return self.preparation(name)[1:]

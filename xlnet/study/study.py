@@ -30,6 +30,7 @@ class Start(NamedTuple):
 class Study:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.spec, self.dataset = problem, problem.spec, problem.dataset
+        self.codebook = problem.dataset.codebook
         self.model = model = Model()
         self.claims = Claims()
         opening = self.spec.playground

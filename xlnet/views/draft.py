@@ -5,9 +5,9 @@ from typing import NamedTuple
 from xlnet.calc import Expr, Ref
 from xlnet.nn.trace import Trace
 from xlnet.problem import Problem
-from xlnet.sheet import Book, Chart, Sheet
+from xlnet.sheet import Book, Chart
 from xlnet.study.study import Study
-from xlnet.views.tabs import Chapter, Tab
+from xlnet.views.tabs import Tabs
 
 
 class Moment(NamedTuple):
@@ -25,7 +25,7 @@ class DoesNotFit(Exception):
     """A view can't show this network. It says so before it adds anything."""
 
 
-class Draft(Study):
+class Draft(Study, Tabs):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         self.book = Book(self.model, self.spec.title)
@@ -35,11 +35,4 @@ class Draft(Study):
         self.leads: list[str] = []
         self.featured: list[Chart] = []
         self.shown_moment: Moment | None = None
-        self.tabs: list[Tab] = []
-
-    def add_tab(
-        self, name: str, colour: str, chapter: Chapter, purpose: str, spare: bool = False
-    ) -> Sheet:
-        """A sheet to read. A `spare` one joins the workings if the tabs would be too many."""
-        self.tabs.append(Tab(self.book.add_sheet(name, colour), chapter, purpose, spare))
-        return self.tabs[-1].sheet
+        self.tabs = []

@@ -2,21 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from math import inf, prod
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from xlnet.calc import Axis, Call, Expr, Index, Reduce, Ref, Rule
+from xlnet.calc import Axis, Call, Expr, Index, Model, Reduce, Ref, Rule
 from xlnet.calc.axes import flattened, merged
 from xlnet.calc.expressions import rewritten
+from xlnet.nn.claims import Claims
+from xlnet.nn.network import Network
 from xlnet.nn.recording import FEW_TERMS
-from xlnet.sheet import Place, Sheet
+from xlnet.sheet import Book, Place, Sheet
 from xlnet.sheet.ranges import spanned, term_count
-from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, add_title, sentence
 from xlnet.views.table import BODY, Table
 
 _MOST_TERMS = 8  # that a row of a table still writes one by one
 _MOST_RANGES = 3  # of SUMPRODUCTs that are still added up
 _SPARSEST = 32  # cells of a range for each of its terms
+
+
+class _LaidOut(Protocol):
+    book: Book
+    model: Model
+    network: Network
+    claims: Claims
 
 
 class _Copy(NamedTuple):
@@ -30,7 +38,7 @@ class _Copy(NamedTuple):
         return prod(axis.size for axis in self.ref.axes)
 
 
-def add(study: Draft) -> None:
+def add(study: _LaidOut) -> None:
     """Comes after all views, since it depends on where they have put things."""
     passes = [each for learner in study.claims.learnings for each in learner.passes]
     rearranger, rules = _Rearranger(study), study.model.equations.rules
@@ -50,7 +58,7 @@ def add(study: Draft) -> None:
 
 
 class _Rearranger:
-    def __init__(self, study: Draft) -> None:
+    def __init__(self, study: _LaidOut) -> None:
         self.book, self.model, self.has_tiles = study.book, study.model, study.network.has_tiles
         self.most_terms = FEW_TERMS if self.has_tiles else _MOST_TERMS
         self.repeating: Sequence[Axis] = ()  # iterations and observations

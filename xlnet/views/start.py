@@ -1,9 +1,9 @@
 """The Start sheet: what the workbook teaches, what to try, and how to read it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from xlnet.sheet import Sheet, Style
-from xlnet.spec.schema import Experiment, Lesson
+from xlnet.spec.schema import Experiment, Lesson, Spec
 from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, HUES, LINK, PARAGRAPH, TITLE, YELLOW, sentence, wrapped_height
 from xlnet.views.tabs import Tab
@@ -28,17 +28,28 @@ _FOR_ANY_NETWORK = (
 
 
 def add(sheet: Sheet, study: Draft, tabs: Sequence[Tab]) -> None:
-    lesson = study.spec.lesson or Lesson()
+    odd = oddities([run.spec for run in study.runs])
+    add_page(sheet, study.spec, study.spec.lesson or Lesson(), study.notes, tabs, odd)
+
+
+def add_page(
+    sheet: Sheet,
+    spec: Spec,
+    lesson: Lesson,
+    notes: Sequence[str],
+    tabs: Sequence[Tab],
+    odd: Iterable[str],
+) -> None:
     sheet.one_page = True
     sheet.widths |= _WIDTHS
-    sheet.write(0, 1, study.spec.title, TITLE)
+    sheet.write(0, 1, spec.title, TITLE)
     sheet.heights[0] = 30
     page = _Page(sheet)
-    if study.spec.summary:
-        page.paragraph(study.spec.summary)
+    if spec.summary:
+        page.paragraph(spec.summary)
     for heading, paragraphs in [
         ("What it teaches", lesson.teaches),
-        ("What xlnet did", study.notes),
+        ("What xlnet did", notes),
     ]:
         if paragraphs:
             page.bar(heading)
@@ -52,7 +63,7 @@ def add(sheet: Sheet, study: Draft, tabs: Sequence[Tab]) -> None:
     for tab in tabs:
         if tab.sheet is not sheet:
             page.linked(tab.sheet, sentence(tab.purpose))
-    widest = max(study.book.sheets, key=lambda each: each.used[1])
+    widest = max(sheet.book.sheets, key=lambda each: each.used[1])
     if widest.used[1] > _COLUMNS_IN_NUMBERS:
         page.paragraph(
             f"Use Excel or LibreOffice, and not Apple Numbers: {widest.name} has "
@@ -66,18 +77,18 @@ def add(sheet: Sheet, study: Draft, tabs: Sequence[Tab]) -> None:
         sheet.write(page.row, 2, meaning, Style(size=11, indent=1, align="left"))
         page.row += 1
     page.bar("Formulas that look odd")
-    for paragraph in _oddities(study):
+    for paragraph in odd:
         page.paragraph(paragraph)
     if lesson.credit:
         page.bar("Credit")
         page.paragraph(lesson.credit)
 
 
-def _oddities(study: Draft) -> Iterator[str]:
+def oddities(specs: Sequence[Spec]) -> Iterator[str]:
     yield "SUMPRODUCT of two ranges multiplies them pair by pair and adds up. Of one, it is a sum."
-    if any("sigmoid" in run.spec.network.activations for run in study.runs):
+    if any("sigmoid" in spec.network.activations for spec in specs):
         yield "1/(1+EXP(-MAX(z,-300))) is the sigmoid σ(z). MAX only keeps EXP from overflowing."
-    if study.spec.training.loss == "cross_entropy":
+    if specs[0].training.loss == "cross_entropy":
         yield (
             "The cross-entropy is worked out from the net input z, and not from ŷ as its heading "
             "has it. The value is the same, but LN(0) can never occur."

@@ -38,6 +38,20 @@ class Tab(NamedTuple):
     is_spare: bool = False  # it may join the workings, to keep the tabs few
 
 
+class Tabs:
+    """A book in the making, and which of its sheets are for reading."""
+
+    book: Book
+    tabs: list[Tab]
+
+    def add_tab(
+        self, name: str, colour: str, chapter: Chapter, purpose: str, spare: bool = False
+    ) -> Sheet:
+        """A sheet to read. A `spare` one joins the workings if the tabs would be too many."""
+        self.tabs.append(Tab(self.book.add_sheet(name, colour), chapter, purpose, spare))
+        return self.tabs[-1].sheet
+
+
 def arrange(book: Book, declared: Sequence[Tab]) -> list[Tab]:
     tabs = sorted(declared, key=lambda tab: tab.chapter)
     spare = [tab for tab in tabs if tab.is_spare and tab.sheet.period == 1]

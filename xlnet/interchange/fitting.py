@@ -1,0 +1,172 @@
+"""Reads a table as the inputs and the targets of a model that was trained elsewhere."""
+
+import dataclasses
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from xlnet import reference
+from xlnet.data import Codebook, Column, Dataset, Table, load
+from xlnet.data.codebook import Task
+from xlnet.data.columns import Reader
+from xlnet.data.matching import open_table
+from xlnet.data.roles import decide_task
+from xlnet.data.values import Values
+from xlnet.data.words import counted, listed, quoted
+from xlnet.errors import InputError
+from xlnet.interchange.model import Model, unscaled
+from xlnet.spec import Data
+
+
+def own_codebook(model: Model) -> Codebook:
+    """Without a table, the inputs and the outputs are only numbered."""
+    if model.codebook:
+        return model.codebook
+    size, function = model.net.output.size, str(model.net.output.activation)
+    inputs = tuple(Column(f"x{k + 1}") for k in range(len(model.inputs.centre)))
+    numbers = tuple(map(str, range(size)))
+    targets = tuple(Column(f"output {k}" if size > 1 else "output") for k in numbers)
+    task: Task = "regression"
+    if model.targets.is_neutral and (model.classes or (function == "softmax" and size > 1)):
+        classes = Column("class", model.classes or numbers)
+        task = "multiclass" if size > 1 else "binary"
+        targets = _one_for_each(classes) if size > 1 else (classes,)
+    return Codebook(inputs, targets, task, is_numbered=True)
+
+
+def with_table(model: Model, data: Data, folder: Path) -> tuple[Model, Dataset]:
+    """The model, ending in probabilities if the table has classes, and the table in its terms."""
+    notes: list[str] = []
+    names = (data.target,) if isinstance(data.target, str) else data.target or ()
+    if not (codebook := model.codebook):
+        table = open_table(folder / str(data.file), data, names)
+        if not names:
+            columns = listed([quoted(name) for name in table.header if name], 30)
+            raise InputError(f"Name the answers with --target. {table.source} has {columns}.")
+        reader = Reader(table, data.decimal, data.dates)
+        places = list(dict.fromkeys(table.find(name, "--target") for name in names))
+        inputs = _inputs(model, reader, data, places, notes)
+        targets = [reader.read(at) for at in places]
+        is_known = ~np.any([each.gaps for each in targets], axis=0)
+        if not is_known.any():
+            raise InputError(f"{table.source} has no answers in that column. Choose another.")
+        task, columns_out = _targets(model, [t.take(is_known) for t in targets], data, notes)
+        codebook = Codebook(inputs, columns_out, task, table.header, table.is_numbered)
+        model = dataclasses.replace(_ending_for(model, codebook, notes), codebook=codebook)
+    if codebook.task == "multiclass" and (len(codebook.targets), len(names)) == (2, 1):
+        as_one = replace(codebook, targets=(Column(names[0], tuple(codebook.classes)),))
+        dataset = load(data, folder, as_one)
+        both = np.hstack([1 - dataset.targets, dataset.targets])
+        pair = replace(dataset.codebook, targets=codebook.targets)
+        dataset = replace(dataset, targets=both, codebook=pair)
+    else:
+        dataset = load(data, folder, codebook)
+    if model.inputs.fill is None:
+        fill = np.ma.masked_invalid(dataset.inputs).mean(axis=0).filled(model.inputs.centre)
+        model = dataclasses.replace(model, inputs=model.inputs._replace(fill=fill))
+    if gaps := int(np.isnan(dataset.inputs).any(axis=1).sum()):
+        notes.append(f"In {counted(gaps, 'row')}, the column's mean stands in for a blank input.")
+    return model, replace(dataset, notes=(*notes, *dataset.notes))
+
+
+def _inputs(
+    model: Model, reader: Reader, data: Data, targets: list[int], notes: list[str]
+) -> tuple[Column, ...]:
+    table, wanted = reader.table, len(model.inputs.centre)
+    places = [at for at, name in enumerate(table.header) if name and at not in targets]
+    if data.features:
+        places = [table.find(name, "--features") for name in data.features]
+    names = [table.header[at] for at in places]
+    if len(names) != wanted:
+        raise InputError(
+            f"The model takes {counted(wanted, 'input')}, but {_source(table, data)} has "
+            f"{counted(len(names), 'column')} beside the target: {listed(list(map(quoted, names)))}"
+            ". List its inputs with --features, in the order in which it was trained on them."
+        )
+    for at in places:
+        if labels := reader.read(at).labels:
+            raise InputError(
+                f"{quoted(table.header[at])} holds text such as {quoted(labels[0])}, but the model "
+                "takes numbers. Write the column as it was encoded for the training."
+            )
+    notes.append(
+        f"The model's inputs are taken in this order: {listed(list(map(quoted, names)))}. "
+        "For another, set --features."
+    )
+    return tuple(map(Column, names))
+
+
+def _source(table: Table, data: Data) -> str:
+    return "--features" if data.features else table.source
+
+
+def _targets(
+    model: Model, targets: list[Values], data: Data, notes: list[str]
+) -> tuple[Task, tuple[Column, ...]]:
+    size, function = model.net.output.size, str(model.net.output.activation)
+    first, is_scaled = targets[0], not model.targets.is_neutral
+    if len(targets) == size:
+        is_number = is_scaled or function not in ("linear", "sigmoid", "softmax")
+        wanted = "regression" if is_number else data.task
+        if model.classes and size == 1:
+            return "binary", (_classes(model, first, 2, notes),)
+        task, decided = decide_task(targets, wanted, guess=function == "sigmoid")
+        if task == "multiclass" and function == "sigmoid":
+            task = "binary"
+        if task == "regression" or not decided[0].labels:
+            return task, tuple(Column(each.name) for each in targets)
+        return "binary", (_classes(model, first, 2, notes),)
+    if len(targets) > 1 or data.task == "regression" or function not in ("linear", "softmax"):
+        raise InputError(
+            f"The model has {counted(size, 'output')}. Give --target a column for each"
+            + (", or one column of classes." if function in ("linear", "softmax") else ".")
+        )
+    return "multiclass", _one_for_each(_classes(model, first, size, notes))
+
+
+def _one_for_each(classes: Column) -> tuple[Column, ...]:
+    """Columns that have an output for each class. Two labels in one would share an output."""
+    return tuple(map(Column, classes.categories)) if len(classes.categories) == 2 else (classes,)
+
+
+def _classes(model: Model, target: Values, count: int, notes: list[str]) -> Column:
+    """As the model names them; or else its outputs' numbers, or the labels in sorted order."""
+    if model.classes:
+        return Column(target.name, model.classes)
+    if not target.labels and np.isin(target.numbers, range(count)).all():
+        return Column(target.name, tuple(map(str, range(count))))
+    labels = tuple(sorted(target.labels)) or target.as_labels().labels
+    if len(labels) != count:
+        raise InputError(
+            f"The model tells {count} classes apart, but {quoted(target.name)} has "
+            f"{counted(len(labels), 'different value')}. Write each class as the number of its "
+            f"output, from 0 to {count - 1}."
+        )
+    notes.append(
+        "The model names no classes, so they are taken in sorted order: "
+        f"{listed(list(map(quoted, labels)), 12)}. If it has another, number them from 0."
+    )
+    return Column(target.name, labels)
+
+
+def _ending_for(model: Model, codebook: Codebook, notes: list[str]) -> Model:
+    """Scores become probabilities."""
+    net, last = model.net, len(model.net.layers) - 1
+    size = net.output.size
+    function = "softmax" if codebook.task == "multiclass" else "sigmoid"
+    if codebook.task == "regression" or net.output.activation == function:
+        return model
+    if net.output.activation != "linear":
+        raise InputError("The model's outputs don't stand for such classes. Set --task regression.")
+    weight = model.parameters[f"{last}.weight"] * model.targets.spread[:, np.newaxis]
+    bias = model.parameters.get(f"{last}.bias", 0) * model.targets.spread + model.targets.centre
+    notes.append(f"A {function} turns the model's outputs into probabilities.")
+    layers = (*net.layers[:-1], reference.output_layer(size, function))
+    return dataclasses.replace(
+        model,
+        net=dataclasses.replace(net, layers=layers),
+        parameters=model.parameters | {f"{last}.weight": weight, f"{last}.bias": bias},
+        targets=unscaled(size),
+        gives_logarithms=False,
+    )

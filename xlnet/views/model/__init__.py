@@ -1,0 +1,42 @@
+"""The workbook of a model that was trained elsewhere. It has no Training sheet."""
+
+from xlnet.importing import Imported
+from xlnet.sheet.splitting import split_rules
+from xlnet.spec.schema import Experiment, Lesson
+from xlnet.views import rearranging, start
+from xlnet.views.look import ORANGE
+from xlnet.views.model import dashboard, layers, rows
+from xlnet.views.model.draft import ModelDraft
+from xlnet.views.tabs import Chapter, arrange
+
+_LESSON = Lesson(
+    experiments=(
+        Experiment(
+            "Change the yellow input on the Dashboard.",
+            "The outputs follow, and so does every value on Layers.",
+        ),
+        Experiment(
+            "On Layers, double-click a cell.",
+            "Its formula shows the values and the weights that it is worked out from.",
+        ),
+        Experiment(
+            "On Parameters, set some weights to 0.",
+            "All that reads them changes. Nothing is trained in this workbook.",
+        ),
+    )
+)
+
+
+def compose_model(imported: Imported) -> ModelDraft:
+    draft = ModelDraft(imported)
+    layers.add_parameters(draft)
+    own = layers.add_own(draft)
+    score = rows.add(draft, own)
+    dashboard.add(draft, own, score)
+    split_rules(draft.book)
+    rearranging.add(draft)
+    first_page = draft.add_tab("Start", ORANGE, Chapter.START, "this page.")
+    spec = draft.spec
+    tabs = arrange(draft.book, draft.tabs)
+    start.add_page(first_page, spec, _LESSON, draft.notes, tabs, start.oddities([spec]))
+    return draft

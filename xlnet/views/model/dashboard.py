@@ -1,0 +1,131 @@
+"""What a finished model's workbook opens on: an input to type or draw, and the answer."""
+
+from xlnet.calc import Expr, Ref
+from xlnet.calc.entries import is_filled, numbers_among
+from xlnet.calc.functions import place_of_largest, total, where
+from xlnet.sheet import Accepts, Chart, ChartAxis, ColourScale, Highlight, Series, Style
+from xlnet.views.dashboard.panel import Stack
+from xlnet.views.look import (
+    ANY_NUMBER,
+    BLUE,
+    EDITABLE,
+    ERROR,
+    FORWARD,
+    INK,
+    TEXT,
+    YELLOW,
+    add_title,
+)
+from xlnet.views.model.draft import ModelDraft
+from xlnet.views.model.layers import Own
+from xlnet.views.model.rows import Score
+from xlnet.views.tabs import Chapter
+from xlnet.views.tiles import step_tile
+
+_STATUS_ROW, _TOP = 2, 4
+_MARGIN, _GAP = 12, 26
+_GRID_PIXELS, _SMALLEST_SQUARE, _LARGEST_SQUARE = 400, 14, 24
+_MOST_BARS = 40
+_BAND = Style(size=11, bold=True, fill=FORWARD.light, indent=1, align="left", shrink=True)
+_LABEL = TEXT.but(align="left", shrink=True)
+_ANSWER = FORWARD.cell.but(bold=True, size=22, align="center", number="General")
+_PIXEL = EDITABLE.but(size=6, align="center", shrink=True, edge_colour="E6DC8C")
+
+
+def add(draft: ModelDraft, own: Own, score: Score | None) -> None:
+    model, network = draft.model, draft.network
+    sheet = draft.add_tab("Dashboard", YELLOW, Chapter.DASHBOARD, "try an input of your own.")
+    sheet.one_page = True
+    titles = ", ".join(layer.title for layer in network.layers)
+    about = f"A trained model with {network.parameters.size:,} parameters, as formulas: {titles}."
+    add_title(sheet, draft.spec.title, about, column=1)
+    sheet.heights |= {0: 28, 1: 18, _STATUS_ROW: 22, _STATUS_ROW + 1: 6}
+    left, is_sound = (_add_grid if network.has_tiles else _add_fields)(draft, own.typed)
+    middle = Stack.on_new_columns(sheet, _GAP, (150, 100), _TOP)
+    right = Stack.on_new_columns(sheet, _GAP, (40,) * 10, _TOP)
+
+    results = model.define("output of the model", draft.result(own.trace))
+    draft.book.names |= {"model_outputs": results, "own_prediction": results}
+    _add_answer(middle, draft, own, results)
+    names = _add_outputs(middle, draft, results)
+    if score:
+        middle.take(1)
+        middle.heading(f"On the {score.rows:,} rows of Data")
+        value = draft.book.names["training_score"] = middle.shown("score", score.value)
+        number = "0.0%" if draft.score_name == "Accuracy" else "0.000"
+        middle.line((1, draft.score_name, _LABEL), (1, value, FORWARD.cell.but(number=number)))
+    if 1 < draft.outputs.size <= _MOST_BARS:
+        bars = (Series("Output", names, results, BLUE),)
+        rows = min(right.rows_in_sight, 6 + 2 * draft.outputs.size)
+        right.chart(Chart("Outputs", ChartAxis("Output"), ChartAxis(), bars, has_bars=True), rows)
+
+    verb = "Draw in the yellow grid" if network.has_tiles else "Type in the yellow cells"
+    fine = f"{verb}, and the model answers at once. Layers has every step on the way."
+    words = where(is_sound, fine, "An input is not a number. Correct it.")
+    status = draft.book.names["status"] = model.define("status", words, is_text=True)
+    sheet.place(status, _STATUS_ROW, left.left, _BAND, (1, len(sheet.widths) - left.left))
+    sheet.format(status, Highlight(where(is_sound, 0, 1) > 0, ERROR.mid))
+
+
+def _add_fields(draft: ModelDraft, typed: Ref) -> tuple[Stack, Expr]:
+    sheet = draft.tabs[-1].sheet
+    stack = Stack.on_new_columns(sheet, _MARGIN, (170, 100), _TOP)
+    stack.heading("Your input")
+    rows = stack.take(draft.inputs.size) + draft.inputs
+    names = draft.model.given("name of the input", draft.codebook.input_names, draft.inputs)
+    sheet.place(names, rows, stack.left, _LABEL)
+    sheet.place(typed, rows, stack.left + 1, EDITABLE, accepts=ANY_NUMBER)
+    draft.book.names["model_inputs"] = typed
+    return stack, numbers_among(typed, draft.inputs).equals(draft.inputs.size)
+
+
+def _add_grid(draft: ModelDraft, pixels: Ref) -> tuple[Stack, Expr]:
+    sheet, network, ink = draft.tabs[-1].sheet, draft.network, draft.ink
+    shape = step_tile(network, network.input_axes)
+    height, width = shape.row.highest + 1, shape.column.highest + 1
+    side = min(max(_GRID_PIXELS // height, _SMALLEST_SQUARE), _LARGEST_SQUARE)
+    stack = Stack.on_new_columns(sheet, _MARGIN, (side,) * max(width, 300 // side), _TOP)
+    stack.heading(f"Your drawing: type {ink:g} for ink, and Delete to erase")
+    top = stack.take(height)
+    sheet.heights |= dict.fromkeys(range(top, top + height), side)
+    accepts = Accepts("Type a number, or leave it empty.", may_be_blank=True)
+    sheet.place(pixels, top + shape.row, stack.left + shape.column, _PIXEL, accepts=accepts)
+    sheet.format(pixels, ColourScale(((0, YELLOW), (ink, INK))))
+    stack.remark(
+        "To fill several cells, select them, type, and press Ctrl+Enter (LibreOffice: Alt+Enter)."
+    )
+    draft.book.names |= {"model_inputs": pixels, "drawing": pixels}
+    axes = network.input_axes
+    filled = total(is_filled(pixels) * 1, *axes)
+    return stack, numbers_among(pixels, *axes).equals(filled)
+
+
+def _add_answer(stack: Stack, draft: ModelDraft, own: Own, results: Ref) -> None:
+    if draft.class_names:
+        stack.heading("Predicted class")
+        answer = stack.shown("predicted class", draft.class_of(own.trace.outputs), is_text=True)
+    elif (
+        draft.outputs.size > 1 and not draft.imported.dataset and not draft.imported.model.codebook
+    ):
+        stack.heading("Largest output")
+        answer = stack.shown("largest output", place_of_largest(results, draft.outputs) - 1)
+    else:
+        return
+    draft.book.names["own_prediction"] = answer
+    stack.sheet.place(answer, stack.take(3), stack.left, _ANSWER, (3, stack.width))
+    stack.take(1)
+
+
+def _add_outputs(stack: Stack, draft: ModelDraft, results: Ref) -> Ref:
+    """Returns their names."""
+    codebook, outputs = draft.codebook, draft.outputs
+    title = "Outputs" if codebook.task == "regression" else "Probabilities"
+    if draft.imported.model.gives_logarithms and not draft.imported.dataset:
+        title = "Logarithms of the probabilities"
+    stack.heading(title)
+    labels = codebook.classes[-outputs.size :] or codebook.target_names
+    names = draft.model.given("name of the output", labels, outputs)
+    rows = stack.take(outputs.size) + outputs
+    stack.sheet.place(names, rows, stack.left, _LABEL.but(size=9))
+    stack.sheet.place(results, rows, stack.left + 1, FORWARD.cell.but(size=9))
+    return names
