@@ -108,14 +108,15 @@ def test_cells_that_were_cut_away_and_typed_again(room, office, tmp_path):
 def test_other_formats_are_marked_or_named(room, office, tmp_path):
     room.solved().fill(13, "={blame1}").book.save(tmp_path / "a.xlsx")
     (xls,) = libreoffice.convert([tmp_path / "a.xlsx"], "xls", tmp_path)
+    binary = zipped({"[Content_Types].xml": b"", "xl/workbook.bin": b""})
     numbers = zipped({"Index/Document.iwa": b""})
-    grades = room.grade({"a.xls": xls, "002.numbers": numbers})
+    grades = room.grade({"a.xls": xls, "002.numbers": numbers, "003.xlsb": binary})
     assert (grades["001"].status, grades["001"].score) == ("graded", room.full - 1)
     assert "export it from Numbers" in grades["002"].flags[0]
+    assert grades["003"].status == "review" and "binary workbook" in grades["003"].flags[0]
 
 
 def test_a_format_that_needs_libreoffice_is_named_without_it(room, monkeypatch):
     monkeypatch.setenv("XLNET_SOFFICE", "no-such-program")
-    grade = room.grade({"001.xlsb": zipped({"[Content_Types].xml": b"", "xl/workbook.bin": b""})})
-    assert grade["001"].status == "review"
-    assert "an .xlsb file: install LibreOffice" in grade["001"].flags[0]
+    ods = zipped({"mimetype": b"application/vnd.oasis.opendocument.spreadsheet"})
+    assert "an .ods file: install LibreOffice" in room.grade({"001.ods": ods})["001"].flags[0]

@@ -92,6 +92,7 @@ def test_a_relu_is_tried_on_both_sides(room_with):
         (6, "=σ({z2})", "does not know"),
         (5, "={s2}+AZ70", "holds no number"),
         (5, "={s2}/0", "error"),
+        (5, "={s2}+#NAME?", "review"),
         (5, "about 0.3", "error"),
         (5, "={z2}", "error"),
         (5, "=0.25", "typed"),

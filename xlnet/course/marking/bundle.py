@@ -65,7 +65,7 @@ def _named(
         # The student sees it under the name of their upload, so it must be a file of that kind.
         if _suffix(name) == ".zip":
             yield name, _zipped({f"feedback{suffix}": each for suffix, each in files.items()})
-        elif workbook and _suffix(name) != ".xlsb":  # which LibreOffice can't write
+        elif workbook:
             yield name, workbook
 
 

@@ -12,7 +12,7 @@ from xlnet.xlsx.grid import Position
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 # A function's token ends with its opening bracket.
-_TOKEN = re.compile(rf'"[^"]*"|{REFERENCE.pattern}|{_NUMBER}|[\w.]+\(?|[<>=]+|\S')
+_TOKEN = re.compile(rf'"[^"]*"|#[\w/]+[!?]?|{REFERENCE.pattern}|{_NUMBER}|[\w.]+\(?|[<>=]+|\S')
 _ROUNDERS = ("ROUND(", "ROUNDUP(", "ROUNDDOWN(", "TRUNC(")
 _MAY_ROUND = re.compile(r"ROUND|TRUNC|\.\d\d", re.IGNORECASE)
 _FEWEST_DECIMALS = 2  # rounding to fewer is another operation

@@ -11,7 +11,7 @@ from itertools import combinations
 from math import comb, log10
 from typing import NamedTuple
 
-from xlnet.course.marking.formulas import is_number, tokens
+from xlnet.course.marking.formulas import arguments, is_number, tokens
 from xlnet.course.marking.outcomes import Verdict
 from xlnet.course.record import Paper
 from xlnet.data.words import listed
@@ -19,6 +19,8 @@ from xlnet.xlsx.cells import REFERENCE, position
 from xlnet.xlsx.grid import Position
 
 _MARGIN = 1.5  # digits beyond chance
+_APART = 0.5  # digits against, for each step that is wrong but not shared
+_WRONG = 0.4  # digits more for a wrong formula than for a right one as rare
 _SMALLEST_CLASS = 30  # a smaller one can't show how rare a trait is
 _LARGEST_RING = 30  # of students with one formula; and no more than a third of the class
 _PLAIN = frozenset(["(", ")", ",", ":", "+", "-", "*", "/", "0", "1", "2", "0.5"])
@@ -34,13 +36,23 @@ class _Trait(NamedTuple):
 def form(formula: str, cells: tuple[Position, ...]) -> str:
     """The formula's tokens, with #7 for the paper's seventh cell, wherever that was moved."""
     parts = []
-    for token in tokens(formula.replace("=+", "=", 1)):
-        token = token.upper().replace("$", "")
+    for token in _unwrapped(tokens(formula.upper().replace("$", ""))):
         if token[0].isalpha() and REFERENCE.fullmatch(token):
             ends = ((end, position(end)) for end in token.split(":"))
             token = " : ".join(f"#{cells.index(at)}" if at in cells else end for end, at in ends)
         parts.append(token)
     return " ".join(parts)
+
+
+def _unwrapped(parts: tuple[str, ...]) -> tuple[str, ...]:
+    """Without the +, brackets, SUM or IFERROR that some people put around every formula."""
+    if parts[:1] == ("+",):
+        return _unwrapped(parts[1:])
+    if parts[:1] in (("(",), ("SUM(",), ("IFERROR(",)):
+        ends = [end for opening, _, end in arguments(parts) if opening == 0]
+        if ends[-1:] == [len(parts) - 1] and (len(ends) == 1 or parts[0] == "IFERROR("):
+            return _unwrapped(parts[1 : ends[0]])
+    return parts
 
 
 def shared_formulas(
@@ -66,7 +78,8 @@ def shared_formulas(
     partners: dict[str, dict[str, list[int]]] = defaultdict(dict)
     needed = log10(comb(max(len(work), 10), 2)) + _MARGIN
     for (one, other), traits in shared.items():
-        if _evidence(traits) > needed:
+        evidence = _evidence(traits)
+        if evidence > needed and evidence - _APART * _wrong_apart(work[one], work[other]) > needed:
             partners[one][other] = partners[other][one] = [trait.step for trait in traits]
     for student, others in partners.items():
         numbers = sorted({step for each in others.values() for step in each})
@@ -94,7 +107,7 @@ def _traits(
         if novel:
             oddness = sum(_oddness(part) for part in parts[text] - usual - _PLAIN)
             digits = log10(size / (count - 1)) * (1 + min(oddness, 3) * is_wrong / 2)
-            yield students, _Trait(step, novel, digits + 0.4 * is_wrong)
+            yield students, _Trait(step, novel, digits + _WRONG * is_wrong)
 
 
 def _evidence(traits: list[_Trait]) -> float:
@@ -104,6 +117,14 @@ def _evidence(traits: list[_Trait]) -> float:
         total += trait.digits * bool(trait.parts - seen)
         seen |= trait.parts
     return total
+
+
+def _wrong_apart(one: Sequence[Verdict], other: Sequence[Verdict]) -> int:
+    """Weak students share some mistakes by chance, but then each has others of their own."""
+    pairs = zip(one, other, strict=True)
+    return sum(
+        a.formula != b.formula and bool({a.fault, b.fault} - {"", "blank"}) for a, b in pairs
+    )
 
 
 def _parts(text: str) -> frozenset[str]:

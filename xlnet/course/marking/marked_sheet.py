@@ -24,7 +24,7 @@ _LOOKS: dict[Mark, tuple[str, str]] = {
     "wrong": ("✗", "F4A582"),
     "open": ("?", DATA.mid),
 }
-_LEGEND = "Your answers are marked on the sheet {}: ✓ green has its marks, ✗ orange has none."
+_LEGEND = "On the sheet {}, a green ✓ has its marks, an orange ✗ has none, and a ? is still open."
 _CELL = re.compile(r'<c r="(\w+)"([^<>]*?)(?: s="\d+"|(?=/?>))')
 _PART, _ID = "xlnet-feedback.xml", "rIdFeedback"
 _SHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
@@ -54,7 +54,8 @@ def marked_copy(path: Path, sheet: str, marks: Mapping[str, Mark], lines: Sequen
         title = f"Feedback {len(tabs)}" if "feedback" in map(str.lower, tabs) else "Feedback"
         namespace = re.findall(r'xmlns="([^"]+)"', xml[main])[0]
         kinds = re.findall(r'"([^"]+)/worksheet"', xml[listing])[0]
-        xml[own] = _feedback_sheet(namespace, [*lines, "", _LEGEND.format(sheet)], first)
+        legend = ["", _LEGEND.format(sheet)] if marks else []
+        xml[own] = _feedback_sheet(namespace, [*lines, *legend], first)
         xml[main] = _with_tab(xml[main], title, kinds, len(tabs))
         link = f'<Relationship Id="{_ID}{len(tabs)}" Type="{kinds}/worksheet" Target="/{own}"/>'
         xml[listing] = _before(xml[listing], "</Relationships>", link)

@@ -125,7 +125,7 @@ class _Gatherer:
 
 def _kind(name: str, content: bytes, depth: int) -> str | ZipFile | Outcome:
     """A workbook's suffix, a zip to look into, or why it is neither."""
-    other = Outcome("foreign", "it is not an .xlsx, .xlsb, .xls or .ods workbook")
+    other = Outcome("foreign", "it is not an .xlsx, .xls or .ods workbook")
     if len(content) > MAX_MEGABYTES * 10**6:
         return Outcome("over_limit", f"it is larger than {MAX_MEGABYTES} MB")
     if content.startswith(COMPOUND_SIGNATURE) and _XLS_STREAM in content:
@@ -139,7 +139,8 @@ def _kind(name: str, content: bytes, depth: int) -> str | ZipFile | Outcome:
     if "Index/Document.iwa" in archive.namelist():
         return Outcome("foreign", "it is in Apple's own format: export it from Numbers to Excel")
     if "xl/workbook.bin" in archive.namelist():
-        return ".xlsb"
+        # LibreOffice would lose its defined names, and with them the marks of right formulas.
+        return Outcome("review", "it is a binary workbook (.xlsb): save it as .xlsx in Excel")
     if not _is_document(archive):
         return archive if depth < _DEEPEST_ZIP and len(archive.infolist()) < 100 else other
     if "mimetype" in archive.namelist():

@@ -28,8 +28,9 @@ _IDS = (
     *("sisuserid", "userid", "sisloginid", "loginid", *_USER_NAMES, "identifier"),
     *("emailaddress", "email"),
 )
-_NAMES = ("name", "fullname", "studentname", "student")
-_FIRST_NAMES, _LAST_NAMES = ("firstname", "givenname"), ("lastname", "surname", "familyname")
+_NAMES = ("name", "fullname", "studentname", "student", "vollständigername", "nomcomplet")
+_FIRST_NAMES = ("firstname", "givenname", "vorname", "prénom")
+_LAST_NAMES = ("lastname", "surname", "familyname", "nachname", "nomdefamille", "nom")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 _CANVAS_EXTRAS = {"points possible", "student, test", "test student"}
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -144,6 +145,10 @@ def _holds_emails(table: Table, column: int) -> bool:
     return bool(cells) and all(map(_EMAIL.fullmatch, cells))
 
 
+def _start_with_letters(table: Table, *columns: int) -> bool:
+    return all(cell[0].isalpha() for at in columns for cell in table.texts(at) if cell)
+
+
 def _names(
     table: Table, is_worksheet: bool, emails: list[int], ids: list[int]
 ) -> tuple[list[str], list[str]]:
@@ -154,7 +159,7 @@ def _names(
     notes = []
     if is_worksheet:
         parts = parts or [1]
-    elif not parts and emails and min(*emails, *ids, 2) == 2:
+    elif not parts and emails and min(emails + ids) >= 2 and _start_with_letters(table, 0, 1):
         parts = [0, 1]
         notes.append(f"The names are from {listed([quoted(each) for each in table.header[:2]])}.")
     if not parts:
