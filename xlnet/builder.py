@@ -105,7 +105,7 @@ def _imported(
 
 def _composed(problem: "Problem | Imported") -> "Draft | ModelDraft":
     if isinstance(problem, Problem):
-        limits.check_network(problem)
+        limits.check_network(problem.spec, problem.dataset)
         return compose(problem)
     from xlnet.views.model import compose_model
 

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from math import prod
 
-from xlnet.calc import Axis
+from xlnet.data import Dataset
 from xlnet.errors import InputError
-from xlnet.nn.graph import network_shape
-from xlnet.nn.network import Inputs
-from xlnet.problem import Problem
 from xlnet.sheet import MAX_COLUMNS, MAX_ROWS, Book
 from xlnet.sheet.runs import formula_count
+from xlnet.spec import Spec
+from xlnet.tuning.in_numpy import network_of
 
 MAX_FORMULAS = 20_000_000
 MAX_LAYERS = 30
@@ -17,15 +16,13 @@ SLOW_FORMULAS = 1_500_000
 GOOGLE_CELLS = 10_000_000
 
 
-def check_network(problem: Problem) -> None:
-    hidden, dataset = problem.spec.network.hidden_layers, problem.dataset
+def check_network(spec: Spec, dataset: Dataset) -> None:
+    hidden = spec.network.hidden_layers
     if len(hidden) > MAX_LAYERS:
         raise InputError(
             f"{len(hidden):,} hidden layers are over the limit of {MAX_LAYERS}. Lower --hidden."
         )
-    inputs, outputs = dataset.inputs.shape[1], Axis("output", dataset.targets.shape[1])
-    source = Inputs(Axis("input", inputs), problem.spec.data.shape(inputs))
-    count = network_shape(problem.spec.network, source, outputs).parameters.size
+    count = network_of(spec, dataset).parameters.size
     if 2 * count > MAX_COLUMNS:
         raise InputError(
             f"The network is too large for a sheet: its {count:,} parameters and their gradients "

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from xlnet import limits
 from xlnet.data import Dataset, Split, load, split
 from xlnet.data.default_views import views_for_table
 from xlnet.data.defaults import defaults_for
@@ -16,13 +17,16 @@ from xlnet.data.image_defaults import image_defaults
 from xlnet.data.synthetic import playground_rows
 from xlnet.data.words import counted
 from xlnet.errors import InputError
+from xlnet.formats import defaults_1
 from xlnet.lessons import FOLDER, spec_path
+from xlnet.reference.arrays import Named
 from xlnet.spec import Data, Network, Spec, Training
 from xlnet.spec.parsing import Settings, layered, parse_toml, to_spec
 from xlnet.spec.rewording import LAYOUT_KEYS, reworded
 from xlnet.spec.schema import Workbook
 from xlnet.spec.sense import check_playground, check_sense
 from xlnet.text import read_text
+from xlnet.tuning.beforehand import Beforehand
 
 _SECTIONS = {"data": Data, "network": Network, "training": Training, "workbook": Workbook}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"}
@@ -36,6 +40,8 @@ class Problem(Struct, frozen=True):
     notes: tuple[str, ...]  # what was decided for the user, in sentences
     sources: tuple[Path, ...]  # the files it was read from
     spec_notes: tuple[str, ...] = ()  # on reading the spec; the workbook leaves these out
+    starts: Mapping[Network, Named] = {}  # trained start values, by each run's network
+    start_origin: str = ""  # where those come from, in a sentence
 
 
 def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object]) -> Problem:
@@ -56,37 +62,54 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
     spec = to_spec(given, origin)
 
     folder = path.parent if path and "file" not in overrides else Path()
+    is_format_1 = spec.format == 1 and "file" not in overrides
     if spec.playground:
         check_playground(spec, spec.playground, given["data"])
         dataset, parts = playground_rows(spec.playground.points, spec.data.validation)
     else:
-        dataset, parts = (
-            load(spec.data, folder, is_format_1=spec.format == 1 and "file" not in overrides),
-            None,
-        )
+        dataset, parts = load(spec.data, folder, is_format_1=is_format_1), None
     table = folder / spec.data.file if spec.data.file else None
     name = (path or table or Path()).stem
     defaults = layered({"title": _legible(name)}, defaults_for(dataset, spec, given))
     if table and spec.data.image and dataset.inputs.shape[1] == prod(spec.data.image):
         defaults = layered(defaults, image_defaults(dataset, spec, given))
-    if spec.network.weights:
-        defaults["network"]["hidden"] = [len(layer) or 1 for layer in spec.network.weights[:-1]]
-    spec = to_spec(layered(defaults, given), origin)
+    settled = layered(defaults, given)
+    spec = to_spec(settled, origin)
+    if table and is_format_1:
+        shape = *dataset.inputs.shape, dataset.targets.shape[1]
+        spec = defaults_1.with_defaults(spec, _keys(given), *shape)
+    elif table and "hidden" not in _keys(settled) and not isinstance(spec.network.activation, str):
+        hidden = spec.network.hidden * len(spec.network.activation)
+        spec = replace(spec, network=replace(spec.network, hidden=hidden))
     check_sense(spec, dataset.inputs.shape[1], dataset.targets.shape[1])
     _check_targets(spec, dataset)
     _check_row_names(spec.data.row_names, len(dataset.inputs))
+
+    parts = parts or split(dataset, spec.data.validation, spec.network.seed, table is not None)
+    if table or spec.pretraining:
+        limits.check_network(spec, dataset)
+    beforehand = Beforehand(spec, dataset, parts, folder)
+    if table and not is_format_1:
+        beforehand.choose(_keys(settled), None)
+    starts, start_origin = beforehand.pretrain(None) if spec.pretraining else ({}, "")
+    spec = beforehand.spec
+    notes += filter(None, [*beforehand.notes, start_origin])
+    if table and all(each.training.batch_size == "all" for each in spec.variants.values()):
+        parts = replace(parts, training=np.sort(parts.training))
 
     # The workbook holds the numbers, and has no use for a path on this machine.
     data = replace(
         spec.data, inputs=None, targets=None, encoding=None, file=table and _legible(table.name)
     )
-    in_batches = any(each.training.batch_size != "all" for each in spec.variants.values())
-    shuffle = in_batches and table is not None
-    parts = parts or split(dataset, spec.data.validation, spec.network.seed, shuffle)
     if table and "views" not in given.get("workbook", {}):
         views = views_for_table(spec, dataset, len(parts.training))
         spec = replace(spec, workbook=replace(spec.workbook, views=views))
-    sources = tuple(each for each in (path, table) if each)
+    early_table = spec.pretraining and spec.pretraining.file and folder / spec.pretraining.file
+    if spec.pretraining:
+        file = _legible(early_table.name) if early_table else None
+        early = replace(spec.pretraining, inputs=None, targets=None, file=file)
+        spec = replace(spec, pretraining=early)
+    sources = tuple(each for each in (path, table, early_table) if each)
     told = tuple(map(_legible, (*dataset.notes, *parts.notes, *notes)))
     return Problem(
         name,
@@ -96,7 +119,13 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
         told,
         sources,
         tuple(map(_legible, spec_notes)),
+        starts,
+        _legible(start_origin),
     )
+
+
+def _keys(settings: Settings) -> set[str]:
+    return {*settings.get("network", ()), *settings.get("training", ())}
 
 
 def _legible(text: str) -> str:
@@ -118,6 +147,7 @@ def _read(path: Path, encoding: object) -> tuple[Settings, tuple[str, ...]]:
 def _by_section(overrides: Mapping[str, object]) -> Settings:
     homes = {key: name for name, kind in _SECTIONS.items() for key in kind.__struct_fields__}
     changes: Settings = {}
+    homes["pretrain"] = "pretraining"
     for key, value in overrides.items():
         if key not in homes:
             raise InputError(f"There is no setting '{key}'. The settings are {', '.join(homes)}.")
@@ -141,6 +171,10 @@ def _overridden(written: Settings, changes: Settings, name: str) -> tuple[Settin
         )
     if "file" in changed:
         kept["data"] = {k: v for k, v in kept["data"].items() if k in ("scale", "validation")}
+        if early := kept.get("pretraining"):
+            kept["pretraining"] = {
+                k: v for k, v in early.items() if k in Training.__struct_fields__
+            }
     if changed & {"hidden", "seed", "file", "features", "target"} and "weights" in kept["network"]:
         kept["network"] = {
             k: v for k, v in kept["network"].items() if k not in ("weights", "biases")
@@ -151,7 +185,12 @@ def _overridden(written: Settings, changes: Settings, name: str) -> tuple[Settin
     if "playground" in kept and changed - LAYOUT_KEYS:
         stale = {"recipes", "active"} if "hidden" in changed else {"recipes"}
         kept["playground"] = {k: v for k, v in kept["playground"].items() if k not in stale}
-    return layered(kept, changes), notes
+    given = layered(kept, changes)
+    if "pretrain" in changed:
+        given["pretraining"]["iterations"] = given["pretraining"].pop("pretrain")
+        if given["pretraining"]["iterations"] == 0:
+            del given["pretraining"]
+    return given, notes
 
 
 def _check_targets(spec: Spec, dataset: Dataset) -> None:

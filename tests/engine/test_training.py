@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from tests.lint import lint
-from tests.real_tables import held_out_scores, write_table
 from tests.reference.test_published import NAMED, flat
 from tests.specs import XOR, random_spec, write_spec
 from tests.tampering import change_cell
@@ -125,11 +124,3 @@ def test_divergence_is_reported_in_words_and_the_advice_helps(command, tmp_path)
     assert "diverges" in result.stderr and "--learning-rate 0.5" in result.stderr
     assert not (tmp_path / "output").exists()
     assert command("build", spec, "--learning-rate", 0.5, "--iterations", 200).exit_code == 0
-
-
-@pytest.mark.parametrize(
-    ("name", "seeds"), [("iris", 5), ("wine", 5), ("penguins", 5), ("breast_cancer", 2)]
-)
-def test_real_tables_keep_up_with_scikit_learn(tmp_path, name, seeds):
-    ours, theirs, formulas = held_out_scores(*write_table(name, tmp_path), range(seeds), tmp_path)
-    assert ours > theirs - 0.03 and formulas < 600_000

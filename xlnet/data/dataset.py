@@ -55,6 +55,11 @@ class Dataset(Struct, frozen=True):
     def classes(self) -> list[str]:
         return self.codebook.classes
 
+    def contents(self) -> list[bytes]:
+        """For each row, a key that its copies share, in any table with this codebook."""
+        numbers = np.nan_to_num(np.hstack([self.inputs, self.targets]), nan=np.inf) + 0.0
+        return [row.tobytes() for row in numbers]
+
     def take(self, rows: NDArray[np.intp]) -> "Dataset":
         return replace(
             self,

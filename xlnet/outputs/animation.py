@@ -95,7 +95,7 @@ def _load(source: str | PathLike[str], output: Path | None, force: bool) -> tupl
     problem = resolve(source, {})
     path = output or builder.OUTPUT_FOLDER / f"{problem.name}.gif"
     check_output(path, [".gif"], force, problem.sources)
-    limits.check_network(problem)
+    limits.check_network(problem.spec, problem.dataset)
     study = compose(problem)
     limits.check_book(study.book)
     values = Solution(study.model.equations, builder.trained(study))

@@ -112,7 +112,36 @@ class Workbook(Section, frozen=True):
     views: tuple[View, ...] = ()
 
 
-class Run(Section, frozen=True):
+class Changes(Section, frozen=True):
+    """Keys of other sections. Those that are left out stay as they are there."""
+
+    def changes(self, section: Section) -> dict[str, object]:
+        keys = set(section.__struct_fields__)
+        return {k: value for k, value in asdict(self).items() if k in keys and value is not None}
+
+
+class Pretraining(Changes, frozen=True):
+    """Iterations that xlnet runs before the sheet's, with data and settings of their own."""
+
+    iterations: Annotated[int, Meta(ge=1, le=100_000)]
+
+    inputs: Matrix | None = None
+    targets: Matrix | None = None
+    file: str | None = None
+    sheet: str | None = None
+
+    reduction: Literal["mean", "sum"] | None = None
+    optimizer: Optimizer | None = None
+    learning_rate: Amount | None = None
+    decay: Count | None = None
+    betas: tuple[Beta, Beta] | None = None
+    batch_size: Count | Literal["all"] | None = None
+    l1: Amount | None = None
+    l2: Amount | None = None
+    train_biases: bool | None = None
+
+
+class Run(Changes, frozen=True):
     """One of several trainings side by side: a name, and what differs from the rest of the spec."""
 
     name: str
@@ -127,10 +156,6 @@ class Run(Section, frozen=True):
     batch_size: Count | Literal["all"] | None = None
     l1: Amount | None = None
     l2: Amount | None = None
-
-    def changes(self, section: Section) -> dict[str, object]:
-        keys = set(section.__struct_fields__)
-        return {k: value for k, value in asdict(self).items() if k in keys and value is not None}
 
 
 class Experiment(Section, frozen=True):
@@ -153,6 +178,7 @@ class Spec(Section, frozen=True, kw_only=True):
     network: Network = Network()
     training: Training = Training()
     workbook: Workbook = Workbook()
+    pretraining: Pretraining | None = None
     runs: Annotated[tuple[Run, ...], Meta(max_length=6)] = ()
     playground: Playground | None = None
     exercise: Exercise = Exercise()

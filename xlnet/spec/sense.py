@@ -62,6 +62,7 @@ def check_playground(spec: Spec, playground: Playground, data_keys: Collection[s
         "switches dense layers with biases. Use network.hidden": network.layers is not None
         or not network.output_bias
         or spec.data.image,
+        "draws its start values from the seed, so it can't be pretrained": spec.pretraining,
         "has one training, which its switches change. Remove the [[runs]]": spec.runs,
         "draws its start values from the seed, to suit the switches. Remove network.weights and "
         "network.biases": network.weights or network.biases,

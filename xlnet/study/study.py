@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from xlnet.calc import Axis, Expr, Model, Ref
 from xlnet.nn.claims import Claims
 from xlnet.nn.graph import make_network
@@ -17,6 +19,7 @@ from xlnet.study.observations import Observations
 from xlnet.study.run import Run
 from xlnet.study.setup import Setup
 from xlnet.study.switchboard import Switchboard
+from xlnet.tuning.in_numpy import net_of, typed_start
 
 
 class Start(NamedTuple):
@@ -106,14 +109,8 @@ class Study:
         self, run_name: str, spec: NetworkSpec, network: Network, switches: Switches | None
     ) -> Start:
         model = self.model
-        if spec.weights is not None:
-            biases = spec.biases or [[0.0] * len(layer) for layer in spec.weights]
-            flat = [
-                value
-                for layer in zip(spec.weights, biases, strict=True)
-                for weights, bias in zip(*layer, strict=True)
-                for value in (*weights, bias)
-            ]
+        if typed := self.problem.starts.get(spec) or typed_start(spec):
+            flat = net_of(replace(self.spec, network=spec), self.dataset).flat(typed)
             return Start(run_name, model.given("start value", flat, network.parameters), None)
         if spec.seed not in self.draws:
             self.draws[spec.seed] = draw(model, network, self._seed(spec.seed))

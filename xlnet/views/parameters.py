@@ -40,7 +40,7 @@ def add(study: Draft) -> None:
     explanation = "Change a start value, and everything retrains."
     if study.draws:
         explanation += " They come from the seed on the Dashboard until you type over them."
-    add_title(sheet, "Parameters", explanation)
+    add_title(sheet, "Parameters", f"{study.problem.start_origin} {explanation}".lstrip())
     axis = network.parameters
     names = model.given("name", network.parameter_names, axis)
     if network.has_tiles:

@@ -19,6 +19,7 @@ def add(study: Draft) -> None:
     spec, row = study.spec, TOP
     sections = [(name, getattr(spec, name)) for name in ("data", "network", "training", "workbook")]
     sections += [("playground", spec.playground)] if spec.playground else []
+    sections += [("pretraining", spec.pretraining)] if spec.pretraining else []
     for name, section in sections + [("[runs]", run) for run in spec.runs]:
         sheet.write(row, 0, f"[{name}]", DATA.heading, (1, 2))
         for key, value in msgspec.to_builtins(section).items():

@@ -1,0 +1,77 @@
+"""All that xlnet trains before it lays out a workbook, and the words that own up to it."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from xlnet.data import Dataset, Split
+from xlnet.data.words import counted, listed
+from xlnet.reference.arrays import Named
+from xlnet.spec import Network, Spec
+from xlnet.tuning import search
+from xlnet.tuning.in_numpy import Rows, prepared, start_of
+from xlnet.tuning.pretraining import own_rows, pretrained
+
+
+class Beforehand:
+    def __init__(self, spec: Spec, dataset: Dataset, parts: Split, folder: Path) -> None:
+        self.spec, self.training = spec, dataset.take(parts.training)
+        self.own = own_rows(spec, dataset, parts, folder)
+        self.notes: list[str] = []
+
+    def choose(self, given: Collection[str], start: Named | None) -> None:
+        """Fills in a table's settings, but for the keys in `given`."""
+        spec, dataset = self.spec, self.own or self.training
+        if spec.network.layers is not None or spec.data.image or spec.data.steps:
+            self.spec = search.untried(spec, given, dataset)
+            return
+        if start or any(each.network.weights for each in spec.variants.values()):
+            given = {*given, "hidden", "start_range"}
+        choose = search.chosen_with_pretraining if spec.pretraining else search.chosen
+        self.spec, tried, is_cramped = choose(spec, given, dataset, self._rows(), start)
+        words = [text for key, text in _in_words(self.spec).items() if key not in given]
+        if tried > 1 and words:
+            self.notes.append(
+                f"xlnet tried {tried} settings on the training rows, and took the smallest that "
+                f"did about as well as the best: {listed(words)}."
+            )
+        if is_cramped:
+            self.notes.append(
+                "This table may gain from a longer training than keeps a workbook quick. "
+                "--pretrain 3000 runs one before the sheet's."
+            )
+
+    def pretrain(self, start: Named | None) -> tuple[dict[Network, Named], str]:
+        """Start values for each run's network, and where they come from."""
+        spec, rows, starts = self.spec, self._rows(), {}
+        assert spec.pretraining
+        for network in dict.fromkeys(each.network for each in spec.variants.values()):
+            own = replace(spec, network=network)
+            first = start or start_of(own, self.training)
+            starts[network] = pretrained(own, self.training, first, rows)
+        source = "the training rows"
+        if self.own:
+            place = Path(spec.pretraining.file).name if spec.pretraining.file else "the spec"
+            source = f"{counted(len(rows.inputs), 'row')} from {place}"
+        iterations = counted(spec.pretraining.iterations, "iteration")
+        origin = (
+            f"The start values are pretrained: xlnet ran {iterations} on {source}, outside this "
+            "workbook."
+        )
+        return starts, origin
+
+    def _rows(self) -> Rows:
+        return prepared(self.spec, self.own or self.training, self.training)
+
+
+def _in_words(spec: Spec) -> dict[str, str]:
+    hidden, training = spec.network.hidden, spec.training
+    size, falling = training.batch_size, "that falls from" if training.decay else "of"
+    return {
+        "hidden": counted(sum(hidden), "hidden neuron") if hidden else "no hidden layer",
+        "iterations": counted(training.iterations, "iteration"),
+        "batch_size": "all rows in each batch" if size == "all" else f"batches of {size}",
+        "learning_rate": f"a learning rate {falling} {training.learning_rate:g}",
+        "l2": f"an L2 strength of {training.l2:g}",
+    }

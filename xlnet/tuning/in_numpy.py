@@ -1,0 +1,77 @@
+"""A spec's network, start values and rows, as the reference takes them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xlnet import reference
+from xlnet.calc import Axis, Model, solve, view
+from xlnet.data import Dataset
+from xlnet.nn.graph import network_shape
+from xlnet.nn.network import Inputs, Network
+from xlnet.nn.start import draw, drawn_start
+from xlnet.reference.arrays import Array, Named
+from xlnet.spec import Network as NetworkSpec
+from xlnet.spec import Spec
+
+
+class Rows(NamedTuple):
+    inputs: Array
+    targets: Array
+
+
+def network_of(spec: Spec, dataset: Dataset) -> Network:
+    """Refuses layers that don't fit the data."""
+    inputs, outputs = dataset.inputs.shape[1], Axis("output", dataset.targets.shape[1])
+    source = Inputs(Axis("input", inputs), spec.data.shape(inputs))
+    return network_shape(spec.network, source, outputs)
+
+
+def net_of(spec: Spec, dataset: Dataset) -> reference.Net:
+    network, inputs = spec.network, dataset.inputs.shape[1]
+    output = reference.output_layer(dataset.targets.shape[1], network.output, network.output_bias)
+    shape = spec.data.shape(inputs) or (inputs,)
+    return reference.Net((*network.hidden_layers, output), shape, spec.training)
+
+
+def start_of(spec: Spec, dataset: Dataset) -> Named:
+    """The values that the sheet would start from: typed in the spec, or drawn from its seed."""
+    if typed := typed_start(spec.network):
+        return typed
+    model, network = Model(), network_of(spec, dataset)
+    draws = draw(model, network, model.given("seed", spec.network.seed))
+    start = drawn_start(model, network, draws, spec.network.start_range)
+    flat = view(start, start.axes, solve(model.equations, model.givens))
+    return net_of(spec, dataset).named(flat)
+
+
+def typed_start(network: NetworkSpec) -> Named:
+    weights = network.weights or ()
+    biases = network.biases or [[0.0] * len(layer) for layer in weights]
+    return {
+        f"{k}.{name}": np.array(layer)
+        for name, layers in (("weight", weights), ("bias", biases))
+        for k, layer in enumerate(layers)
+    }
+
+
+def prepared(spec: Spec, rows: Dataset, training: Dataset) -> Rows:
+    """`rows` as the network gets them in a sheet that has these `training` rows."""
+    inputs, targets = preparations(spec, training)
+    shaped = inputs.apply(rows.inputs).reshape(-1, *net_of(spec, training).shape)
+    return Rows(shaped, targets.apply(rows.targets))
+
+
+def preparations(
+    spec: Spec, training: Dataset
+) -> tuple[reference.Preparation, reference.Preparation]:
+    scale, codebook = spec.data.scale, training.codebook
+    inputs = reference.preparation(
+        training.inputs, scale, codebook.scaled_inputs, codebook.is_image
+    )
+    are_amounts = training.task == "regression" and spec.network.output == "linear"
+    targets = reference.preparation(training.targets, scale, are_amounts)
+    if fixed := training.fixed_scalings:
+        inputs, own = (reference.Preparation(each.fill, each.centre, each.spread) for each in fixed)
+        targets = own if are_amounts else targets
+    return inputs, targets

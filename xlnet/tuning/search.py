@@ -1,0 +1,159 @@
+"""Chooses a table's settings: the smallest workbook that does about as well as the best."""
+
+from collections.abc import Collection, Iterable
+from itertools import product
+from math import log, sqrt
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from xlnet.data import Dataset
+from xlnet.reference.arrays import Named
+from xlnet.spec import Spec
+from xlnet.spec.schema import Pretraining
+from xlnet.tuning import sizes
+from xlnet.tuning.choices import Choices, Factors
+from xlnet.tuning.in_numpy import Rows
+from xlnet.tuning.sizes import Size
+from xlnet.tuning.trials import Trials
+
+_PRICE = 0.0045 / 100_000  # the score that a formula must earn
+_CAUTION = 0.004  # and that which a rate must earn, for each factor of e from the usual one
+_CLEARLY = 0.005
+_RATES, _PENALTIES = (0.4, 1, 2.5), (0.1, 1, 10)
+_RATES_FOR_RAW_NUMBERS = (2.5, 1, 0.3, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-11)
+_RATES_TO_GO_ON = (0.03, 0.1, 0.3, 1)
+_NEARBY = (1, 1), (0.5, 1), (2, 1), (1, 1 / 3), (1, 3)
+_MOST_WORK = 4_000_000  # of one trial, in formulas; a longer run is tried in short
+_SHORTEST_TRIAL = 5
+_PRETRAINING_BATCH = 64
+_AFTER_PRETRAINING = 40  # iterations
+_OWN_TO_PRETRAINING = {"learning_rate", "decay", "batch_size"}
+
+
+class Choice(NamedTuple):
+    spec: Spec
+    tried: int  # how many settings
+    is_cramped: bool = False  # more formulas would clearly have helped
+
+
+class _Result(NamedTuple):
+    merit: float
+    size: Size
+    factors: Factors
+    spec: Spec
+
+
+def chosen(
+    spec: Spec, given: Collection[str], dataset: Dataset, rows: Rows, start: Named | None
+) -> Choice:
+    """`dataset` and `rows` are the training rows, and `given` the keys that the user has set."""
+    choices = Choices(spec, given, dataset)
+    search = _Search(choices, Trials(dataset, rows, 4, start), _PRICE)
+
+    def attempt(size: Size) -> float:
+        return search.attempt(size, sizes.sized(choices, size, dataset))
+
+    is_wide = sizes.is_wide(choices, dataset)
+    usual = attempt(sizes.LARGE[1] if is_wide else sizes.USUAL)
+    if is_wide:
+        for size in sizes.FOR_WIDE_TABLES:
+            if size.width or not ("activation" in given or spec.runs):
+                attempt(size)
+    for size in sizes.LARGE:
+        if usual > 1 - search.price * size.formulas or attempt(size) < usual - _CLEARLY:
+            break
+    if search.best.size == sizes.USUAL:
+        attempt(sizes.SMALL)
+    best = search.best
+    is_cramped = is_wide or best.merit > usual + 2 * _CLEARLY
+    return Choice(best.spec, len(search.tried), is_cramped and "iterations" not in given)
+
+
+def untried(spec: Spec, given: Collection[str], dataset: Dataset) -> Spec:
+    """For layers whose formulas can't be told beforehand."""
+    choices = Choices(spec, given, dataset)
+    spec = choices.filled(choices.shaped(sizes.USUAL.width, 16), start_range=None)
+    return choices.paced(choices.lasting(spec, 100), Factors(rate=0.5))
+
+
+def chosen_with_pretraining(
+    spec: Spec, given: Collection[str], dataset: Dataset, rows: Rows, start: Named | None
+) -> Choice:
+    """The search is for the pretraining, on its rows. The sheet adds a few small steps."""
+    assert spec.pretraining
+    own = spec.pretraining.changes(spec.training)
+    in_sheet = Choices(spec, given, dataset)
+    early = replace(spec, training=replace(spec.training, **{"decay": None} | own))
+    choices = Choices(early, {*given} - _OWN_TO_PRETRAINING | own.keys(), dataset)
+    search = _Search(choices, Trials(dataset, rows, 2, start), _PRICE / 3)
+    sheets = {}
+    for size in sizes.AFTER_PRETRAINING:
+        sheets[size] = sizes.sized(in_sheet, size, dataset, _AFTER_PRETRAINING)
+        width = max(sheets[size].network.hidden, default=0)
+        search.attempt(size, choices.lasting(choices.shaped(width, _PRETRAINING_BATCH), 0))
+    best = search.best
+    training = best.spec.training
+    keys = set(Pretraining.__struct_fields__) & set(training.__struct_fields__)
+    pretraining = replace(spec.pretraining, **{key: getattr(training, key) for key in keys})
+    later = in_sheet.paced(sheets[best.size], Factors(best.factors.rate / 30, best.factors.l2))
+    return Choice(replace(later, pretraining=pretraining), len(search.tried))
+
+
+class _Search:
+    def __init__(self, choices: Choices, trials: Trials, price: float) -> None:
+        self.choices, self.trials = choices, trials
+        # A gain on few rows is more likely to be luck.
+        self.price = price * max(1, sqrt(200 / trials.judged_rows))
+        self.results: list[_Result] = []
+        self.tried: dict[Spec, float] = {}
+
+    @property
+    def best(self) -> _Result:
+        """Of equals, the first."""
+        return max(self.results, key=lambda each: each.merit)
+
+    def attempt(self, size: Size, spec: Spec) -> float:
+        """Tries rates and penalties on one size of network, and gives the best merit."""
+        choices, dataset = self.choices, self.trials.dataset
+        iterations = spec.training.iterations
+        short = min(_MOST_WORK // sizes.per_iteration(spec, dataset), sizes.MOST_ITERATIONS)
+        if short < _SHORTEST_TRIAL:
+            self.results.append(_Result(-1e9, size, Factors(), choices.paced(spec, Factors())))
+            return -1e9
+        trial = _shortened(spec, short)
+        candidates: dict[Spec, Factors] = {}
+        for factors in self._factors():
+            candidates.setdefault(choices.paced(trial, factors), factors)
+        if new := [each for each in candidates if each not in self.tried]:
+            self.tried |= zip(new, self.trials.scores(new).tolist(), strict=True)
+
+        cost = self.price * size.formulas
+        slower = sqrt(trial.training.iterations / iterations)  # a longer run needs smaller steps
+        results = []
+        for each, (rate, l2) in candidates.items():
+            merit = self.tried[each] - cost - _CAUTION * (abs(log(rate)) + abs(log(l2)) / 2)
+            whole = choices.paced(spec, Factors(rate * slower, l2))
+            results.append(_Result(merit, size, Factors(rate, l2), whole))
+        self.results += results
+        return max(each.merit for each in results)
+
+    def _factors(self) -> Iterable[Factors]:
+        """A coarse grid at first, and then the neighbours of the best so far."""
+        if self.results:
+            rate, l2 = self.best.factors
+            found = [Factors(rate * faster, l2 * stronger) for faster, stronger in _NEARBY]
+        elif self.choices.spec.data.scale == "none":
+            found = [Factors(rate) for rate in _RATES_FOR_RAW_NUMBERS]
+        else:
+            rates = _RATES_TO_GO_ON if self.trials.start else _RATES
+            found = [Factors(*each) for each in product(rates, _PENALTIES)]
+        return sorted(found, key=lambda each: abs(log(each.rate)) + abs(log(each.l2)))
+
+
+def _shortened(spec: Spec, most: int) -> Spec:
+    training = spec.training
+    if training.iterations <= most:
+        return spec
+    decay = training.decay and max(1, training.decay * most // training.iterations)
+    return replace(spec, training=replace(training, iterations=most, decay=decay))

@@ -1,0 +1,94 @@
+"""The sizes of workbook that the search tries. Every edit retrains the sheet, so they are small."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from xlnet.data import Dataset
+from xlnet.reference.descent import STATE_NAMES
+from xlnet.sheet import MAX_COLUMNS
+from xlnet.spec import Spec
+from xlnet.tuning.choices import Choices
+
+MOST_FORMULAS = 595_000
+MOST_ITERATIONS = 400
+FEW_ITERATIONS = 30  # rather than have fewer, the batch and the layer shrink
+_LEAST_ITERATIONS = 10
+_LEAST_BATCH, _LEAST_WIDTH = 4, 2
+_MARGIN = 100  # columns between the groups
+_MOST_TERMS = 8
+
+
+class Size(NamedTuple):
+    formulas: int  # on Training
+    width: int  # of each hidden layer; 0 for none
+    batch: int
+
+
+SMALL = Size(90_000, 6, 24)
+USUAL = Size(180_000, 8, 32)
+LARGE = Size(MOST_FORMULAS, 12, 48), Size(MOST_FORMULAS, 8, 48), Size(MOST_FORMULAS, 16, 32)
+FOR_WIDE_TABLES = Size(MOST_FORMULAS, 4, 32), Size(MOST_FORMULAS, 0, 32)
+# Pretraining costs no formulas, so the network may be wider.
+AFTER_PRETRAINING = Size(120_000, 16, 16), Size(60_000, 8, 16), Size(240_000, 32, 16)
+
+
+def sized(choices: Choices, size: Size, dataset: Dataset, most: int = MOST_ITERATIONS) -> Spec:
+    """With as many iterations as the formulas allow. `dataset` has the training rows."""
+
+    def formulas(shape: tuple[int, int]) -> int:
+        return per_iteration(choices.shaped(*shape), dataset)
+
+    # Many classes need a wider layer, and a batch that has each of them now and then.
+    outputs = dataset.targets.shape[1]
+    shape = size.width * min(max(outputs + 2, 8), 12) // 8, max(size.batch, min(2 * outputs, 64))
+    while (
+        formulas(shape) * FEW_ITERATIONS > MOST_FORMULAS
+        or _columns(choices.shaped(*shape), dataset) > MAX_COLUMNS - _MARGIN
+    ):
+        width, batch = shape
+        narrower = max(width * 3 // 4, min(width, _LEAST_WIDTH)), batch
+        shorter = width, max(min(batch, choices.rows) * 3 // 4, _LEAST_BATCH)
+        if formulas(smaller := min(narrower, shorter, key=formulas)) >= formulas(shape):
+            break
+        shape = smaller
+    affordable = min(size.formulas // formulas(shape) - 1, most)
+    iterations = affordable // 10 * 10 if affordable > 100 else affordable
+    return choices.lasting(choices.shaped(*shape), max(iterations, _LEAST_ITERATIONS))
+
+
+def is_wide(choices: Choices, dataset: Dataset) -> bool:
+    """Whether the usual size would leave too few iterations."""
+    usual = sized(choices, USUAL, dataset)
+    return per_iteration(usual, dataset) * FEW_ITERATIONS > USUAL.formulas
+
+
+def per_iteration(spec: Spec, dataset: Dataset) -> int:
+    """An estimate of Training's formulas, a little on the high side."""
+    batch, of_observation, of_update = _cells(spec, dataset)
+    return batch * of_observation + of_update
+
+
+def _columns(spec: Spec, dataset: Dataset) -> int:
+    batch, of_observation, of_update = _cells(spec, dataset)
+    return (batch if spec.workbook.layout == "rows" else 1) * of_observation + of_update
+
+
+def _cells(spec: Spec, dataset: Dataset) -> tuple[int, int, int]:
+    """The size of the batch, and the cells for each of its observations and for the update."""
+    inputs, (rows, outputs) = dataset.inputs.shape[1], dataset.targets.shape
+    hidden, training, workbook = spec.network.hidden, spec.training, spec.workbook
+    batch = rows if training.batch_size == "all" else min(training.batch_size, rows)
+    by_layer = [(a + 1) * b for a, b in pairwise((inputs, *hidden, outputs))]
+    parameters, is_in_rows = sum(by_layer), workbook.layout == "rows"
+
+    by_output = 3 if spec.network.output == "linear" else 4 if is_in_rows else 5
+    each = 2 * sum(hidden) + by_output * outputs + 3
+    looked_up = inputs if batch < rows or not is_in_rows else 0
+    each += looked_up + (outputs + 1 if looked_up else 0)
+    if is_in_rows:  # a long sum needs its terms side by side, in a copy
+        each += sum(size for size in (looked_up, *hidden) if size > _MOST_TERMS)
+    is_readable = parameters * batch <= 400 if is_in_rows else parameters <= 60
+    shows_each = workbook.derivatives == "each" or (workbook.derivatives == "auto" and is_readable)
+    each += shows_each * parameters + (shows_each or bool(workbook.net_inputs)) * sum(hidden)
+    of_update = (2 + len(STATE_NAMES[training.optimizer])) * parameters + sum(by_layer[1:-1]) + 5
+    return batch, each, of_update
