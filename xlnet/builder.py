@@ -15,9 +15,10 @@ from xlnet.checking.by_reference import by_reference
 from xlnet.checking.comparing import mismatches
 from xlnet.errors import Disagreement, InputError
 from xlnet.files import check_destination, whole_file
-from xlnet.problem import Problem, resolve
+from xlnet.problem import resolve
 from xlnet.seals import is_untouched
 from xlnet.sheet.runs import formula_count
+from xlnet.study.problem import Problem
 from xlnet.views.compose import compose
 from xlnet.views.draft import Draft
 from xlnet.xlsx.write import write

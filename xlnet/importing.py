@@ -12,10 +12,10 @@ from xlnet.data import Codebook, Dataset
 from xlnet.errors import InputError
 from xlnet.interchange.fitting import own_codebook, with_table
 from xlnet.interchange.model import Model, require
-from xlnet.problem import _by_section as by_section
-from xlnet.problem import _legible as legible
 from xlnet.spec import Spec
+from xlnet.spec.overrides import by_section
 from xlnet.spec.parsing import Settings, layered, to_spec
+from xlnet.text import legible
 
 _FROM_THE_MODEL = {"hidden", "activation", "layers", "output", "output_bias", "weights", "biases"}
 _FROM_THE_MODEL |= {"start_range", "start_from", "scale", "steps"}

@@ -6,11 +6,10 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
-from msgspec import Struct
 from msgspec.structs import replace
 
 from xlnet import limits
-from xlnet.data import Dataset, Split, load, split
+from xlnet.data import Dataset, load, split
 from xlnet.data.default_views import views_for_table
 from xlnet.data.defaults import defaults_for
 from xlnet.data.image_defaults import image_defaults
@@ -19,34 +18,21 @@ from xlnet.data.words import counted
 from xlnet.errors import InputError
 from xlnet.formats import defaults_1
 from xlnet.lessons import FOLDER, spec_path
-from xlnet.reference.arrays import Named
-from xlnet.spec import Data, Network, Spec, Training
+from xlnet.spec import Spec, Training
+from xlnet.spec.overrides import by_section
 from xlnet.spec.parsing import Settings, layered, parse_toml, to_spec
 from xlnet.spec.rewording import LAYOUT_KEYS, reworded
-from xlnet.spec.schema import Workbook
 from xlnet.spec.sense import check_playground, check_sense
-from xlnet.text import read_text
+from xlnet.study.problem import Problem
+from xlnet.text import legible, read_text
 from xlnet.tuning.beforehand import Beforehand
 
-_SECTIONS = {"data": Data, "network": Network, "training": Training, "workbook": Workbook}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"}
-
-
-class Problem(Struct, frozen=True):
-    name: str
-    spec: Spec  # with every default filled in
-    dataset: Dataset
-    split: Split
-    notes: tuple[str, ...]  # what was decided for the user, in sentences
-    sources: tuple[Path, ...]  # the files it was read from
-    spec_notes: tuple[str, ...] = ()  # on reading the spec; the workbook leaves these out
-    starts: Mapping[Network, Named] = {}  # trained start values, by each run's network
-    start_origin: str = ""  # where those come from, in a sentence
 
 
 def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object]) -> Problem:
     """`source` is a lesson or a spec file. `overrides` has keys of any section, such as "file"."""
-    changes = _by_section(overrides)
+    changes = by_section(overrides)
     path = None if source is None else spec_path(source)
     if path is None and "file" not in overrides:
         raise InputError(
@@ -70,7 +56,7 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
         dataset, parts = load(spec.data, folder, is_format_1=is_format_1), None
     table = folder / spec.data.file if spec.data.file else None
     name = (path or table or Path()).stem
-    defaults = layered({"title": _legible(name)}, defaults_for(dataset, spec, given))
+    defaults = layered({"title": legible(name)}, defaults_for(dataset, spec, given))
     if table and spec.data.image and dataset.inputs.shape[1] == prod(spec.data.image):
         defaults = layered(defaults, image_defaults(dataset, spec, given))
     settled = layered(defaults, given)
@@ -99,18 +85,18 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
 
     # The workbook holds the numbers, and has no use for a path on this machine.
     data = replace(
-        spec.data, inputs=None, targets=None, encoding=None, file=table and _legible(table.name)
+        spec.data, inputs=None, targets=None, encoding=None, file=table and legible(table.name)
     )
     if table and "views" not in given.get("workbook", {}):
         views = views_for_table(spec, dataset, len(parts.training))
         spec = replace(spec, workbook=replace(spec.workbook, views=views))
     early_table = spec.pretraining and spec.pretraining.file and folder / spec.pretraining.file
     if spec.pretraining:
-        file = _legible(early_table.name) if early_table else None
+        file = legible(early_table.name) if early_table else None
         early = replace(spec.pretraining, inputs=None, targets=None, file=file)
         spec = replace(spec, pretraining=early)
     sources = tuple(each for each in (path, table, early_table) if each)
-    told = tuple(map(_legible, (*dataset.notes, *parts.notes, *notes)))
+    told = tuple(map(legible, (*dataset.notes, *parts.notes, *notes)))
     return Problem(
         name,
         replace(spec, data=data),
@@ -118,19 +104,14 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
         parts,
         told,
         sources,
-        tuple(map(_legible, spec_notes)),
+        tuple(map(legible, spec_notes)),
         starts,
-        _legible(start_origin),
+        legible(start_origin),
     )
 
 
 def _keys(settings: Settings) -> set[str]:
     return {*settings.get("network", ()), *settings.get("training", ())}
-
-
-def _legible(text: str) -> str:
-    """A file's name may hold bytes that are no text."""
-    return text.encode(errors="replace").decode()
 
 
 def _read(path: Path, encoding: object) -> tuple[Settings, tuple[str, ...]]:
@@ -142,17 +123,6 @@ def _read(path: Path, encoding: object) -> tuple[Settings, tuple[str, ...]]:
         return parse_toml(path.read_text("utf-8"), path.name), ()
     text, notes = read_text(path, None if encoding is None else str(encoding))
     return parse_toml(text, path.name), notes
-
-
-def _by_section(overrides: Mapping[str, object]) -> Settings:
-    homes = {key: name for name, kind in _SECTIONS.items() for key in kind.__struct_fields__}
-    changes: Settings = {}
-    homes["pretrain"] = "pretraining"
-    for key, value in overrides.items():
-        if key not in homes:
-            raise InputError(f"There is no setting '{key}'. The settings are {', '.join(homes)}.")
-        changes.setdefault(homes[key], {})[key] = value
-    return changes
 
 
 def _overridden(written: Settings, changes: Settings, name: str) -> tuple[Settings, list[str]]:

@@ -60,3 +60,8 @@ def read_text(path: Path, encoding: str | None = None) -> Text:
         not encoding
     )
     return Text(text.replace("\r\n", "\n").replace("\r", "\n"), () if used in _UNICODE else (note,))
+
+
+def legible(text: str) -> str:
+    """A file's name may hold bytes that are no text."""
+    return text.encode(errors="replace").decode()

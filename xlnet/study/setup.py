@@ -4,8 +4,8 @@ from xlnet.calc import Axis, Expr, Model, Ref
 from xlnet.data import Column
 from xlnet.nn.network import Inputs, Network
 from xlnet.nn.switches import Switches
-from xlnet.problem import Problem
 from xlnet.study.encoding import Encoded, encode
+from xlnet.study.problem import Problem
 
 
 class Setup:

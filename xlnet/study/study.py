@@ -13,9 +13,9 @@ from xlnet.nn.network import Network
 from xlnet.nn.start import Draws, draw, drawn_start
 from xlnet.nn.switches import Switches
 from xlnet.nn.trace import Trace
-from xlnet.problem import Problem
 from xlnet.spec import Network as NetworkSpec
 from xlnet.study.observations import Observations
+from xlnet.study.problem import Problem
 from xlnet.study.run import Run
 from xlnet.study.setup import Setup
 from xlnet.study.switchboard import Switchboard

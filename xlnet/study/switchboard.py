@@ -5,10 +5,10 @@ from xlnet.calc.functions import larger, where
 from xlnet.nn.activations import title_of
 from xlnet.nn.network import Network
 from xlnet.nn.switches import Switches, make_switches
-from xlnet.problem import Problem
 from xlnet.spec.playground import Playground
 from xlnet.study.encoding import Encoded
 from xlnet.study.menu import DATA_SETS, FEATURES, OFF, ON
+from xlnet.study.problem import Problem
 from xlnet.study.setup import Setup
 
 

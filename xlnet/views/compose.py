@@ -1,7 +1,7 @@
 """Which sheets a workbook has, and in which order."""
 
-from xlnet.problem import Problem
 from xlnet.sheet.splitting import split_rules
+from xlnet.study.problem import Problem
 from xlnet.views import (
     charted,
     code,

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from xlnet.calc import Expr, Ref
 from xlnet.nn.trace import Trace
-from xlnet.problem import Problem
 from xlnet.sheet import Book, Chart
+from xlnet.study.problem import Problem
 from xlnet.study.study import Study
 from xlnet.views.tabs import Tabs
 

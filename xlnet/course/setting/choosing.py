@@ -5,8 +5,8 @@ from xlnet.course.setting.sizing import homework_spec
 from xlnet.course.setting.versions import versions_of
 from xlnet.course.setting.worksheet import Worksheet
 from xlnet.errors import InputError
-from xlnet.problem import Problem
 from xlnet.spec import Spec
+from xlnet.study.problem import Problem
 
 
 def exercise_for(

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from xlnet.errors import InputError
 from xlnet.lessons import FOLDER
-from xlnet.problem import Problem
 from xlnet.spec import Spec
+from xlnet.study.problem import Problem
 
 MAX_PARAMETERS, MAX_HIDDEN_LAYERS = 60, 3
 _COMFORTABLE_PARAMETERS, _COMFORTABLE_HIDDEN_LAYERS = 30, 2

@@ -15,10 +15,10 @@ from xlnet.course.setting.heading import LABEL, Heading
 from xlnet.course.setting.workings import Workings
 from xlnet.course.tuning import GOAL, HELD_OUT, PENALTY, RATE, SCORE, START, TRAINING, training_of
 from xlnet.data import load, split
-from xlnet.problem import Problem
 from xlnet.sheet import Accepts, Chart, ChartAxis, Highlight, Series, Style, decimals
 from xlnet.spec import Data, Network, Spec
 from xlnet.spec.schema import Workbook
+from xlnet.study.problem import Problem
 from xlnet.views import training
 from xlnet.views.charts import line, points
 from xlnet.views.draft import Draft

@@ -1,0 +1,22 @@
+"""What a study starts from: a complete spec and its data."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from xlnet.data import Dataset, Split
+from xlnet.reference.arrays import Named
+from xlnet.spec import Network, Spec
+
+
+class Problem(Struct, frozen=True):
+    name: str
+    spec: Spec  # with every default filled in
+    dataset: Dataset
+    split: Split
+    notes: tuple[str, ...]  # what was decided for the user, in sentences
+    sources: tuple[Path, ...]  # the files it was read from
+    spec_notes: tuple[str, ...] = ()  # on reading the spec; the workbook leaves these out
+    starts: Mapping[Network, Named] = {}  # trained start values, by each run's network
+    start_origin: str = ""  # where those come from, in a sentence
