@@ -32,9 +32,12 @@ WAYS = {
         ["={a1}*(1-{a1})", "=(1-{a1})*{a1}", "={a1}-{a1}^2", "=PRODUCT({a1},1-{a1})"],
         ["={z1}*(1-{z1})", "={a1}*1-{a1}", "=1-{a1}", "=1-{a1}^2", "={a1}*({a1}-1)"],
     ),
-    13: (
-        ["={blame1}*{slope1}", "={slope1}*{blame1}", "=PRODUCT({blame1},{slope1})"],
-        ["={blame1}", "={blame1}*{a1}", "={blame1}+{slope1}", "={blame1}/{slope1}"],
+    13: tuple(
+        [f.format("{by_activation1}", "{slope1}", "{a1}") for f in each]
+        for each in (
+            ["={0}*{1}", "={1}*{0}", "=PRODUCT({0},{1})"],
+            ["={0}", "={0}*{2}", "={0}+{1}", "={0}/{1}"],
+        )
     ),
     18: (
         ["={b1}-learning_rate*{delta1}", "={b1}-0.7*{delta1}", "={b1}-{delta1}*learning_rate"],
@@ -88,7 +91,7 @@ def test_an_honest_class_gets_no_flag(room, honest_class, size):
 @pytest.mark.parametrize(
     "copied",
     [
-        {2: "={s1}+{b1}*0.37", 13: "={blame1}*{slope1}*{a1}"},
+        {2: "={s1}+{b1}*0.37", 13: "={by_activation1}*{slope1}*{a1}"},
         {5: "={s2}+{b2}+{y2}", 7: "={a2}/{y2}", 12: "={a1}*{a1}"},
         {2: "=AVERAGE({s1},{b1})*2", 7: "=IMSUB({a2},{y2})+0", 12: "=0.25/COSH({z1}/2)^2"},
     ],

@@ -36,7 +36,7 @@ def test_an_answer_at_the_edge_of_the_tolerance_has_one_mark(room):
 def test_rounding_costs_nothing_and_gets_a_word(room):
     work = room.solved()
     work.type({cell: f"=ROUND({formula[1:]},4)" for cell, formula in work.answers.items()})
-    work.fill(13, "=ROUND({blame1},4)")
+    work.fill(13, "=ROUND({by_activation1},4)")
     assert room.grade({"a.xlsx": work})["001"].score == room.full - 1
     assert "slope of the activation is left out" in room.feedback()
     assert "without their rounding, with full marks: 1, 2, 3," in room.feedback()
@@ -106,7 +106,7 @@ def test_cells_that_were_cut_away_and_typed_again(room, office, tmp_path):
 
 
 def test_other_formats_are_marked_or_named(room, office, tmp_path):
-    room.solved().fill(13, "={blame1}").book.save(tmp_path / "a.xlsx")
+    room.solved().fill(13, "={by_activation1}").book.save(tmp_path / "a.xlsx")
     (xls,) = libreoffice.convert([tmp_path / "a.xlsx"], "xls", tmp_path)
     binary = zipped({"[Content_Types].xml": b"", "xl/workbook.bin": b""})
     numbers = zipped({"Index/Document.iwa": b""})

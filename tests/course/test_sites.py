@@ -35,7 +35,9 @@ def test_a_round_on_canvas(canvas):
     grades = canvas.grade(
         {
             # An attachment's number may be a classmate's id.
-            "leeann_LATE_5012_5014_my_work_2.xlsx": canvas.solved("5012").fill(13, "={blame1}"),
+            "leeann_LATE_5012_5014_my_work_2.xlsx": canvas.solved("5012").fill(
+                13, "={by_activation1}"
+            ),
             "ruizjosé_5013_802_all.zip": zipped({"a/b.xlsx": solved}),
             "wudi_5015_803_a.xlsx": canvas.path("5015", "keys"),
         }
