@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import get_args
 
 from xlnet.spec import schema
+from xlnet.spec.outputs import PROBABILITIES
 
 XOR = {"inputs": [[0, 0], [0, 1], [1, 0], [1, 1]], "targets": [[0], [1], [1], [0]]}
 
@@ -50,8 +51,8 @@ def random_spec(seed):
     if output == "softmax":
         classes = [draw.randrange(outputs) for _ in range(rows)]
         targets = [[int(k == own) for k in range(outputs)] for own in classes]
-    elif output == "sigmoid":
-        values = draw.choice([(0, 1), (0, 1), (0.1, 0.7)])
+    elif output != "linear":
+        values = draw.choice([(0, 1), (0, 1), (0.1, 0.7)]) if output != "step" else (0, 1)
         targets = [[draw.choice(values) for _ in range(outputs)] for _ in range(rows)]
     else:
         targets = matrix(rows, outputs, 2)
@@ -63,7 +64,7 @@ def random_spec(seed):
         network["weights"] = [matrix(neurons, before, 1) for before, neurons in shapes]
         network["biases"] = [matrix(1, neurons, 1)[0] for _, neurons in shapes]
     losses = [
-        each for each in get_args(schema.Loss) if (each, output) != ("cross_entropy", "linear")
+        each for each in get_args(schema.Loss) if each != "cross_entropy" or output in PROBABILITIES
     ]
     spec = {
         "data": {

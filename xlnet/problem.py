@@ -19,6 +19,7 @@ from xlnet.errors import InputError
 from xlnet.formats import defaults_1
 from xlnet.lessons import FOLDER, spec_path
 from xlnet.spec import Spec, Training
+from xlnet.spec.outputs import RANGES
 from xlnet.spec.overrides import by_section
 from xlnet.spec.parsing import Settings, layered, parse_toml, to_spec
 from xlnet.spec.rewording import LAYOUT_KEYS, reworded
@@ -165,10 +166,15 @@ def _overridden(written: Settings, changes: Settings, name: str) -> tuple[Settin
 
 def _check_targets(spec: Spec, dataset: Dataset) -> None:
     output, targets = spec.network.output, dataset.targets
-    if output != "linear" and not (targets.min() >= 0 and targets.max() <= 1):
+    low, high, kind = RANGES[output]
+    if targets.min() < low or targets.max() > high:
         raise InputError(
-            f"A {output} output stays between 0 and 1, but the targets run from {targets.min():g} "
+            f"A {output} output gives {kind}, but the targets run from {targets.min():g} "
             f'to {targets.max():g}. Use output = "linear" with a squared error.'
+        )
+    if output == "step" and not np.isin(targets, (0, 1)).all():
+        raise InputError(
+            'A step output gives only 0 or 1, but some targets lie between. Use output = "sigmoid".'
         )
     if output == "softmax" and not np.allclose(targets.sum(axis=1), 1):
         raise InputError(

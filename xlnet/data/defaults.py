@@ -34,5 +34,7 @@ def _output_and_loss(dataset: Dataset, spec: Spec, given: Given) -> tuple[str, s
         output = spec.network.output
     elif output == "linear" and spec.training.loss == "cross_entropy":
         output = "sigmoid"
+    if output == "step":  # its derivative is the error itself, as the perceptron rule has it
+        return output, "half_squared_error"
     classifies = dataset.task != "regression" and output in ("sigmoid", OUTPUTS[dataset.task])
     return output, "cross_entropy" if classifies else "squared_error"

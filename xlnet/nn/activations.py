@@ -48,6 +48,14 @@ ACTIVATIONS = {
 }
 
 
+# Only for an output. Its true slope is 0, so the perceptron rule passes the error straight through.
+_STEP = Activation("step", lambda z: where(z > 0, 1, 0), lambda z, a: Const(1.0), span=(0, 1))
+
+
+def activation_named(name: str) -> Activation:
+    return _STEP if name == "step" else ACTIVATIONS[name]
+
+
 def title_of(activation: str) -> str:
     """Softmax is not in the table: it works on a whole layer, not on one neuron."""
     return ACTIVATIONS[activation].title if activation in ACTIVATIONS else activation

@@ -1,7 +1,7 @@
 """One network with its way of training."""
 
 from xlnet.calc import Ref
-from xlnet.nn.activations import ACTIVATIONS, Activation
+from xlnet.nn.activations import Activation, activation_named
 from xlnet.nn.claims import Architecture, Learner
 from xlnet.nn.graph import Graph
 from xlnet.nn.network import Layer, Network
@@ -38,4 +38,4 @@ class Learning:
         """Of any layer but a softmax."""
         if self.switches and not layer.is_output:
             return self.switches.chosen_activation(layer)
-        return ACTIVATIONS[layer.activation]
+        return activation_named(layer.activation)

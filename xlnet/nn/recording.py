@@ -9,7 +9,7 @@ from xlnet.calc import Axis, Const, Expr, Ref
 from xlnet.calc.functions import exp, largest, masked, sqrt, total
 from xlnet.calc.tape import Tape
 from xlnet.errors import InputError
-from xlnet.nn.activations import ACTIVATIONS, Activation
+from xlnet.nn.activations import ACTIVATIONS, Activation, activation_named
 from xlnet.nn.network import Inputs, Layer, Parameter
 from xlnet.spec import layers as specs
 
@@ -188,7 +188,7 @@ class Recorder:
         title = "output" if self.is_output else f"activation of layer {self.number}"
         if function == "softmax":
             return self.softmax("activation", "A", f"{title} (softmax)", z)
-        activation = chosen or ACTIVATIONS[function]
+        activation = chosen or activation_named(function)
         return self.activate("activation", "A", f"{title} ({activation.title})", z, activation)
 
     def activate(self, kind: str, letter: str, title: str, z: Ref, function: Activation) -> Ref:

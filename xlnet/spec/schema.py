@@ -11,7 +11,7 @@ from xlnet.spec.layers import Activation, Dense, Layer
 from xlnet.spec.playground import Playground
 from xlnet.spec.section import Amount, Count, Matrix, Section, Seed
 
-Output = Literal["linear", "sigmoid", "softmax"]
+Output = Literal["linear", "sigmoid", "softmax", "tanh", "relu", "step"]
 Loss = Literal["squared_error", "half_squared_error", "cross_entropy"]
 Optimizer = Literal["sgd", "momentum", "rmsprop", "adam"]
 Beta = Annotated[float, Meta(ge=0, lt=1)]

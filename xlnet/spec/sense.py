@@ -7,6 +7,7 @@ from typing import get_args
 
 from xlnet.errors import InputError
 from xlnet.spec.layers import Activation
+from xlnet.spec.outputs import PROBABILITIES
 from xlnet.spec.playground import Playground, Recipe
 from xlnet.spec.schema import Data, Network, Spec
 
@@ -30,10 +31,10 @@ def check_sense(spec: Spec, inputs: int, outputs: int) -> None:
             'A softmax over one output is always 1. Use output = "sigmoid", or give the targets '
             "one column for each class."
         )
-    if spec.training.loss == "cross_entropy" and spec.network.output == "linear":
+    if spec.training.loss == "cross_entropy" and spec.network.output not in PROBABILITIES:
         raise InputError(
-            "cross_entropy compares probabilities, which a linear output does not give. Use "
-            'output = "sigmoid" or "softmax", or loss = "squared_error".'
+            f"cross_entropy compares probabilities, which a {spec.network.output} output does not "
+            'give. Use output = "sigmoid" or "softmax", or loss = "squared_error".'
         )
 
 

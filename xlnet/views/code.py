@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from xlnet.calc import Axis, Pick, Ref
 from xlnet.calc.functions import or_text, place_of_largest, where
 from xlnet.sheet import Chart, ChartAxis, ColourScale, Series, decimals
+from xlnet.spec.outputs import PROBABILITIES
 from xlnet.views.charts import points
 from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import DATA, DIVERGING, FORWARD, INK, WHOLE, add_title
@@ -83,7 +84,7 @@ def _add_outputs(table: Table, study: Draft, predictions: Predictions) -> None:
     ]
     title, labels = "Output, from the code alone", study.dataset.target_names
     table.add(title, FORWARD, *outputs, labels=labels, style=_CELL, width=52)
-    if study.spec.network.output != "linear":
+    if study.spec.network.output in PROBABILITIES:
         for ref in outputs:
             table.sheet.format(ref, ColourScale(((0, "FFFFFF"), (1, DIVERGING[2]))))
 

@@ -9,6 +9,7 @@ from xlnet.calc.entries import is_filled, is_same_text, or_zero, with_nan
 from xlnet.calc.functions import total
 from xlnet.data import Column
 from xlnet.sheet import Accepts, Style
+from xlnet.spec.outputs import RANGES
 from xlnet.study.encoding import Entry
 from xlnet.views import prepared
 from xlnet.views.draft import Draft
@@ -29,7 +30,6 @@ from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
 
 _NUMBER_OR_BLANK = Accepts("Type a number, or leave it empty.", may_be_blank=True)
-_SHARE = Accepts("Type a number from 0 to 1.", 0, 1)
 _FIRST_SURE_DAY = 61  # applications disagree on the dates before March 1900
 
 
@@ -53,7 +53,7 @@ def add(study: Draft) -> Ref:
     add_title(sheet, "Data", explanation)
     table = Table(sheet, [BODY + data.rows])
     table.add("Row", DATA, study.model.numbering(data.rows), style=WHOLE, width=48)
-    is_share = study.spec.network.output != "linear"
+    low, high, kind = RANGES[study.spec.network.output]
     blocks = [
         (
             "Inputs",
@@ -67,7 +67,7 @@ def add(study: Draft) -> Ref:
             data.targets,
             data.target_entries,
             dataset.target_names,
-            _SHARE if is_share else ANY_NUMBER,
+            Accepts(f"Type {kind}.", max(low, ANY_NUMBER.low), min(high, ANY_NUMBER.high)),
         ),
     ]
     if encoded := [block for block in blocks if block[2]]:

@@ -36,3 +36,8 @@ class Draft(Study, Tabs):
         self.featured: list[Chart] = []
         self.shown_moment: Moment | None = None
         self.tabs = []
+
+
+def require_slopes(study: Draft) -> None:
+    if study.spec.network.output == "step":
+        raise DoesNotFit("a loss with slopes, and that of a step output is flat")

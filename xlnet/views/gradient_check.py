@@ -6,7 +6,7 @@ from xlnet.calc.simplifying import added
 from xlnet.nn.losses import PENALTIES
 from xlnet.sheet import SCIENTIFIC, Accepts, Highlight, Style, decimals
 from xlnet.views.batch import shown_moment
-from xlnet.views.draft import Draft
+from xlnet.views.draft import Draft, require_slopes
 from xlnet.views.look import (
     BACKWARD,
     DATA,
@@ -28,6 +28,7 @@ _SIDES = Axis("side", 2)
 
 
 def add(study: Draft, _: Predictions) -> None:
+    require_slopes(study)
     model, book, axis = study.model, study.book, study.network.parameters
     sheet = study.add_tab(
         "Gradient check",

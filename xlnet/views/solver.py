@@ -2,7 +2,7 @@
 
 from xlnet.calc import solve
 from xlnet.sheet import Sheet, Style, decimals
-from xlnet.views.draft import DoesNotFit, Draft
+from xlnet.views.draft import DoesNotFit, Draft, require_slopes
 from xlnet.views.look import ANY_NUMBER, DATA, EDITABLE, ERROR, PARAMETERS, add_title
 from xlnet.views.predictions import Predictions, batch_loss
 from xlnet.views.prepared import add_copies
@@ -27,6 +27,7 @@ _OPTIONS = {
 
 
 def add(study: Draft, predictions: Predictions) -> None:
+    require_slopes(study)
     model, book, part, axis = study.model, study.book, study.data.training, study.network.parameters
     if axis.size > _MOST_VARIABLES:
         raise DoesNotFit(f"at most {_MOST_VARIABLES} parameters")

@@ -23,6 +23,11 @@ def homework_spec(problem: Problem) -> tuple[Spec, list[str]]:
         raise InputError(
             'exercise.kinds is empty. List "fill_in", "find_the_bug", both, or "tune".'
         )
+    if network.output == "step":
+        raise InputError(
+            "Homework is on backpropagation, and a step output has no derivative to ask for. "
+            'Use output = "sigmoid".'
+        )
     own = (dataset.inputs.shape[1], *network.hidden, dataset.targets.shape[1])
     sizes = exercise.layers or own
     if len(sizes) < 2 or (network.output == "softmax" and sizes[-1] < 2):

@@ -202,11 +202,10 @@ def description(study: Draft) -> str:
     if not study.network.is_dense:
         titles = (layer.title.rstrip(" 0123456789") for layer in study.network.layers[:-1])
         network = f"A network ({', '.join([*dict.fromkeys(titles), output])})"
-    return (
-        f"{network} lowers its "
-        f"{LOSSES[training.loss].title}{optimizer}{batches}. "
-        "New here? The Start sheet says what to try."
-    )
+    learns = f"lowers its {LOSSES[training.loss].title}{optimizer}"
+    if study.spec.network.output == "step" and training.optimizer == "sgd":
+        learns = "learns by the perceptron rule"
+    return f"{network} {learns}{batches}. New here? The Start sheet says what to try."
 
 
 def _hidden_neurons(run: Run) -> str:

@@ -4,6 +4,7 @@ from xlnet.calc import Ref
 from xlnet.calc.functions import largest
 from xlnet.nn.scores import class_number
 from xlnet.sheet import Accepts, decimals
+from xlnet.spec.outputs import PROBABILITIES
 from xlnet.spec.section import LARGEST_SEED
 from xlnet.views.dashboard.panel import Stack, spread_over
 from xlnet.views.draft import Draft
@@ -126,7 +127,9 @@ def add_own_row(stack: Stack, study: Draft, predictions: Predictions) -> None:
             (rest, f"Predicted {label}", _LABEL),
             (_VALUE_WIDTH, answer, result.but(number="General")),
         )
-        if outputs.size > 1:
+        if study.spec.network.output not in PROBABILITIES:
+            label, output = "Its output", largest(found, outputs)
+        elif outputs.size > 1:
             label, output = "Its probability", largest(found, outputs)
         else:
             label, output = f"Probability of {class_labels(study)[1]}", found.at(outputs, 0)

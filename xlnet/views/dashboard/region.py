@@ -8,6 +8,7 @@ from xlnet.nn.scores import class_number
 from xlnet.nn.trace import Trace
 from xlnet.sheet import Chart, ChartAxis, ColourScale, Highlight, Series, Style
 from xlnet.views.charts import MARKERS
+from xlnet.views.dashboard import boundary
 from xlnet.views.dashboard.panel import SQUARE, Stack
 from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, DIVERGING, GREY, LINE_COLOURS, QUIET, add_title, shade, tint
@@ -51,10 +52,14 @@ def add_region(stack: Stack, study: Draft, predictions: Predictions) -> Plane:
     top, left = stack.take(SIDE), stack.left
     _add_map(stack, study, plane, top + down, left + across)
     series = _marks(table, study, predictions, plane)
+    if boundary.has_line(study):
+        series += boundary.series(study, plane.low, plane.high)
     unit = ChartAxis(low=0, high=1)
     stack.sheet.draw(Chart("", unit, unit, tuple(series), is_overlay=True), top, left, (SIDE, SIDE))
     _add_axes(stack, study, plane, top, left)
     _add_legend(stack, study)
+    if boundary.has_line(study):
+        stack.remark(boundary.legend(study))
     stack.take(1)
     return plane
 

@@ -36,6 +36,9 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
         settings["learning_rate"].equals(0),
         "Not learning: with a learning rate of 0 the parameters never move.",
     )
+    if study.spec.network.output == "step":
+        yield from _perceptron(signs)
+        return
     yield Case(trend.steps < 2, "At the start: it is too early to tell how training goes.", False)
     if not signs.batch_trend:
         yield Case(
@@ -116,6 +119,21 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
         # With held-out rows, what is left is mostly their noise. Here it may be a plateau.
         yield Case(left > 0.3, joined("Levelled off: ", settled, f" {retry}."), False)
     yield Case(left >= _GOOD, joined("Converged: ", settled), False)
+
+
+def _perceptron(signs: Signs) -> Iterator[Case]:
+    """Its loss only counts mistakes, and need not fall on the way."""
+    yield Case(
+        signs.training.equals(0),
+        "Converged: every training row is right, so the perceptron rule has nothing to correct.",
+        False,
+    )
+    yield Case(
+        signs.training > 0,
+        "Still correcting: each mistake moves the weights. That never ends if the network can't "
+        "separate the classes.",
+        False,
+    )
 
 
 def _overfitting(standing: Standing, signs: Signs) -> Iterator[Case]:
