@@ -147,10 +147,10 @@ def _tell(result: "Build") -> None:
 
     for note in result.notes:
         click.echo(note)
+    training = counted(result.iterations, "iteration") if result.iterations else "trained already"
     shape = "-".join(map(str, result.sizes))
     click.secho(
-        f"Wrote {result.path}: a {shape} network, {counted(result.iterations, 'iteration')}, "
-        f"{result.formulas:,} formulas.",
+        f"Wrote {result.path}: a {shape} network, {training}, {result.formulas:,} formulas.",
         bold=True,
     )
     style = ".1%" if result.score_name == "Accuracy" else ".3f"

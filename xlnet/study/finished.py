@@ -33,6 +33,8 @@ class Finished:
         self.parameters = model.given("parameter", flat, self.network.parameters)
         model.known_as(self.parameters, self.network.parameter_symbol())
 
+        # With a table, the outputs are always probabilities.
+        self.gives_logarithms = source.gives_logarithms and not imported.dataset
         self.runs: list[Run] = []
         self.statistics: dict[str, Ref] = {}  # by their names in the workbook
         self.input_scaling = self._scaling("input", source.inputs, self.inputs)
@@ -90,7 +92,7 @@ class Finished:
 
     def result(self, trace: Trace) -> Expr:
         """What the model itself gives."""
-        if self.imported.model.gives_logarithms and not self.imported.dataset:
+        if self.gives_logarithms:
             log_of_sum = trace.value("peak") + ln(trace.value("exponential_sum"))
             return trace.value("net_input") - log_of_sum
         return self.target_scaling.undo(trace.outputs) if self.target_scaling else trace.outputs

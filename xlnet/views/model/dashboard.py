@@ -4,7 +4,9 @@ from xlnet.calc import Expr, Ref
 from xlnet.calc.entries import is_filled, numbers_among
 from xlnet.calc.functions import place_of_largest, total, where
 from xlnet.sheet import Accepts, Chart, ChartAxis, ColourScale, Highlight, Series, Style
-from xlnet.views.dashboard.panel import Stack
+from xlnet.sheet.book import ROW_PIXELS
+from xlnet.views.dashboard.panel import SCREEN_WIDTH, Stack
+from xlnet.views.gallery import Gallery
 from xlnet.views.look import (
     ANY_NUMBER,
     BLUE,
@@ -16,15 +18,16 @@ from xlnet.views.look import (
     YELLOW,
     add_title,
 )
+from xlnet.views.model import maps
 from xlnet.views.model.draft import ModelDraft
 from xlnet.views.model.layers import Own
 from xlnet.views.model.rows import Score
 from xlnet.views.tabs import Chapter
-from xlnet.views.tiles import step_tile
 
 _STATUS_ROW, _TOP = 2, 4
 _MARGIN, _GAP = 12, 26
 _GRID_PIXELS, _SMALLEST_SQUARE, _LARGEST_SQUARE = 400, 14, 24
+_NARROWEST_GRID = 220
 _MOST_BARS = 40
 _BAND = Style(size=11, bold=True, fill=FORWARD.light, indent=1, align="left", shrink=True)
 _LABEL = TEXT.but(align="left", shrink=True)
@@ -41,8 +44,10 @@ def add(draft: ModelDraft, own: Own, score: Score | None) -> None:
     add_title(sheet, draft.spec.title, about, column=1)
     sheet.heights |= {0: 28, 1: 18, _STATUS_ROW: 22, _STATUS_ROW + 1: 6}
     left, is_sound = (_add_grid if network.has_tiles else _add_fields)(draft, own.typed)
-    middle = Stack.on_new_columns(sheet, _GAP, (150, 100), _TOP)
-    right = Stack.on_new_columns(sheet, _GAP, (40,) * 10, _TOP)
+    middle = Stack.on_new_columns(sheet, _GAP, (130, 90), _TOP)
+    side = sheet.widths[left.left] if network.has_tiles else 40
+    room = max(SCREEN_WIDTH - _GAP - sum(sheet.widths.values()), 400) if network.has_tiles else 400
+    right = Stack.on_new_columns(sheet, _GAP, (side,) * int(room // side), _TOP)
 
     results = model.define("output of the model", draft.result(own.trace))
     draft.book.names |= {"model_outputs": results, "own_prediction": results}
@@ -54,10 +59,12 @@ def add(draft: ModelDraft, own: Own, score: Score | None) -> None:
         value = draft.book.names["training_score"] = middle.shown("score", score.value)
         number = "0.0%" if draft.score_name == "Accuracy" else "0.000"
         middle.line((1, draft.score_name, _LABEL), (1, value, FORWARD.cell.but(number=number)))
-    if 1 < draft.outputs.size <= _MOST_BARS:
-        bars = (Series("Output", names, results, BLUE),)
-        rows = min(right.rows_in_sight, 6 + 2 * draft.outputs.size)
-        right.chart(Chart("Outputs", ChartAxis("Output"), ChartAxis(), bars, has_bars=True), rows)
+    if network.has_tiles:
+        gallery = Gallery(sheet, right.left, right.width, right.row)
+        maps.add(draft, own, gallery)
+        right.row = gallery.row
+    if right.row == _TOP and 1 < draft.outputs.size <= _MOST_BARS:
+        _add_bars(right, draft, names, results)
 
     verb = "Draw in the yellow grid" if network.has_tiles else "Type in the yellow cells"
     fine = f"{verb}, and the model answers at once. Layers has every step on the way."
@@ -81,20 +88,19 @@ def _add_fields(draft: ModelDraft, typed: Ref) -> tuple[Stack, Expr]:
 
 def _add_grid(draft: ModelDraft, pixels: Ref) -> tuple[Stack, Expr]:
     sheet, network, ink = draft.tabs[-1].sheet, draft.network, draft.ink
-    shape = step_tile(network, network.input_axes)
-    height, width = shape.row.highest + 1, shape.column.highest + 1
-    side = min(max(_GRID_PIXELS // height, _SMALLEST_SQUARE), _LARGEST_SQUARE)
-    stack = Stack.on_new_columns(sheet, _MARGIN, (side,) * max(width, 300 // side), _TOP)
-    stack.heading(f"Your drawing: type {ink:g} for ink, and Delete to erase")
-    top = stack.take(height)
-    sheet.heights |= dict.fromkeys(range(top, top + height), side)
+    channels, rows, columns = (axis.size for axis in network.input_axes)
+    side = min(max(_GRID_PIXELS // rows, _SMALLEST_SQUARE), _LARGEST_SQUARE)
+    width = max(min(channels, 3) * (columns + 1) - 1, _NARROWEST_GRID // side)
+    stack = Stack.on_new_columns(sheet, _MARGIN, (side,) * width, _TOP)
+    gallery = Gallery(sheet, stack.left, width, stack.row)
+    gallery.heading(f"Draw: {ink:g} is ink, empty is 0")
     accepts = Accepts("Type a number, or leave it empty.", may_be_blank=True)
-    sheet.place(pixels, top + shape.row, stack.left + shape.column, _PIXEL, accepts=accepts)
-    sheet.format(pixels, ColourScale(((0, YELLOW), (ink, INK))))
-    stack.remark(
-        "To fill several cells, select them, type, and press Ctrl+Enter (LibreOffice: Alt+Enter)."
-    )
-    draft.book.names |= {"model_inputs": pixels, "drawing": pixels}
+    gallery.add(pixels, ColourScale(((0, YELLOW), (ink, INK))), _PIXEL, accepts)
+    sheet.heights |= {_TOP: 22} | dict.fromkeys(range(_TOP + 1, gallery.row), side)
+    stack.row = gallery.row
+    stack.remark("Select cells, type, and press Ctrl+Enter (LibreOffice: Alt+Enter).")
+    if not draft.book.places[pixels.quantity].parts:
+        draft.book.names |= {"model_inputs": pixels, "drawing": pixels}
     axes = network.input_axes
     filled = total(is_filled(pixels) * 1, *axes)
     return stack, numbers_among(pixels, *axes).equals(filled)
@@ -120,7 +126,7 @@ def _add_outputs(stack: Stack, draft: ModelDraft, results: Ref) -> Ref:
     """Returns their names."""
     codebook, outputs = draft.codebook, draft.outputs
     title = "Outputs" if codebook.task == "regression" else "Probabilities"
-    if draft.imported.model.gives_logarithms and not draft.imported.dataset:
+    if draft.gives_logarithms:
         title = "Logarithms of the probabilities"
     stack.heading(title)
     labels = codebook.classes[-outputs.size :] or codebook.target_names
@@ -129,3 +135,16 @@ def _add_outputs(stack: Stack, draft: ModelDraft, results: Ref) -> Ref:
     stack.sheet.place(names, rows, stack.left, _LABEL.but(size=9))
     stack.sheet.place(results, rows, stack.left + 1, FORWARD.cell.but(size=9))
     return names
+
+
+def _add_bars(stack: Stack, draft: ModelDraft, names: Ref, results: Ref) -> None:
+    are_shares = draft.codebook.task != "regression" and not draft.gives_logarithms
+    axis = ChartAxis("Probability", 0, 1, number="0%") if are_shares else ChartAxis("Value")
+    chart = Chart(
+        "Outputs", axis, ChartAxis(), (Series("Output", names, results, BLUE),), has_bars=True
+    )
+    pixels, rows = min(150 + 24 * draft.outputs.size, 400), 0
+    while pixels > 0:
+        pixels -= int(stack.sheet.heights.get(stack.row + rows, ROW_PIXELS))
+        rows += 1
+    stack.chart(chart, rows)

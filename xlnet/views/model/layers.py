@@ -1,11 +1,12 @@
 """Two sheets that read downward, layer by layer: the parameters, and one observation's values."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from xlnet import reference
-from xlnet.calc import Ref
+from xlnet.calc import Array, Axis, Ref
 from xlnet.calc.entries import BLANK
 from xlnet.calc.printing import Notation
 from xlnet.nn.trace import Trace
@@ -28,7 +29,7 @@ from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
 from xlnet.views.tiles import parameter_tile, shading, step_tile
 
-_SQUARE, _WIDE = 30, 62  # pixels of an image's cell, and of any other
+_SQUARE, _WIDE = 32, 62  # pixels of an image's cell, and of any other
 _HEADING_PIXELS = 1100
 
 
@@ -37,6 +38,7 @@ class Own(NamedTuple):
 
     typed: Ref
     trace: Trace
+    reaches: dict[Ref, float]  # of each step, as it is built: for the colours
 
 
 class _Column:
@@ -56,8 +58,11 @@ class _Column:
         shape: Place,
         style: Style,
         accepts: Accepts | None = None,
+        labels: Sequence[str] = (),
     ) -> None:
-        sheet, top = self.sheet, self.row + 2
+        sheet, top = self.sheet, self.row + 2 + bool(labels)
+        for column, label in enumerate(labels):
+            sheet.write(top - 1, column, label, hue.label.but(wrap=False, shrink=True))
         sheet.write(self.row, 0, title, hue.heading, self.span)
         sheet.write(self.row + 1, 0, note or None, hue.note.but(wrap=False), self.span)
         sheet.place(ref, top + shape.row, shape.column, style, accepts=accepts)
@@ -78,10 +83,10 @@ def add_parameters(draft: ModelDraft) -> None:
     column, style = _Column(sheet, _WIDE), EDITABLE.but(number=decimals(4), shrink=True)
     for layer in network.layers:
         for each in layer.parameters:
-            shape = " × ".join(f"{axis.size} {axis.name.split(' of ')[0]}" for axis in each.axes)
+            shape = ", ".join(f"{axis.name.split(' of ')[0]} ({axis.size})" for axis in each.axes)
             column.add(
                 f"{sentence(each.title)}: {layer.title}",
-                f"{each.name}: {shape}",
+                f"{each.name}, by {shape}",
                 PARAMETERS,
                 each.of(draft.parameters),
                 parameter_tile(network, layer, each),
@@ -124,22 +129,28 @@ def add_own(draft: ModelDraft) -> Own:
         "reads.",
     )
     column, notation = _Column(sheet, _SQUARE if network.has_tiles else _WIDE), Notation(model)
-    look = {"size": 7} if network.has_tiles else {}
+    scaled = source.inputs.apply(draft.example).reshape(1, *source.net.shape)
+    values, reaches = reference.forward(source.net, source.parameters, scaled), {}
+
+    def add(title: str, note: str, hue: Hue, ref: Ref, axes: Sequence[Axis], now: Array) -> None:
+        shape, reach = step_tile(network, axes), float(np.abs(now).max()) or 1
+        style, labels = hue.cell, list[str]()
+        if network.has_tiles:
+            style = style.but(size=8, number=decimals(2 if reach < 10 else int(reach < 100)))
+        elif len(axes) == 1:
+            labels = [notation.print(ref.at(axes[0], k)).text for k in range(axes[0].size)]
+        column.add(title, note, hue, ref, shape, style, labels=labels)
+        if shape.area.size > 1:
+            sheet.format(ref, shading(reach))
+        reaches[ref] = reach
+
     shaped = network.shaped(inputs)
     assert isinstance(shaped, Ref)
     note = "(value − centre) / spread" if draft.input_scaling else "as on the Dashboard"
-    shape = step_tile(network, network.input_axes)
-    column.add("Input", note, DATA, shaped, shape, DATA.cell.but(**look))
-    scaled = source.inputs.apply(draft.example).reshape(1, *source.net.shape)
-    values = reference.forward(source.net, source.parameters, scaled)
-    if network.has_tiles:
-        sheet.format(shaped, shading(np.abs(scaled).max() or 1))
+    add("Input", note, DATA, shaped, network.input_axes, scaled)
     for step in trace.steps:
-        shape = step_tile(network, step.axes)
-        note = notation.equation(step.ref, dict.fromkeys(step.axes, 0))
         title = sentence(step.title) + f": {step.layer.title}" * (step.kind != "activation")
-        note += ",  …" * (shape.area.size > 1)
-        column.add(title, note, FORWARD, step.ref, shape, FORWARD.cell.but(**look))
-        if shape.area.size > 1:
-            sheet.format(step.ref, shading(np.abs(values[step.layer.name, step.kind]).max() or 1))
-    return Own(typed, trace)
+        note = notation.equation(step.ref, dict.fromkeys(step.axes, 0))
+        note += ",  …" * any(axis.size > 1 for axis in step.axes)
+        add(title, note, FORWARD, step.ref, step.axes, values[step.layer.name, step.kind])
+    return Own(typed, trace, reaches)
