@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from xlnet.calc.axes import Axis
 from xlnet.calc.expressions import Call, Const, Expr, Pick, Position, Reduce, Ref
-from xlnet.calc.functions import unmasked
+from xlnet.calc.functions import first_of, unmasked
 from xlnet.calc.model import Model, Rule
 
 COMPARISON, JOIN, SUM, PRODUCT, NEGATION, ATOM = range(6)
@@ -31,6 +31,13 @@ class Text(Struct, frozen=True):
 def terms(expr: Reduce) -> list[Expr]:
     """A reduction's operand at each of the positions that it runs over."""
     return [expr.operand.substitute(position) for position in positions(expr.over)]
+
+
+def by_comparing(argmax: Reduce) -> Expr:
+    """The place of the largest term, for where the terms are not one range."""
+    best, listed = Reduce("MAX", argmax.operand, argmax.over), terms(argmax)
+    cases = [(term.equals(best), k) for k, term in enumerate(listed[:-1], 1)]
+    return first_of(*cases, otherwise=len(listed)) if cases else Const(1.0)
 
 
 def positions(axes: Iterable[Axis]) -> list[dict[Axis, int]]:

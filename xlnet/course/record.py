@@ -12,7 +12,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xlnet.calc import Expr, Ref
+from xlnet.calc import Axis, Expr, Ref
+from xlnet.calc.printing import positions
+from xlnet.course.pieces import Formula, Piecewise
 from xlnet.errors import InputError
 from xlnet.files import whole_file
 from xlnet.sheet import Place
@@ -36,7 +38,7 @@ class Mistake(Struct, frozen=True):
 
     family: str
     words: str
-    expr: Expr
+    expr: Formula
 
 
 class Block(Struct, frozen=True, dict=True):
@@ -46,7 +48,7 @@ class Block(Struct, frozen=True, dict=True):
     ref: Ref
     role: Role
     place: Place
-    expr: Expr | None = None
+    expr: Formula | None = None
     number: int = 0  # of its step
     title: str = ""
     mistakes: tuple[Mistake, ...] = ()
@@ -57,8 +59,20 @@ class Block(Struct, frozen=True, dict=True):
         return tuple(axis.size for axis in self.ref.axes)
 
     @cached_property
+    def filled(self) -> list[int]:
+        """The numbers of the positions that have cells."""
+        return list(
+            self.expr.cells if isinstance(self.expr, Piecewise) else range(prod(self.shape))
+        )
+
+    @cached_property
     def size(self) -> int:
-        return prod(self.shape)
+        return len(self.filled)
+
+    @cached_property
+    def positions(self) -> list[dict[Axis, int]]:
+        every = positions(self.ref.axes)
+        return [every[k] for k in self.filled]
 
     @property
     def is_answer(self) -> bool:
@@ -75,6 +89,7 @@ class Scoring(Struct, frozen=True):
     by_hand: bool  # whether typed numbers earn marks
     decimals: int  # of those numbers
     equations: bool  # whether the sheet shows them
+    own_numbers: bool = False  # whether everybody has the spec's
 
 
 class Tuning(Struct, frozen=True):

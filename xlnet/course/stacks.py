@@ -2,23 +2,40 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate
+from math import prod
 
 import numpy as np
 
-from xlnet.calc import Array, Axis, Equations, Expr, Ref, Values, evaluate
+from xlnet.calc import Array, Axis, Equations, Quantity, Ref, Values, evaluate, view
 from xlnet.calc.stacking import Solution, Stacking, Variation
+from xlnet.course.pieces import Formula, Piecewise, rules_of
 from xlnet.course.record import Block
 
 _RELATIVE, _ABSOLUTE = 2e-6, 1e-12  # room for another order of work, and for e as 2.71828
 
 
-def worked_out(expr: Expr, target: Ref, stack: Values) -> Array:
-    """`expr` for each of `target`'s cells: a row for each set of numbers."""
+def worked_out(formula: Formula, target: Ref, stack: Values) -> Array:
+    """`formula` for each of `target`'s cells: a row for each set of numbers."""
     sets = _sets(stack)
-    lifted = Stacking(dict.fromkeys(stack, (sets,))).expr(expr)
-    axes = (sets, *target.axes)
-    result = np.broadcast_to(evaluate(lifted, axes, stack), [axis.size for axis in axes])
-    return result.reshape(sets.size, -1)
+    stacking = Stacking(dict.fromkeys([*stack, target.quantity], (sets,)))
+    result = {target.quantity: np.zeros([sets.size, *(axis.size for axis in target.axes)])}
+    if not isinstance(formula, Piecewise):
+        result[target.quantity][...] = evaluate(stacking.expr(formula), (sets, *target.axes), stack)
+        return result[target.quantity].reshape(sets.size, -1)
+    for rule in formula.rules:
+        axes = (sets, *rule.target.axes)
+        cells = view(stacking.ref(rule.target), axes, result)
+        cells[...] = evaluate(stacking.expr(rule.expr), axes, stack)
+    return result[target.quantity].reshape(sets.size, -1)[:, list(formula.cells)]
+
+
+def equations_of(blocks: Sequence[Block]) -> Equations:
+    by_number = {block.ref.quantity: block for block in blocks}
+    quantities = [
+        Quantity("", by_number[k].ref.axes if k in by_number else (), is_sparse=True)
+        for k in range(max(by_number) + 1)
+    ]
+    return Equations(quantities, [r for b in blocks if b.expr for r in rules_of(b.ref, b.expr)])
 
 
 def solved(equations: Equations, givens: Values, wanted: Collection[int]) -> dict[int, Array]:
@@ -33,10 +50,11 @@ def _sets(stack: Values) -> Axis:
     return Axis("set of numbers", len(next(iter(stack.values()))))
 
 
-def flat(refs: Iterable[Ref], stack: Values) -> Array:
-    """A row for each set of numbers, with the quantities' cells one after another."""
-    arrays = (stack[ref.quantity] for ref in refs)
-    return np.hstack([array.reshape(len(array), -1) for array in arrays])
+def flat(blocks: Iterable[Block], stack: Values) -> Array:
+    """A row for each set of numbers, with the blocks' cells one after another."""
+    count = _sets(stack).size
+    rows = (stack[block.ref.quantity].reshape(count, -1)[:, block.filled] for block in blocks)
+    return np.hstack([np.empty((count, 0)), *rows])
 
 
 def spans(blocks: Sequence[Block]) -> dict[str, slice]:
@@ -54,7 +72,14 @@ def places(blocks: Sequence[Block], chosen: Iterable[Block]) -> list[int]:
 def stacked(blocks: Sequence[Block], rows: Array) -> dict[int, Array]:
     """Such rows as quantities again."""
     parts = spans(blocks)
-    return {b.ref.quantity: rows[:, parts[b.name]].reshape(-1, *b.shape) for b in blocks}
+    return {block.ref.quantity: shaped(block, rows[:, parts[block.name]]) for block in blocks}
+
+
+def shaped(block: Block, rows: Array) -> Array:
+    """One block's part of such rows as its quantity, with 0 where it has no cell."""
+    whole = np.zeros((len(rows), prod(block.shape)), rows.dtype)
+    whole[:, block.filled] = rows
+    return whole.reshape(-1, *block.shape)
 
 
 def by_name(blocks: Sequence[Block], row: Array) -> dict[str, Array]:

@@ -6,7 +6,6 @@ from typing import ClassVar
 from msgspec import Struct
 
 from xlnet.calc import Axis, Call, Const, Expr, Index, Pick, Position, Reduce, Ref
-from xlnet.calc.functions import first_of
 from xlnet.calc.printing import (
     ATOM,
     COMPARISON,
@@ -17,6 +16,7 @@ from xlnet.calc.printing import (
     Leaf,
     Printer,
     Text,
+    by_comparing,
     positions,
 )
 from xlnet.errors import InputError
@@ -102,9 +102,7 @@ class _FormulaPrinter(Printer):
         written = [axis for axis in expr.over if axis not in ranged]
         listed = [expr.operand.substitute(position) for position in positions(written)]
         if expr.function == "ARGMAX" and not ranged:
-            best = Reduce("MAX", expr.operand, expr.over)
-            cases = [(term.equals(best), k) for k, term in enumerate(listed[:-1], 1)]
-            return self.print(first_of(*cases, otherwise=len(listed)) if cases else Const(1.0))
+            return self.print(by_comparing(expr))
         outer, self.ranging = self.ranging, ranged or self.ranging
         texts = [
             Text(self._over_ranges(expr.function, t)) if ranged else self.print(t) for t in listed

@@ -18,5 +18,6 @@ class Exercise(Section, frozen=True):
     by_hand: bool = False  # whether typed numbers earn marks
     decimals: Literal[3, 4, 5] = 4  # of those numbers
     equations: bool = True  # whether each step shows its equation
+    own_numbers: bool = False  # the spec's start values and first observation, for everybody
     vary: bool | tuple[Literal["activation", "loss"], ...] = False  # from student to student
     layers: tuple[Count, ...] | None = None  # sizes in place of the spec's, the inputs first

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from xlnet.calc.printing import positions
 from xlnet.course.record import Block
 from xlnet.sheet import Area
 from xlnet.xlsx.grid import Position
@@ -31,7 +30,7 @@ def locate(blocks: Sequence[Block], names: Mapping[str, Area]) -> tuple[list[Pos
     for block in blocks:
         area = block.place.area
         rows, columns = lines.get(block.name) or _like_nearest(area, shifts)
-        for position in positions(block.ref.axes):
+        for position in block.positions:
             cell = block.place.substitute(position).area
             cells.append((rows[cell.top - area.top], columns[cell.left - area.left]))
     is_moved = any(down or across for *_, down, across in shifts)
@@ -74,7 +73,7 @@ def homes(blocks: Sequence[Block], cells: Sequence[Position]) -> list[Position]:
     origins = [
         (block, (area.top, area.left))
         for block in blocks
-        for position in positions(block.ref.axes)
+        for position in block.positions
         if (area := block.place.substitute(position).area)
     ]
     lines = []

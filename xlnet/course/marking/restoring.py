@@ -7,7 +7,8 @@ import numpy as np
 
 from xlnet import calc
 from xlnet.calc import Const, Reduce, Ref, Values
-from xlnet.calc.printing import Leaf, Printer, Text, positions, terms
+from xlnet.calc.printing import Leaf, Printer, Text, by_comparing, terms
+from xlnet.course.pieces import cell_by_cell
 from xlnet.course.record import Block
 from xlnet.course.stacks import spans, stacked
 from xlnet.sheet import cell_name
@@ -19,10 +20,12 @@ def supplied_formulas(blocks: Sequence[Block], cells: Sequence[Position]) -> dic
     printer = _ByAddress(stacked(blocks, np.array([[cell_name(*cell) for cell in cells]], object)))
     parts = spans(blocks)
     return {
-        cell: "=" + printer.print(block.expr.substitute(position)).text
+        cell: "=" + printer.print(expr).text
         for block in blocks
         if block.role == "shown" and block.expr
-        for cell, position in zip(cells[parts[block.name]], positions(block.ref.axes), strict=True)
+        for cell, expr in zip(
+            cells[parts[block.name]], cell_by_cell(block.ref, block.expr), strict=True
+        )
     }
 
 
@@ -38,6 +41,8 @@ class _ByAddress(Printer):
         if isinstance(expr, calc.Position):
             return Text(str(expr.index.offset))
         if isinstance(expr, Ref):
-            return Text(self.addresses[expr.quantity][(0, *(i.offset for i in expr.indices))])
+            return Text(str(self.addresses[expr.quantity][(0, *(i.offset for i in expr.indices))]))
         assert isinstance(expr, Reduce)
+        if expr.function == "ARGMAX":
+            return self.print(by_comparing(expr))
         return Text(f"{expr.function}({','.join(self.print(term).text for term in terms(expr))})")

@@ -8,7 +8,8 @@ from typing import get_args
 import numpy as np
 from msgspec.structs import replace
 
-from xlnet.calc import Array, Expr
+from xlnet.calc import Array
+from xlnet.calc.stacking import upstream
 from xlnet.course.marking import slips
 from xlnet.course.marking.contents import Contents, Page
 from xlnet.course.marking.likeness import form
@@ -17,8 +18,18 @@ from xlnet.course.marking.recalculating import Results, reaches_outside, recalcu
 from xlnet.course.marking.recognising import Recognition
 from xlnet.course.marking.restoring import supplied_formulas
 from xlnet.course.marking.trials import with_further_trial
+from xlnet.course.pieces import Formula
 from xlnet.course.record import Block, Record
-from xlnet.course.stacks import agree, places, spans, stacked, varies, worked_out
+from xlnet.course.stacks import (
+    agree,
+    equations_of,
+    places,
+    shaped,
+    spans,
+    stacked,
+    varies,
+    worked_out,
+)
 from xlnet.data.words import counted
 from xlnet.sheet import cell_name
 from xlnet.xlsx.cells import position
@@ -44,6 +55,14 @@ class Scheme:
         self.rounding = 1.0001 * 10.0**-exercise.decimals if exercise.by_hand else None
         self.trials = with_further_trial(self.blocks, np.array(record.trials))
         self.supplied = cache(partial(supplied_formulas, self.blocks))
+        self.earlier = cache(self._earlier)
+
+    def _earlier(self, name: str) -> list[int]:
+        """The cells of the answers before a step; in a recurrence, also of later ones it reads."""
+        own = next(block for block in self.blocks if block.name == name)
+        read = set(upstream(equations_of(self.blocks), [own.ref])) - {own.ref.quantity}
+        before = (b for b in self.blocks if b.number < own.number or b.ref.quantity in read)
+        return places(self.blocks, (block for block in before if block.is_answer))
 
 
 class Work:
@@ -99,8 +118,7 @@ class Work:
         self._set_own(block, np.where(is_void, np.nan, found))
         lacks_brackets = np.zeros(block.size, bool)
         if (in_doubt := is_formula & ~is_right & ~follows).any():
-            before = (b for b in self.scheme.blocks if b.is_answer and b.number < block.number)
-            earlier, first = places(self.scheme.blocks, before), int(in_doubt.argmax())
+            earlier, first = self.scheme.earlier(block.name), int(in_doubt.argmax())
             repairs = slips.with_brackets(self._formula(cells[first]))
             is_led_astray = not agree(self.results.numbers, self.key)[:, earlier].all()
             if is_led_astray or repairs:
@@ -196,7 +214,7 @@ class Work:
         return {int(k): float(numbers[k]) for k in np.flatnonzero(is_stray)}
 
     def _set_own(self, block: Block, rows: Array) -> None:
-        self.own[block.ref.quantity] = rows.reshape(-1, *block.shape)
+        self.own[block.ref.quantity] = shaped(block, rows)
 
     def _says_nothing(self, found: Array) -> Array:
         """Almost any answer follows from zeros, or from one number that stands everywhere."""
@@ -218,7 +236,7 @@ class Work:
         is_strict = block.role == "suspect" and self._is_formula(block).any()
         return None if is_strict else self.scheme.rounding
 
-    def _holds(self, expr: Expr, block: Block, found: Array, earlier: dict[int, Array]) -> Array:
+    def _holds(self, expr: Formula, block: Block, found: Array, earlier: dict[int, Array]) -> Array:
         """For each cell, whether it is `expr` of the earlier values, and not by being constant."""
         expected = worked_out(expr, block.ref, earlier)
         holds = _on_all_trials(found, expected) & varies(expected[1:])

@@ -1,6 +1,7 @@
 """From a lesson or a spec, and the options, to the exercise that they ask for."""
 
 from xlnet.course.setting.exercise import Exercise
+from xlnet.course.setting.givens import own_numbers
 from xlnet.course.setting.sizing import homework_spec
 from xlnet.course.setting.versions import versions_of
 from xlnet.course.setting.worksheet import Worksheet
@@ -17,13 +18,14 @@ def exercise_for(
         return _tune(problem.spec, is_practice)
     spec, notes = homework_spec(problem)
     wanted = spec.exercise
+    own = own_numbers(problem) if wanted.own_numbers else []
     if is_practice and is_shared:
         raise InputError(
             "A workbook for practice needs no id. Leave out --shared, and post students/001.xlsx."
         )
     if is_practice and wanted.vary:
         notes.append("For practice, exercise.vary is passed over.")
-        return Worksheet({"": spec}, is_practice), notes
+        return Worksheet({"": spec}, is_practice, own), notes
     if is_shared and "find_the_bug" in wanted.kinds:
         if wanted.vary:
             raise InputError(
@@ -32,7 +34,7 @@ def exercise_for(
             )
         notes.append("One file has one set of formulas, so the whole class gets the same bug.")
     specs, on_versions = versions_of(spec)
-    return Worksheet(specs, is_practice), notes + on_versions
+    return Worksheet(specs, is_practice, own), notes + on_versions
 
 
 def _tune(spec: Spec, is_practice: bool) -> tuple[Exercise, list[str]]:

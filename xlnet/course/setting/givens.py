@@ -2,17 +2,24 @@
 
 import numpy as np
 
-from xlnet.calc import Array, Equations, Ref
+from xlnet.calc import Array, Equations, Ref, Values
+from xlnet.calc.stacking import Solution
 from xlnet.course.setting.iteration import Iteration
 from xlnet.course.stacks import solved
+from xlnet.study.problem import Problem
+
+_OWN_DECIMALS = 4
 
 
 def share_count(iteration: Iteration) -> int:
     return sum(ref.axes[0].size for ref in _drawn(iteration))
 
 
-def from_shares(iteration: Iteration, shares: Array) -> dict[int, Array]:
-    """Every quantity's values, for each row of `shares`. Givens are short enough to copy."""
+def from_shares(iteration: Iteration, shares: Array, own: Values | None = None) -> dict[int, Array]:
+    """Every quantity's values, for each row of `shares`. Givens are short enough to copy.
+
+    Those in `own` are the same in each row.
+    """
     model, drawn = iteration.model, _drawn(iteration)
     givens = {q: np.broadcast_to(a, (len(shares), *a.shape)) for q, a in model.givens.items()}
     ends = np.cumsum([ref.axes[0].size for ref in drawn])
@@ -24,8 +31,19 @@ def from_shares(iteration: Iteration, shares: Array) -> dict[int, Array]:
         *(np.round(0.02 + 0.48 * each, 3) for each in memory),
     ]
     givens |= {ref.quantity: each for ref, each in zip(drawn, numbers, strict=True)}
+    givens |= {q: np.broadcast_to(array, givens[q].shape) for q, array in (own or {}).items()}
     equations = Equations(model.equations.quantities, iteration.rules)
     return solved(equations, givens, [rule.target.quantity for rule in iteration.rules])
+
+
+def own_numbers(problem: Problem) -> list[Array]:
+    """The spec's start values and its first training row, as its workbook has them, rounded."""
+    from xlnet.study.study import Study
+
+    study = Study(problem)
+    values, part = Solution(study.model.equations, study.model.givens), study.data.training
+    refs = study.run.start, part.inputs.at(part.rows, 0), part.targets.at(part.rows, 0)
+    return [np.round(values.of(ref), _OWN_DECIMALS) for ref in refs]
 
 
 def _drawn(iteration: Iteration) -> list[Ref]:

@@ -1,21 +1,25 @@
 """One iteration on one observation, laid out as the Step sheet's cards, with its givens typed."""
 
-from functools import partial
+from collections import defaultdict
+from functools import cache, partial
 
 from msgspec.structs import replace
 
 from xlnet.calc import Axis, Const, Ref, Rule, Values, in_order, solve
 from xlnet.calc.model import Equations
+from xlnet.calc.stacking import upstream
 from xlnet.checking.by_reference import by_reference
 from xlnet.checking.comparing import mismatches
+from xlnet.course.pieces import formula_of
 from xlnet.course.setting.heading import LABEL
+from xlnet.course.setting.sizing import ends_of
 from xlnet.errors import Disagreement
 from xlnet.nn.claims import Claims, Update
 from xlnet.nn.descent import Descent
 from xlnet.nn.graph import make_network
 from xlnet.nn.learning import Learning
 from xlnet.nn.losses import PENALTIES
-from xlnet.nn.network import Inputs, numbered
+from xlnet.nn.network import numbered
 from xlnet.nn.trace import EVERY_STEP, Trace
 from xlnet.sheet import Book
 from xlnet.spec import Spec
@@ -32,17 +36,10 @@ _PENALTY_SYMBOLS = {"l1": "λ₁", "l2": "λ₂"}
 class Iteration:
     def __init__(self, spec: Spec, top: int) -> None:
         """`top` is the row for the settings. The cards follow below it."""
-        assert spec.exercise.layers
-        inputs, *hidden, outputs = spec.exercise.layers
         self.book = Book(title=spec.title)
         self.model = model = self.book.model
         self.sheet = self.book.add_sheet(SHEET, BACKWARD.dark)
-        self.network = network = make_network(
-            model,
-            replace(spec.network, hidden=tuple(hidden)),
-            Inputs(Axis("input", inputs)),
-            Axis("output", outputs),
-        )
+        self.network = network = make_network(model, spec.network, *ends_of(spec))
         self.parameters = model.given("start value", 0, network.parameters)
         self.inputs = model.given("input", 0, network.inputs)
         self.targets = model.given("target", 0, network.outputs)
@@ -67,10 +64,23 @@ class Iteration:
         add_updates(self.cards, trace, trace, Const(1.0), descent, self._old.__getitem__)
         groups = in_order(model.equations, self.book.places)
         self.rules = [rule for group in groups for rule in group]  # of all that has cells
+        by_quantity = defaultdict(list)
+        for rule in self.rules:
+            by_quantity[rule.target.quantity].append(rule)
+        whole = model.equations.whole
+        self.formulas = {q: formula_of(whole(q), rules) for q, rules in by_quantity.items()}
+        self.reads = {q: {ref.quantity for ref in f.refs()} for q, f in self.formulas.items()}
+        self.rests_on = cache(lambda q: set(upstream(model.equations, [whole(q)])))
         self._gathering = self._claim_update(trace)
 
     def find(self, kind: str, layer: int) -> Ref | None:
         return next((e.ref for e in self.cards.entries if (e.kind, e.layer) == (kind, layer)), None)
+
+    def original(self, ref: Ref) -> Ref:
+        """What a copy is a copy of, if that has cells too."""
+        formula = self.formulas.get(ref.quantity)
+        is_copy = isinstance(formula, Ref) and formula.quantity in self.book.places
+        return self.original(formula) if isinstance(formula, Ref) and is_copy else ref
 
     def check(self, values: Values) -> None:
         """Compares one student's key with the reference."""
@@ -115,10 +125,10 @@ class Iteration:
     def _add_memory(self, descent: Descent) -> None:
         if self.memory:
             self.cards.new_line()
-        for layer in reversed(self.network.layers) if self.memory else ():
+        for layer in reversed(self.network.trained_layers) if self.memory else ():
             parts = {each.kind: each.places for each in layer.parameters}
             if not self.learning.training.train_biases:
-                del parts["biases"]
+                parts.pop("biases", None)
             entries = []
             for kind, places in parts.items():
                 for name, flat in self.memory.items():
@@ -140,7 +150,7 @@ class Iteration:
         after = {name: model.declare(f"new {name}", self.network.parameters) for name in before}
         for name, gathered in after.items():
             for layer in self.network.layers:
-                for kind, part in ("weights", layer.weights), ("biases", layer.biases):
+                for kind, part in ((each.kind, each.of) for each in layer.parameters):
                     wanted = f"new_{kind}" if name == "parameters" else f"{kind}_{name}"
                     # Fixed biases stay, and NaN excuses their memory, which the sheet omits.
                     unmoved = part(before[name]) if name == "parameters" else float("nan")

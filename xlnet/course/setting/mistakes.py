@@ -1,117 +1,226 @@
 """Common mistakes, as small rewrites of a step's own expression.
 
-They name a student's misconception in the feedback, and one of them is the planted bug.
+They name a student's misconception in the feedback, and one of them is the planted bug. They
+follow from the form of the expression and from what it reads, whichever layer made it.
 """
 
 from collections.abc import Callable, Iterator
+from itertools import combinations
+from math import prod
 
 import numpy as np
 from msgspec.structs import replace
 
-from xlnet.calc import Call, Const, Expr, Reduce, Ref, Values
+from xlnet.calc import Call, Const, Expr, Position, Reduce, Ref, Rule, Values
 from xlnet.calc.expressions import with_refs
+from xlnet.calc.functions import masked, unmasked
+from xlnet.course.pieces import Formula, formula_of, rules_of
 from xlnet.course.record import Mistake
 from xlnet.course.setting.iteration import Iteration
 from xlnet.course.stacks import agree, varies, worked_out
 from xlnet.views.step.cards import Entry
 
 # What a step may leave out, by the kind or the meaning of the quantity.
+_NO_SLOPE = "The slope of the activation is left out of the chain rule."
 _OMISSIONS = {
-    "slope": "The slope of the activation is left out of the chain rule.",
+    "slope": _NO_SLOPE,
+    "state_slope": _NO_SLOPE,
     "biases": "The bias is left out.",
-    "next_weights": "The delta is passed back without the weight that it crosses.",
+    "next_weights": "The derivative is passed back without the weight that it crosses.",
     "incoming": "The delta is not multiplied by the input that the weight carries.",
+    "mean_derivative": "It leaves out that in a softmax each score moves every share.",
     "learning rate": "The learning rate is left out.",
     "l1": "The L1 penalty's strength is left out.",
     "l2": "The L2 penalty's strength is left out.",
+}
+# What a step may forget altogether: any term that reads it.
+_FORGOTTEN = {
+    "previous_state": "The previous state is left out, so nothing is remembered.",
+    "by_previous_state": "The derivative is not passed back through time.",
 }
 # One kind taken for another: how many layers further on the other is, and the words for it.
 _MIX_UPS = {
     ("next_weights", "new_weights"): (1, "It uses weights that are already updated."),
     ("activation", "net_input"): (0, "It uses the net input where the activation belongs."),
+    ("state", "net_input"): (0, "It uses the net input where the state belongs."),
     ("net_input", "weighted_sum"): (0, "It uses the weighted sum without the bias."),
     ("slope", "activation"): (0, "It multiplies by the activation, and not by its slope."),
-    ("delta", "by_activation"): (
-        0,
-        "It uses the derivative by the activation in place of the delta.",
-    ),
+    ("delta", "by_activation"): (0, "It uses the derivative by the activation, not the delta."),
+    ("delta", "by_state"): (0, "It uses the derivative by the state, not the delta."),
     ("inputs", "net_input"): (-1, "It uses the previous layer's net inputs, not its activations."),
     ("weight_derivative", "delta"): (0, "It uses the delta in place of the weight's derivative."),
+    ("previous_state", "state"): (0, "It uses this step's state, and not the previous one."),
+    ("keys", "queries"): (0, "It uses the queries where the keys belong."),
+    ("queries", "keys"): (0, "It uses the keys where the queries belong."),
+    ("values", "keys"): (0, "It uses the keys where the values belong."),
+    ("attention", "scores"): (0, "It uses the scores without their softmax."),
 }
+_ACTIVATED = ("activation", "state")
+
+Put = Callable[[Expr], Expr]
+Candidate = tuple[str, str, Expr]  # the family, the words, and the wrong expression
 
 
-def mistakes(iteration: Iteration, step: Entry, expr: Expr, sample: Values) -> tuple[Mistake, ...]:
+def mistakes(
+    iteration: Iteration, step: Entry, formula: Formula, sample: Values
+) -> tuple[Mistake, ...]:
     """Those that give varying numbers, and others than the right formula or an earlier mistake."""
-    seen, kept = [worked_out(expr, step.ref, sample)], []
-    for mistake in _candidates(iteration, step, expr):
-        result = worked_out(mistake.expr, step.ref, sample)
-        is_new = not any(agree(result, other).all() for other in seen)
-        if is_new and np.isfinite(result).all() and varies(result).all():
-            seen.append(result)
-            kept.append(mistake)
+    seen, kept = [worked_out(formula, step.ref, sample)], []
+    rewriter, rules = _Rewriter(iteration, step), list(rules_of(step.ref, formula))
+    for k, rule in enumerate(rules):
+        margin, expr = unmasked(rule.expr)
+        # A slip of the hand explains a result only where no misconception does.
+        for family, words, wrong in sorted(rewriter.candidates(expr), key=lambda c: c[0] == "slip"):
+            if not rewriter.fits(wrong, rule.target):
+                continue
+            changed = Rule(rule.target, masked(margin, wrong) if margin else wrong, rule.advances)
+            whole = formula_of(step.ref, [*rules[:k], changed, *rules[k + 1 :]])
+            result = worked_out(whole, step.ref, sample)
+            is_new = not any(agree(result, other).all() for other in seen)
+            is_alive = (varies(result) | ~varies(seen[0])).all() or family == "forgotten"
+            if is_new and is_alive and np.isfinite(result).all():
+                seen.append(result)
+                kept.append(Mistake(family, words, whole))
     return tuple(kept)
 
 
-def _candidates(iteration: Iteration, step: Entry, expr: Expr) -> Iterator[Mistake]:
-    quantities = iteration.model.equations.quantities
-    entries = {entry.ref.quantity: entry for entry in iteration.cards.entries}
-    is_update = step.kind.startswith("new_")
+class _Rewriter:
+    def __init__(self, iteration: Iteration, step: Entry) -> None:
+        self.iteration, self.step = iteration, step
+        self.equations = iteration.model.equations
+        self.entries = {entry.ref.quantity: entry for entry in iteration.cards.entries}
 
-    def omission(operand: Expr) -> str | None:
-        if not isinstance(operand, Ref):
-            return None
-        entry = entries.get(operand.quantity)
-        return _OMISSIONS.get(entry.kind if entry else quantities[operand.quantity].meaning)
+    def fits(self, expr: Expr, target: Ref) -> bool:
+        """Whether it can stand in these cells, and without a circular reference."""
+        new = {ref.quantity for ref in expr.refs()} - self.iteration.reads[target.quantity]
+        is_circular = any(target.quantity in self.iteration.rests_on(each) for each in new)
+        return set(expr.axes) <= set(target.axes) and not is_circular
 
-    for node, put in _nodes(expr):
+    def candidates(self, expr: Expr) -> Iterator[Candidate]:
+        kind = self.step.kind
+        for node, put in _nodes(expr):
+            for family, words, wrong in self._of_node(node, node is expr):
+                yield family, words, put(wrong)
+        if kind in _ACTIVATED and (z := self.iteration.find("net_input", self.step.layer)):
+            yield "omission", "The activation function is not applied.", z
+        if kind in ("by_activation", "delta", "weight_derivative", "loss"):
+            yield "sign", "The sign is wrong.", -expr
+        for ref in dict.fromkeys(expr.refs()):
+            for family, words, other in self._of_reference(ref):
+                yield family, words, _swapped(expr, ref, other)
+
+    def _of_node(self, node: Expr, is_whole: bool) -> Iterator[Candidate]:
+        kind = self.step.kind
         match node:
             case Call("+" | "*", (left, right)):
                 for dropped, rest in (left, right), (right, left):
-                    if words := omission(dropped):
-                        yield Mistake("omission", words, put(rest))
-                    elif isinstance(dropped, Const) and node is expr and node.function == "*":
-                        yield Mistake("omission", f"The factor {dropped.value:g} is missing.", rest)
-            case Call("-", (left, right)) if is_update and node is expr:
+                    if words := self._omission(dropped):
+                        yield "omission", words, rest
+                    elif node.function == "+" and (words := self._forgotten(dropped)):
+                        yield "forgotten", words, rest
+                    elif isinstance(dropped, Const) and is_whole and node.function == "*":
+                        yield "omission", f"The factor {dropped.value:g} is missing.", rest
+            case Call("-", (left, right)) if words := self._omission(right):
+                yield "omission", words, left
+            case Call("-", (left, right)) if is_whole and kind.startswith("new_"):
                 words = "The sign is wrong: an update goes against the gradient, so it subtracts."
-                yield Mistake("sign", words, left + right)
-            case Call("-", (left, right)) if node is expr:
+                yield "sign", words, left + right
+            case Call("-", (left, right)) if is_whole:
                 words = "The sign is wrong: the subtraction is the wrong way round."
-                yield Mistake("sign", words, right - left)
-            case Call("-", (left, right)) if step.kind == "slope":
-                yield Mistake("sign", "A minus has become a plus.", put(left + right))
-            case Call("negate", (operand,)) if step.kind == "activation":
-                yield Mistake("sign", "A minus sign is missing.", put(operand))
-    if step.kind == "activation" and (z := iteration.find("net_input", step.layer)):
-        yield Mistake("omission", "The activation function is not applied.", z)
-    if step.kind in ("by_activation", "delta", "weight_derivative", "loss"):
-        yield Mistake("sign", "The sign is wrong.", -expr)
+                yield "sign", words, right - left
+            case Call("-", (left, right)) if kind.endswith("slope"):
+                yield "sign", "A minus has become a plus.", left + right
+            case Call("negate", (operand,)) if kind in _ACTIVATED:
+                yield "sign", "A minus sign is missing.", operand
+            case Call("/", (left, Call("SQRT", (Const(size),)))):
+                yield "omission", f"It is not divided by √{size:g}, the root of a key's size.", left
+            case Call("IF", (Call("=", (_, Position())), value, Const(0))):
+                yield (
+                    "mix-up",
+                    "The derivative goes to every cell, and not only the largest.",
+                    value,
+                )
+            case Ref() if is_whole and (words := self._forgotten(node)):
+                yield "forgotten", words, Const(0.0)
+            case Reduce():
+                yield from self._of_reduction(node)
 
-    for ref in dict.fromkeys(expr.refs()):
-        if (entry := entries.get(ref.quantity)) is None:
-            continue
+    def _of_reduction(self, node: Reduce) -> Iterator[Candidate]:
+        count = prod(axis.size for axis in node.over)
+        if node.function == "MAX":
+            mean = replace(node, function="SUM") / count
+            yield "mix-up", "It takes the mean of the window, and not its largest value.", mean
+        elif node.function == "SUM":
+            words = "It has only one term of the sum."
+            if self.step.kind.endswith("_derivative") and self.step.kind != "mean_derivative":
+                words = "A shared parameter gathers its derivative from every place that uses it."
+            for at in dict.fromkeys(node.over, 0), {axis: axis.size - 1 for axis in node.over}:
+                yield "omission", words, node.operand.substitute(at)
+            yield "mix-up", "It takes the mean of the terms, and not their sum.", node / count
+            for ref in dict.fromkeys(node.operand.refs()):
+                window = [axis for axis in node.over if axis.size > 1]
+                if len(window) == 2 and self._kind(ref) == "weights" and node.axes:
+                    turned = ref.substitute({axis: axis.size - 1 - axis for axis in window})
+                    words = (
+                        "The weights are turned round: each multiplies the cell that it lies on."
+                    )
+                    yield "mix-up", words, _swapped(node, ref, turned)
+
+    def _of_reference(self, ref: Ref) -> Iterator[tuple[str, str, Ref]]:
+        if (entry := self.entries.get(ref.quantity)) is None:
+            return
+        kinds = entry.kind, self._kind(self.iteration.original(ref))
         for (kind, taken_for), (further, words) in _MIX_UPS.items():
-            if entry.kind == kind and (other := iteration.find(taken_for, entry.layer + further)):
-                moved = other.substitute(dict(zip(entry.ref.axes, ref.indices, strict=True)))
+            if kind in kinds and (other := self.iteration.find(taken_for, entry.layer + further)):
                 family = "updated" if taken_for == "new_weights" else "mix-up"
-                if other != step.ref:
-                    yield Mistake(family, words, _swapped(expr, ref, moved))
+                if other != self.step.ref and (moved := _in_place_of(other, entry.ref, ref)):
+                    yield family, words, moved
+        for one, other_axis in combinations(ref.axes, 2):
+            if one.size == other_axis.size > 1:
+                words = "It reads a matrix by its rows where it should by its columns."
+                yield "slip", words, ref.substitute({one: other_axis, other_axis: one})
         for axis in ref.axes:
-            if axis in step.ref.axes and axis.size > 1:
+            if axis in self.step.ref.axes and axis.size > 1:
                 words = "A reference stays on its first cell, where it should move with the copy."
-                yield Mistake("slip", words, _swapped(expr, ref, ref.at(axis, 0)))
+                yield "slip", words, ref.at(axis, 0)
+
+    def _kind(self, ref: Ref) -> str:
+        entry = self.entries.get(ref.quantity)
+        return entry.kind if entry else self.equations.quantities[ref.quantity].meaning
+
+    def _omission(self, operand: Expr) -> str | None:
+        if not isinstance(operand, Ref):
+            return None
+        kind = self._kind(operand)
+        if kind == "incoming" and self.step.kind.startswith("by_"):  # no weight's derivative
+            return "A factor of the chain rule is left out."
+        return _OMISSIONS.get(kind)
+
+    def _forgotten(self, term: Expr) -> str | None:
+        """For a term that has nothing else than such a quantity and its weights."""
+        kinds = [self._kind(ref) for ref in term.refs() if "weights" not in self._kind(ref)]
+        return _FORGOTTEN.get(kinds[0]) if len(kinds) == 1 else None
+
+
+def _in_place_of(other: Ref, whole: Ref, part: Ref) -> Ref | None:
+    """The part of `other` that matches that `part` of a `whole` quantity."""
+    if set(other.axes) <= set(whole.axes):
+        return other.substitute(dict(zip(whole.axes, part.indices, strict=True)))
+    is_alike = [axis.size for axis in other.axes] == [axis.size for axis in whole.axes]
+    return Ref(other.quantity, part.indices) if is_alike else None
 
 
 def _swapped(expr: Expr, old: Ref, new: Ref) -> Expr:
     return with_refs(expr, lambda ref: new if ref == old else ref)
 
 
-def _nodes(expr: Expr) -> Iterator[tuple[Expr, Callable[[Expr], Expr]]]:
+def _nodes(expr: Expr) -> Iterator[tuple[Expr, Put]]:
     """Each part of an expression, and a function that gives the whole with that part replaced."""
     yield expr, lambda new: new
     for k, operand in enumerate(expr.operands):
         for node, put in _nodes(operand):
 
-            def whole(new: Expr, k: int = k, put: Callable[[Expr], Expr] = put) -> Expr:
+            def whole(new: Expr, k: int = k, put: Put = put) -> Expr:
                 if isinstance(expr, Reduce):
                     return replace(expr, operand=put(new))
                 assert isinstance(expr, Call)

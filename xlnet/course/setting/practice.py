@@ -5,7 +5,7 @@ from operator import add as plus
 
 import numpy as np
 
-from xlnet.calc import Array, Const, Expr, Ref
+from xlnet.calc import Array, Const, Expr, Position, Ref
 from xlnet.calc.functions import (
     absolute,
     count_numbers,
@@ -14,8 +14,10 @@ from xlnet.calc.functions import (
     joined,
     larger,
     total,
+    unmasked,
     where,
 )
+from xlnet.course.pieces import Formula, Piecewise, cell_by_cell, rules_of
 from xlnet.course.record import Block, Paper
 from xlnet.course.setting.heading import LABEL
 from xlnet.course.setting.iteration import Iteration
@@ -40,6 +42,7 @@ def add(iteration: Iteration, paper: Paper, top: int) -> dict[int, Array]:
 class _Marker:
     def __init__(self, iteration: Iteration, paper: Paper, top: int) -> None:
         self.book, self.model, self.sheet = iteration.book, iteration.model, iteration.sheet
+        self.is_plain = iteration.network.is_dense  # so that one formula is copied along a step
         self.lines = iteration.cards.lines
         self.workings = Workings(self.book, "Marking")
         self._keep = self.workings.keep
@@ -51,7 +54,9 @@ class _Marker:
         steps: list[tuple[Block, Ref, Expr]] = []
         for block in paper.blocks:
             refs = block.expr.refs() if block.expr else ()
-            earlier = list(dict.fromkeys(each for ref in refs for each in needs[ref.quantity]))
+            earlier = list(
+                dict.fromkeys(each for ref in refs for each in needs.get(ref.quantity, ()))
+            )
             if block.is_answer:
                 is_done, advice = self._mark(block, earlier)
                 steps.append((block, is_done, advice))
@@ -88,9 +93,15 @@ class _Marker:
             right = larger(right, self._matching(block, block.as_written, f"{label}: as written"))
         is_ready = reduce(plus, earlier, Const(0.0)).equals(len(earlier))
         is_done = self._keep(f"{label}: done", where(is_ready, right.equals(block.size) * 1, 0))
-        formula = formula_at_corner(block.expr, self.book, block.place)
-        corner = block.place.area.local().partition(":")[0]
-        copying = ", and copy it to the step's other cells" * (block.size > 1)
+        corner = block.place.substitute(block.positions[0]).area.local()
+        if self.is_plain:
+            assert not isinstance(block.expr, Piecewise)
+            formula = formula_at_corner(block.expr, self.book, block.place)
+            copying = ", and copy it to the step's other cells" * (block.size > 1)
+        else:
+            first = block.place.substitute(block.positions[0])
+            formula = formula_at_corner(cell_by_cell(block.ref, block.expr)[0], self.book, first)
+            copying = ". Each other cell needs references of its own" * (block.size > 1)
         solution = self.model.given("solution", f"{label}: in {corner}, type ={formula}{copying}")
         self.workings.place(f"{label}: formula", solution)
         if block.role == "suspect":
@@ -110,8 +121,10 @@ class _Marker:
         for sign, hue in (RIGHT, FORWARD), (WRONG, ERROR):
             self.sheet.format(cell, Highlight(cell.equals(sign), colour=hue.dark))
         self.sheet.format(block.ref, Highlight(cell.equals(RIGHT), FORWARD.mid))
-        is_off = absolute(block.ref - block.expr) > _TOLERANCE
-        self.sheet.format(block.ref, Highlight(cell.equals(WRONG) * is_off, ERROR.mid))
+        is_wrong: Expr = cell.equals(WRONG)
+        if self.is_plain and not isinstance(block.expr, Piecewise):
+            is_wrong *= absolute(block.ref - block.expr) > _TOLERANCE
+        self.sheet.format(block.ref, Highlight(is_wrong, ERROR.mid))
 
         cases: list[tuple[Expr, Expr | str]] = [
             (self.reveals, solution),
@@ -126,7 +139,13 @@ class _Marker:
         general = f"{label} is not right yet. Check which cells its formula reads, and each $."
         return is_done, self._keep(f"{label}: advice", first_of(*cases, otherwise=general), True)
 
-    def _matching(self, block: Block, expr: Expr, label: str) -> Expr:
-        """How many of the block's cells hold the value of `expr`."""
-        is_near = where(absolute(block.ref - expr) <= _TOLERANCE, count_numbers(block.ref), 0)
-        return total(self._keep(label, if_error(is_near, 0)), *block.ref.axes)
+    def _matching(self, block: Block, formula: Formula, label: str) -> Expr:
+        """How many of the block's cells hold the value of `formula`."""
+        counts = []
+        for rule in rules_of(block.ref, formula):
+            cells, (margin, expr) = rule.target, unmasked(rule.expr)
+            is_near = where(absolute(cells - expr) <= _TOLERANCE, count_numbers(cells), 0)
+            if margin:
+                is_near = where(Position(margin) >= 0, is_near, 0)
+            counts.append(total(self._keep(label, if_error(is_near, 0)), *cells.axes))
+        return reduce(plus, counts)

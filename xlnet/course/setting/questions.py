@@ -6,14 +6,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from xlnet.calc import Const, Expr, Ref, Values
+from xlnet.calc import Array, Const, Expr, Ref, Values
 from xlnet.calc.functions import ln, total
+from xlnet.course.pieces import rules_of
 from xlnet.course.record import Block, Paper, Role
 from xlnet.course.setting.exercise import scoring_of
 from xlnet.course.setting.givens import from_shares, share_count
 from xlnet.course.setting.iteration import Iteration
 from xlnet.course.setting.mistakes import mistakes
-from xlnet.course.stacks import agree, flat, varies
+from xlnet.course.stacks import agree, varies
 from xlnet.spec import Spec
 from xlnet.spec.exercise import Exercise
 
@@ -24,7 +25,7 @@ def set_papers(
     iterations: Sequence[Iteration], specs: Mapping[str, Spec], is_practice: bool
 ) -> list[Paper]:
     """One for each version. A step comes filled in only where it is the same in all of them."""
-    first, *others = ({r.target.quantity: r.expr for r in each.rules} for each in iterations)
+    first, *others = (each.formulas for each in iterations)
     idle = set.intersection(*map(idle_steps, iterations))
     idle = {each for each in idle if all(other[each] == first[each] for other in others)}
     papers = []
@@ -35,21 +36,24 @@ def set_papers(
 
 
 def idle_steps(iteration: Iteration) -> set[int]:
-    """Those that only repeat other cells, or are the same for every student."""
-    sample, equations = _sample(iteration), iteration.model.equations
-    cells = {q: flat([equations.whole(q)], sample) for q in sorted(iteration.book.places)}
-    idle = set()
-    for step in iteration.cards.steps.values():
-        own = cells[step.ref.quantity]
-        earlier = (each for q, each in cells.items() if q < step.ref.quantity)
-        is_copy = any(each.shape == own.shape and agree(own, each).all() for each in earlier)
-        if step.kind == "peak" or is_copy or not varies(own).any():
-            idle.add(step.ref.quantity)
+    """Those that only repeat other cells, keep an account, or are the same for every student."""
+    sample, idle = sample_of(iteration), set()
+    seen: list[Array] = []
+    for entry in iteration.cards.entries:
+        own, formula = sample[entry.ref.quantity], iteration.formulas.get(entry.ref.quantity)
+        is_copy = any(each.shape == own.shape and agree(own, each).all() for each in seen)
+        seen.append(own)
+        if entry.title and formula:
+            exprs = [rule.expr for rule in rules_of(entry.ref, formula)]
+            is_moved = all(isinstance(each, Ref | Const) for each in exprs)
+            is_account = entry.kind == "peak" or getattr(formula, "function", "") == "ARGMAX"
+            if is_copy or is_moved or is_account or not varies(own).any():
+                idle.add(entry.ref.quantity)
     return idle
 
 
 @lru_cache(1)
-def _sample(iteration: Iteration) -> Values:
+def sample_of(iteration: Iteration) -> Values:
     """Evenly scattered without a generator, whose numbers might change between versions."""
     count = share_count(iteration)
     shares = np.sqrt(np.arange(2, 2 + _SAMPLE * count) * 1e5 + 0.5).reshape(_SAMPLE, count) % 1
@@ -57,15 +61,15 @@ def _sample(iteration: Iteration) -> Values:
 
 
 def _blocks(iteration: Iteration, exercise: Exercise, idle: set[int]) -> tuple[Block, ...]:
-    book, cards, sample = iteration.book, iteration.cards, _sample(iteration)
-    exprs = {rule.target.quantity: rule.expr for rule in iteration.rules}
+    book, cards, sample = iteration.book, iteration.cards, sample_of(iteration)
     steps = {entry.ref.quantity: (number, entry) for number, entry in cards.steps.items()}
     last_of_error = next(number for number, entry in steps.values() if entry.kind == "loss")
+    on_cards = [entry.ref.quantity for entry in cards.entries]
     blocks: list[Block] = []
     typed: dict[Ref, Ref] = {}
-    for quantity in sorted(book.places):  # in the order of their making
+    for quantity in [*sorted(book.places.keys() - on_cards), *on_cards]:
         ref, place = book.model.equations.whole(quantity), book.places[quantity]
-        name, expr = f"xlnet_{quantity}", exprs.get(quantity, Const(0.0))
+        name, expr = f"xlnet_{quantity}", iteration.formulas.get(quantity, Const(0.0))
         if isinstance(expr, Ref) and expr.quantity not in book.places:
             first = typed.setdefault(expr, ref)
             expr = expr if first == ref else first  # a number is typed only once

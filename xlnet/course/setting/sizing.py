@@ -1,41 +1,95 @@
 """Cuts a spec down to what a student can work through: a small network and a visible update."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise, product
+from math import prod
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
+from xlnet.calc import Axis
 from xlnet.errors import InputError
 from xlnet.lessons import FOLDER
-from xlnet.spec import Spec
+from xlnet.nn.graph import network_shape
+from xlnet.nn.network import Inputs, Network
+from xlnet.spec import Data, Spec
+from xlnet.spec.layers import Dense, Dropout, Embedding, Layer, Residual
 from xlnet.study.problem import Problem
 
 MAX_PARAMETERS, MAX_HIDDEN_LAYERS = 60, 3
+MAX_VALUES = 36  # of an image or a sequence, going into a layer or coming out
 _COMFORTABLE_PARAMETERS, _COMFORTABLE_HIDDEN_LAYERS = 30, 2
 _LEAST_RATE, _GREATEST_RATE, _PLAIN_RATE = 0.1, 10, 0.5
+_SMALL_KEYS = {"size": 2, "stride": 2, "filters": 1, "heads": 1, "padding": 0}
+_MOST_OUTPUTS = 3
 
 
 def homework_spec(problem: Problem) -> tuple[Spec, list[str]]:
-    """The spec with `exercise.layers` filled in, and what was decided for the user."""
-    spec, dataset, notes = next(iter(problem.spec.variants.values())), problem.dataset, []
-    exercise, network, training = spec.exercise, spec.network, spec.training
-    if not exercise.kinds:
+    """The spec to work through, and what was decided for the user.
+
+    Its `exercise.layers` start with the number of inputs and end with that of the outputs.
+    """
+    spec, dataset = next(iter(problem.spec.variants.values())), problem.dataset
+    if not spec.exercise.kinds:
         raise InputError(
             'exercise.kinds is empty. List "fill_in", "find_the_bug", both, or "tune".'
         )
-    if network.output == "step":
+    if spec.network.output == "step":
         raise InputError(
             "Homework is on backpropagation, and a step output has no derivative to ask for. "
             'Use output = "sigmoid".'
         )
-    own = (dataset.inputs.shape[1], *network.hidden, dataset.targets.shape[1])
+    ends = dataset.inputs.shape[1], dataset.targets.shape[1]
+    is_lesson = problem.sources[0].parent == FOLDER
+    is_dense = all(isinstance(each, Dense) and each.bias for each in spec.network.hidden_layers)
+    if is_dense and not spec.data.steps:
+        small, notes = _dense(spec, ends, is_lesson)
+    else:
+        small, notes = _with_any_layers(spec, ends)
+    if spec.exercise.own_numbers and (notes or spec.exercise.layers):
+        raise InputError(
+            "exercise.own_numbers needs the spec's own network, but the exercise has a smaller "
+            "one. Make the spec's network small enough, and leave out exercise.layers."
+        )
+    rate = spec.training.learning_rate
+    if not spec.exercise.own_numbers and (rate == 1 or not _LEAST_RATE <= rate <= _GREATEST_RATE):
+        notes.append(f"The learning rate is {_PLAIN_RATE}, since {rate:g} would hide its effect.")
+        small = replace(small, training=replace(small.training, learning_rate=_PLAIN_RATE))
+    exercise = replace(small.exercise, kinds=tuple(sorted(set(spec.exercise.kinds))))
+    return replace(small, exercise=exercise), notes
+
+
+def ends_of(spec: Spec) -> tuple[Inputs, Axis]:
+    """What the network of a homework's spec reads, and its outputs."""
+    assert spec.exercise.layers
+    inputs, *_, outputs = spec.exercise.layers
+    return Inputs(Axis("input", inputs), spec.data.shape(inputs)), Axis("output", outputs)
+
+
+def described(network: Network) -> str:
+    if network.is_dense:
+        return f"a {shape(network.sizes)} network"
+    source = f"{network.inputs.size} inputs"
+    if sizes := network.source.shape:
+        source = f"a {sizes[1]}×{sizes[2]} image" if sizes[2:] else f"{sizes[0]} steps"
+    layers = ", ".join(each.title.rstrip(" 0123456789") for each in network.layers)
+    return f"a network on {source} ({layers})"
+
+
+def shape(sizes: tuple[int, ...]) -> str:
+    return "-".join(map(str, sizes))
+
+
+def _dense(spec: Spec, ends: tuple[int, int], is_lesson: bool) -> tuple[Spec, list[str]]:
+    exercise, network, notes = spec.exercise, spec.network, []
+    hidden = [each.size for each in network.hidden_layers if isinstance(each, Dense)]
+    own = (ends[0], *hidden, ends[1])
     sizes = exercise.layers or own
     if len(sizes) < 2 or (network.output == "softmax" and sizes[-1] < 2):
         raise InputError(
             "exercise.layers takes the number of inputs, the size of each hidden layer, and the "
             f"number of outputs (two or more for a softmax). Try {list(_comfortable(own))}."
         )
-    is_lesson = problem.sources[0].parent == FOLDER
     if is_lesson and not exercise.layers and (sizes := _comfortable(own)) != own:
         notes.append(f"The lesson's {shape(own)} network is cut down to {shape(sizes)}.")
     if _parameter_count(sizes) > MAX_PARAMETERS or len(sizes) - 2 > MAX_HIDDEN_LAYERS:
@@ -44,21 +98,13 @@ def homework_spec(problem: Problem) -> tuple[Spec, list[str]]:
             f"parameters and {MAX_HIDDEN_LAYERS} hidden layers. Put layers = "
             f"{list(_comfortable(sizes))} under [exercise] in the spec."
         )
-    rate = training.learning_rate
-    if rate == 1 or not _LEAST_RATE <= rate <= _GREATEST_RATE:
-        notes.append(f"The learning rate is {_PLAIN_RATE}, since {rate:g} would hide its effect.")
-        training = replace(training, learning_rate=_PLAIN_RATE)
     known = network.activations[:-1] or (
         network.activation if isinstance(network.activation, str) else "sigmoid",
     )
     activations = tuple(known[min(k, len(known) - 1)] for k in range(len(sizes) - 2))
-    network = replace(network, hidden=sizes[1:-1], activation=activations)
-    exercise = replace(exercise, layers=sizes, kinds=tuple(sorted(set(exercise.kinds))))
-    return replace(spec, network=network, training=training, exercise=exercise), notes
-
-
-def shape(sizes: tuple[int, ...]) -> str:
-    return "-".join(map(str, sizes))
+    network = replace(network, hidden=sizes[1:-1], activation=activations, layers=None)
+    exercise = replace(exercise, layers=sizes)
+    return replace(spec, data=Data(), network=network, exercise=exercise), notes
 
 
 def _comfortable(sizes: tuple[int, ...]) -> tuple[int, ...]:
@@ -73,3 +119,67 @@ def _comfortable(sizes: tuple[int, ...]) -> tuple[int, ...]:
 
 def _parameter_count(sizes: Sequence[int]) -> int:
     return sum(neurons * (inputs + 1) for inputs, neurons in pairwise(sizes))
+
+
+def _with_any_layers(spec: Spec, ends: tuple[int, int]) -> tuple[Spec, list[str]]:
+    """The spec's own network if it is small enough, or else the smallest like it."""
+    if spec.exercise.layers:
+        raise InputError(
+            "exercise.layers is for dense networks. Leave it out: other networks are cut down "
+            "by themselves, or are taken as they are if they are small."
+        )
+    layers, notes = tuple(_for_one_observation(spec.network.hidden_layers)), []
+    is_text = any(isinstance(each, Embedding) for each in spec.network.hidden_layers)
+    if is_text:
+        notes.append("The tokens' vectors are given, and only the last step makes a prediction.")
+    elif layers != spec.network.hidden_layers:
+        notes.append("Dropout is left out.")
+    data = Data(image=spec.data.image, steps=spec.data.steps)
+    own = _sized(spec, layers, data, ends)
+    if not is_text and _fits(own):
+        return own, notes
+
+    outputs = min(ends[1], _MOST_OUTPUTS - 1 if spec.network.output == "softmax" else 1)
+    options = [(Data(steps=2), 4)] if is_text or data.steps else [(Data(), min(ends[0], 3))]
+    if data.image:
+        sides = sorted(product(range(2, 7), repeat=2), key=prod)
+        options = [(Data(image=each), prod(each)) for each in sides if 2 < each[0] <= each[1]]
+    for data, inputs in options:
+        with suppress(InputError):  # the windows don't fit
+            small = _sized(spec, tuple(map(_smallest, layers)), data, (inputs, outputs))
+            if (network := _fits(small)) and network.sizes[-2] > 1:
+                return small, [*notes, "The network is cut down to the smallest of its kind."]
+    raise InputError(
+        f"This network is too large for homework, even cut down: the limits are {MAX_PARAMETERS} "
+        f"parameters, and {MAX_VALUES} numbers in a layer. Leave out some of network.layers."
+    )
+
+
+def _for_one_observation(layers: Sequence[Layer]) -> Iterator[Layer]:
+    """Less the layers that need more than numbers to be given: tokens, and masks."""
+    for layer in layers:
+        if isinstance(layer, Residual):
+            if inner := tuple(_for_one_observation(layer.layers)):
+                yield Residual(inner)
+        elif not isinstance(layer, Embedding | Dropout):
+            yield layer
+
+
+def _smallest(layer: Layer) -> Layer:
+    if isinstance(layer, Residual):
+        return Residual(tuple(map(_smallest, layer.layers)))
+    keys = asdict(layer)
+    return replace(
+        layer, **{k: min(keys[k], most) for k, most in _SMALL_KEYS.items() if keys.get(k)}
+    )
+
+
+def _sized(spec: Spec, layers: tuple[Layer, ...], data: Data, ends: tuple[int, int]) -> Spec:
+    network, exercise = replace(spec.network, layers=layers), replace(spec.exercise, layers=ends)
+    return replace(spec, data=data, network=network, exercise=exercise)
+
+
+def _fits(spec: Spec) -> Network | None:
+    network = network_shape(spec.network, *ends_of(spec))
+    is_small = network.parameters.size <= MAX_PARAMETERS and max(network.sizes) <= MAX_VALUES
+    return network if is_small else None

@@ -10,6 +10,7 @@ from xlnet.errors import InputError
 from xlnet.nn.activations import title_of
 from xlnet.nn.losses import LOSSES
 from xlnet.spec import Spec
+from xlnet.spec.layers import Layer
 from xlnet.spec.schema import Loss
 
 _ACTIVATIONS = ("sigmoid", "tanh", "relu")
@@ -24,7 +25,7 @@ def versions_of(spec: Spec) -> tuple[dict[str, Spec], list[str]]:
         return {"": spec}, notes
     activations: dict[str, Spec] = {"": spec}
     if vary is True or "activation" in vary:
-        if spec.network.hidden:
+        if len(spec.network.activations) > 1:
             activations = {title_of(each): _activated(spec, each) for each in _ACTIVATIONS}
         elif vary is not True:
             raise InputError(
@@ -48,7 +49,11 @@ def versions_of(spec: Spec) -> tuple[dict[str, Spec], list[str]]:
 
 
 def _activated(spec: Spec, activation: str) -> Spec:
-    return replace(spec, network=replace(spec.network, activation=activation))
+    def changed(layer: Layer) -> Layer:
+        return replace(layer, activation=activation) if hasattr(layer, "activation") else layer
+
+    layers = tuple(map(changed, spec.network.hidden_layers))
+    return replace(spec, network=replace(spec.network, layers=layers))
 
 
 def aligned(papers: Sequence[Paper]) -> list[Paper]:

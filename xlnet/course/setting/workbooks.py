@@ -6,12 +6,14 @@ from typing import IO
 import numpy as np
 
 from xlnet.calc import Array, Axis, Pick, Rule, Values, solve
+from xlnet.calc.stacking import upstream
+from xlnet.course.pieces import rules_of
 from xlnet.course.record import Block, Bug, Paper, Record, Student
 from xlnet.course.setting import heading, practice
 from xlnet.course.setting.heading import Heading, add_names
 from xlnet.course.setting.iteration import Iteration
 from xlnet.course.setting.sharing import ClassList
-from xlnet.course.stacks import stacked
+from xlnet.course.stacks import equations_of, stacked
 from xlnet.sheet.book import Label
 from xlnet.views.look import EDITABLE
 from xlnet.xlsx.write import Writer
@@ -53,7 +55,7 @@ class Workbooks:
             remark = f"The bug is in step {block.number}, {block.place.area.local()}. {words}"
         task = "For the teacher: the student's numbers, with the right formulas."
         values = self._values(student, f"Key: {paper.title}", task, remark)
-        self._write([Rule(b.ref, b.expr) for b in paper.blocks if b.expr], values, file, {})
+        self._write(equations_of(paper.blocks).rules, values, file, {})
 
     def write_shared(self, record: Record, file: IO[bytes]) -> None:
         assert record.shared
@@ -127,7 +129,7 @@ def _supplied(paper: Paper, bug: Bug | None) -> list[Rule]:
     if bug:
         block = paper.blocks[bug.block]
         exprs[block.ref] = block.mistakes[bug.mistake].expr
-    return [Rule(ref, expr) for ref, expr in exprs.items() if expr]
+    return [rule for ref, expr in exprs.items() if expr for rule in rules_of(ref, expr)]
 
 
 def _blanks(paper: Paper) -> dict[int, Array]:
@@ -136,13 +138,12 @@ def _blanks(paper: Paper) -> dict[int, Array]:
 
 def _waiting_for(paper: Paper, missing: Sequence[Block]) -> Values:
     """An empty stored value for each formula that depends on cells that have no numbers yet."""
-    unknown = {block.ref.quantity for block in missing}
-    waiting = {}
-    for block in paper.of_role("shown", "suspect"):
-        if block.expr and any(ref.quantity in unknown for ref in block.expr.refs()):
-            unknown.add(block.ref.quantity)
-            waiting[block.ref.quantity] = np.full(block.shape, "", object)
-    return waiting
+    unknown, equations = {block.ref.quantity for block in missing}, equations_of(paper.blocks)
+    return {
+        block.ref.quantity: np.full(block.shape, "", object)
+        for block in paper.of_role("shown", "suspect")
+        if not unknown.isdisjoint(upstream(equations, [block.ref]))
+    }
 
 
 def _instructions(paper: Paper) -> tuple[str, str]:

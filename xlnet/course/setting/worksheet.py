@@ -3,27 +3,35 @@
 from collections.abc import Iterator, Sequence
 from typing import IO
 
+from xlnet.calc import Array
 from xlnet.course.record import Bug, Record, Student, Version
 from xlnet.course.setting import heading, practice
 from xlnet.course.setting.dealing import Dealer
 from xlnet.course.setting.exercise import Deal
 from xlnet.course.setting.iteration import Iteration
 from xlnet.course.setting.questions import set_papers
-from xlnet.course.setting.sizing import shape
+from xlnet.course.setting.sizing import described
 from xlnet.course.setting.versions import aligned
 from xlnet.course.setting.workbooks import Workbooks
 from xlnet.spec import Spec
 
 
 class Worksheet:
-    def __init__(self, specs: dict[str, Spec], is_practice: bool) -> None:
-        """`specs` has a spec for each version, by its name."""
+    def __init__(
+        self, specs: dict[str, Spec], is_practice: bool, own: Sequence[Array] = ()
+    ) -> None:
+        """`specs` are by version. `own` may have the parameters, inputs and targets for all."""
         top = heading.ROWS + practice.ROWS * is_practice
         self.iterations = [Iteration(spec, top) for spec in specs.values()]
         self.papers = aligned(set_papers(self.iterations, specs, is_practice))
-        self.dealers = list(map(Dealer, self.iterations, self.papers))
+        first = self.iterations[0]
+        refs = first.parameters, first.inputs, first.targets
+        givens = {ref.quantity: array for ref, array in zip(refs, own, strict=False)} or None
+        self.dealers = [
+            Dealer(*each, givens) for each in zip(self.iterations, self.papers, strict=True)
+        ]
         self.sizes = self.iterations[0].network.sizes
-        self.description = f"a {shape(self.sizes)} network"
+        self.description = described(first.network)
         self._workbooks = Workbooks(self.iterations, self.papers)
 
     def versions(self, seed: int) -> list[Version]:
@@ -31,7 +39,7 @@ class Worksheet:
 
     def matches(self, record: Record) -> bool:
         is_same = [each.paper for each in record.versions] == self.papers
-        return is_same and self.dealers[0].has_settings_of(record.trials[0])
+        return is_same and self.dealers[0].has_settings_of(record)
 
     def class_bug(self, seed: int) -> Bug | None:
         return self.dealers[0].common_bug(seed)
