@@ -35,11 +35,23 @@ def by_equations(
     equations = manifest.equations
     if among is None:
         among = manifest.places.keys() - manifest.editable.keys()
-    for quantity in sorted(manifest.fixed.keys() & among):
+    for quantity in sorted((manifest.fixed.keys() - _sorted_along(manifest)) & set(among)):
         ref, shape = equations.whole(quantity), equations.quantities[quantity].shape
         yield Expectation(ref, ref.axes, np.reshape(manifest.fixed[quantity], shape))
     rules = [rule for group in in_order(equations) for rule in group]
     yield from by_rules([rule for rule in rules if rule.target.quantity in among], values)
+
+
+def _sorted_along(manifest: Manifest) -> set[int]:
+    """The row numbers and names beside the typed rows. No result depends on their order."""
+    if "data_inputs" not in manifest.names:
+        return set()
+    equations, rows = manifest.equations, manifest.names["data_inputs"].axes[0]
+    along = {k for k, each in enumerate(equations.quantities) if each.axes[:1] == (rows,)}
+    typed = along & manifest.editable.keys() - {rule.target.quantity for rule in equations.rules}
+    sheets = {manifest.locate(equations.whole(k)).sheet for k in typed}
+    fixed = along & manifest.fixed.keys()
+    return {k for k in fixed if manifest.locate(equations.whole(k)).sheet in sheets}
 
 
 def by_rules(rules: list[Rule], values: Values) -> Iterator[Expectation]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlnet.calc import Array, Axis, Expr, Index, Model, Ref
+from xlnet.calc import Array, Axis, Expr, Index, Model, Pick, Ref
 from xlnet.calc.entries import blank, is_exactly, is_filled, is_number, is_same_text, with_blanks
 from xlnet.calc.functions import joined, where
 from xlnet.data import Column
@@ -19,17 +19,24 @@ class Entry(NamedTuple):
     cells: Ref
     labels: Ref | None
     place: Index  # of its columns of numbers
+    row_numbers: Ref | None = None
+
+    @property
+    def value(self) -> Expr:
+        """Looked up by its row, it stays right when a cell is cut and pasted."""
+        numbers = self.row_numbers
+        return Pick(self.cells, numbers.axes[0], numbers) if numbers else self.cells
 
     def is_label(self, label: Expr) -> Expr:
         if self.column.tells_case:
-            return is_exactly(self.cells, label)
+            return is_exactly(self.value, label)
         return is_same_text(self.text, label)
 
     @property
     def text(self) -> Expr:
         """A label such as 3 may be pasted as a number."""
         are_digits = any(map(reads_as_number, self.column.categories))
-        return joined(self.cells, "") if are_digits else self.cells
+        return joined(self.value, "") if are_digits else self.value
 
     @property
     def own_label(self) -> Ref:
@@ -60,7 +67,7 @@ def encode(
     if not any(each.categories or each.marks_gaps or each.calendar for each in columns):
         typed = model.given(meaning, with_blanks(numbers), rows, axis)
         return Encoded(model.allow_blanks(typed) if has_gaps else typed)
-    table, entries = model.declare(meaning, rows, axis), []
+    table, entries, row_numbers = model.declare(meaning, rows, axis), [], model.numbering(rows)
     for column, place in spans(columns, axis):
         own, labels = numbers[:, place.lowest : place.highest + 1], None
         if column.categories:
@@ -70,19 +77,19 @@ def encode(
         else:
             cells = model.given(column.name, with_blanks(own[:, 0]), rows)
             cells = model.allow_blanks(cells) if has_gaps else cells
-        entries.append(Entry(column, cells, labels, place))
+        entries.append(Entry(column, cells, labels, place, row_numbers))
         assign_encoded(model, table, axis, entries[-1])
     return Encoded(model.allow_blanks(table) if has_gaps else table, entries)
 
 
 def assign_encoded(model: Model, table: Ref, axis: Axis, entry: Entry) -> None:
-    column, cells, _, place = entry
+    column, cells, place = entry.column, entry.value, entry.place
     if column.categories:
         flag = where(entry.is_label(entry.own_label), 1, 0)
         value = where(is_filled(cells), flag, blank) if column.has_gaps else flag
         model.assign(table.at(axis, place), value)
         return
-    may_be_blank = cells.quantity in model.equations.may_be_blank
+    may_be_blank = entry.cells.quantity in model.equations.may_be_blank
     model.assign(
         table.at(axis, place.offset),
         where(is_number(cells), cells, blank) if may_be_blank else cells,

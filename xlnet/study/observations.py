@@ -224,7 +224,7 @@ class Observations:
             return {}
         columns = {k: self.inputs.at(self.input_axis, k) for k in range(self.input_axis.size)}
         gappy = {} if self.input_entries else columns
-        for column, cells, labels, place in self.input_entries:
+        for column, cells, labels, place, _ in self.input_entries:
             if not labels:
                 gappy[place.offset] = cells
             elif column.has_gaps:

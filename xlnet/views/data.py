@@ -52,7 +52,8 @@ def add(study: Draft) -> Ref:
         )
     add_title(sheet, "Data", explanation)
     table = Table(sheet, [BODY + data.rows])
-    table.add("Row", DATA, study.model.numbering(data.rows), style=WHOLE, width=48)
+    order = study.model.numbering(data.rows)
+    table.add("Row", DATA, order, style=WHOLE, width=48)
     low, high, kind = RANGES[study.spec.network.output]
     blocks = [
         (
@@ -81,6 +82,13 @@ def add(study: Draft) -> Ref:
     if data.row_names:
         labels = study.model.given("name of the row", data.row_names, data.rows)
         table.add("Name", DATA, labels, style=PLAIN.but(align="left", indent=1), width=140)
+        before = data.rows.shortened(count - 1)
+        if before.size:
+            swaps = (order.at(data.rows, before) > order.at(data.rows, before + 1)) * 1
+            message = (
+                "Check Data: the other sheets keep the names in their first order. Sort by Row."
+            )
+            study.demands.append((total(swaps, before).equals(0), message))
     below = study.model.given("cell under the data", np.nan, typed)
     sheet.place(below, BODY + count, 1 + typed, EDITABLE.but(fill="", edges=""))
     sheet.frozen = (BODY, 1)
@@ -136,7 +144,8 @@ def _has_known_labels(entry: Entry, labels: Ref, numbers: Ref) -> Expr:
     if listed.size > 2:
         known = total(or_zero(numbers.at(axis, entry.place)), rows, *entry.place.axes)
     else:
-        first, second = (is_same_text(entry.text, labels.at(listed, k)) for k in range(2))
+        texts = entry._replace(row_numbers=None).text  # as one range
+        first, second = (is_same_text(texts, labels.at(listed, k)) for k in range(2))
         known = total((first * 1 + second > 0) * 1, rows)
     return known.equals(
         total(is_filled(entry.cells) * 1, rows) if entry.column.has_gaps else rows.size
@@ -149,7 +158,9 @@ def _add_encoded(
     sheet, rows = study.book.add_sheet("Data as numbers", DATA.dark), study.data.rows
     add_title(sheet, sheet.name, "The rows of Data. A label is a 1 in its own column.")
     table = Table(sheet, [BODY + rows])
-    for title, numbers, _, names, accepts in blocks:
+    for title, numbers, entries, names, accepts in blocks:
+        if row_numbers := entries[0].row_numbers:
+            table.add("Row", DATA, row_numbers, style=WHOLE, width=48)
         table.add(title, DATA, numbers, labels=names, style=PLAIN, accepts=accepts)
     table.skip()
     lists = [(e.column.name, e.labels) for block in blocks for e in block[2] if e.labels]

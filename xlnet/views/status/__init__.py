@@ -9,6 +9,7 @@ from xlnet.views.draft import Draft
 from xlnet.views.standing import Standing
 from xlnet.views.status.inputs import demands
 from xlnet.views.status.ledger import Ledger
+from xlnet.views.status.moves import moves
 from xlnet.views.status.neurons import with_idle_neurons
 from xlnet.views.status.signs import guess_losses, read_signs
 from xlnet.views.status.verdicts import cases
@@ -57,7 +58,7 @@ class Status:
     def lines(self, verdicts: list[Verdict], below_data: Ref) -> list[Line]:
         """Each run's verdict, unless an input is at fault. Ask once every input has its cell."""
         model, ledger = self.model, self.ledger
-        tests = demands(self.study, below_data)
+        tests = [*demands(self.study, below_data), *moves(self.study)]
         ledger.heading("The inputs")
         checks = Axis("check", len(tests))
         faults = model.declare("is an input at fault?", checks)
