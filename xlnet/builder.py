@@ -42,6 +42,7 @@ class Build:
     status: str  # the dashboard's line
     notes: tuple[str, ...]  # what was decided for the user
     warnings: tuple[str, ...]
+    token: str = ""  # for text, "letter" or "word"; `scores` then has baseline_loss too
 
 
 def build(
@@ -50,17 +51,19 @@ def build(
     *,
     data: str | PathLike[str] | None = None,
     target: str | Sequence[str] | None = None,
+    text: str | PathLike[str] | None = None,
     model: str | PathLike[str] | None = None,
     force: bool = False,
     progress: Callable[[float], None] | None = None,
     **settings: Any,
 ) -> Build:
-    """Write the workbook of a lesson, a spec file, the table `data`, or an ONNX `model`.
+    """Write the workbook of a lesson, a spec file, a table `data`, a `text` or a `model`.
 
     `settings` replace keys of the spec, such as `hidden=[4, 3]`. `progress` hears the share of
     the file that is written. Bad input raises InputError, and then nothing is written.
     """
     settings |= {"file": None if data is None else str(data), "target": target}
+    settings["text"] = None if text is None else str(text)
     overrides = {key: value for key, value in settings.items() if value is not None}
     problem = resolve(source, overrides) if model is None else _imported(source, model, overrides)
     path = OUTPUT_FOLDER / f"{problem.name}.xlsx" if output is None else Path(output)
@@ -80,7 +83,7 @@ def build(
         return view(book.names[name], (), values).item()
 
     scores = [f"{part}_{what}" for part in ("training", "validation") for what in ("loss", "score")]
-    scores.append("baseline_score")
+    scores += ["baseline_loss", "baseline_score"]
     return Build(
         path,
         study.network.sizes,
@@ -91,6 +94,7 @@ def build(
         named("status"),
         (*problem.spec_notes, *study.notes),
         warnings,
+        study.codebook.vocabulary.noun if study.codebook.vocabulary else "",
     )
 
 

@@ -13,6 +13,7 @@ from xlnet.data import Dataset, load, split
 from xlnet.data.default_views import views_for_table
 from xlnet.data.defaults import defaults_for
 from xlnet.data.image_defaults import image_defaults
+from xlnet.data.lines import check_keys
 from xlnet.data.synthetic import playground_rows
 from xlnet.data.words import counted
 from xlnet.errors import InputError
@@ -23,10 +24,11 @@ from xlnet.spec.outputs import RANGES
 from xlnet.spec.overrides import by_section
 from xlnet.spec.parsing import Settings, layered, parse_toml, to_spec
 from xlnet.spec.rewording import LAYOUT_KEYS, reworded
-from xlnet.spec.sense import check_playground, check_sense
+from xlnet.spec.sense import check_playground, check_sense, check_text
 from xlnet.study.problem import Problem
 from xlnet.text import legible, read_text
 from xlnet.tuning.beforehand import Beforehand
+from xlnet.tuning.language import Language
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"}
 
@@ -35,10 +37,11 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
     """`source` is a lesson or a spec file. `overrides` has keys of any section, such as "file"."""
     changes = by_section(overrides)
     path = None if source is None else spec_path(source)
-    if path is None and "file" not in overrides:
+    has_own_data = "file" in overrides or "text" in overrides
+    if path is None and not has_own_data:
         raise InputError(
-            "Name a lesson or a spec file, or give a table with --data FILE --target COLUMN. "
-            "'xlnet list' shows the lessons."
+            "Name a lesson or a spec file, or give a table with --data FILE --target COLUMN, or "
+            "a list with --text FILE. 'xlnet list' shows the lessons."
         )
     origin = path.name if path else "The options"
     written, spec_notes = _read(path, overrides.get("encoding")) if path else ({}, ())
@@ -48,7 +51,11 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
     origin = "The options" if changes else origin
     spec = to_spec(given, origin)
 
-    folder = path.parent if path and "file" not in overrides else Path()
+    folder = path.parent if path and not has_own_data else Path()
+    check_keys(spec.data)
+    if spec.data.is_text:
+        problem = _of_text(spec, given, path, folder, overrides.get("pretrain") != 0)
+        return replace(problem, spec_notes=tuple(map(legible, spec_notes)))
     is_format_1 = spec.format == 1 and "file" not in overrides
     if spec.playground:
         check_playground(spec, spec.playground, given["data"])
@@ -111,6 +118,29 @@ def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object])
     )
 
 
+def _of_text(
+    spec: Spec, given: Settings, path: Path | None, folder: Path, may_pretrain: bool
+) -> Problem:
+    check_text(spec, _keys(given))
+    language = Language(spec, {*_keys(given), *given["data"]}, folder, path)
+    language.choose(may_pretrain)
+    limits.check_network(language.spec, language.dataset)
+    if language.spec.pretraining:
+        language.pretrain(None)
+    language.sample()
+    name = (path or language.files[0]).stem
+    return Problem(
+        name,
+        replace(language.stored_spec, title=given.get("title", legible(name))),
+        language.dataset,
+        language.parts,
+        tuple(map(legible, language.notes)),
+        (*filter(None, [path]), *language.files),
+        starts=language.starts,
+        start_origin=legible(language.start_origin),
+    )
+
+
 def _keys(settings: Settings) -> set[str]:
     return {*settings.get("network", ()), *settings.get("training", ())}
 
@@ -118,7 +148,8 @@ def _keys(settings: Settings) -> set[str]:
 def _read(path: Path, encoding: object) -> tuple[Settings, tuple[str, ...]]:
     if path.suffix.lower() in _TABLE_SUFFIXES:
         raise InputError(
-            f"{path.name} is not a spec. For a table, use --data FILE --target COLUMN."
+            f"{path.name} is not a spec. For a table, use --data FILE --target COLUMN; for a list "
+            "of lines, --text FILE."
         )
     if path.parent == FOLDER:
         return parse_toml(path.read_text("utf-8"), path.name), ()
@@ -140,6 +171,9 @@ def _overridden(written: Settings, changes: Settings, name: str) -> tuple[Settin
             f"This spec compares runs that differ in {varied[0]}, so one value can't replace it. "
             "Change the [[runs]] in a copy of the spec ('xlnet new')."
         )
+    if "text" in changed:
+        kept["data"] = {k: v for k, v in kept["data"].items() if k == "tokens"}
+        kept["workbook"] = {k: v for k, v in kept.get("workbook", {}).items() if k != "prompt"}
     if "file" in changed:
         kept["data"] = {k: v for k, v in kept["data"].items() if k in ("scale", "validation")}
         if early := kept.get("pretraining"):

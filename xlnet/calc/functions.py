@@ -27,6 +27,10 @@ def _rounded(value: Array, digits: Array) -> Array:
     return np.asarray(np.copysign(np.floor(shifted + 0.5), value) / 10.0**digits + 0.0)
 
 
+def _place(part: str, text: str, first: float = 1) -> float:
+    return text.find(part, int(first) - 1) + 1 or np.nan if first >= 1 else np.nan
+
+
 def _middle(text: str, first: float, count: float) -> str | float:
     return text[int(first) - 1 : int(first + count) - 1] if first >= 1 else np.nan
 
@@ -49,7 +53,7 @@ ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "ABS": np.abs,
     "AND": lambda *tests: reduce(np.logical_and, tests),
     "EXP": np.exp,
-    "FIND": np.vectorize(lambda part, text: text.find(part) + 1 or np.nan, [float]),
+    "FIND": np.vectorize(_place, [float]),
     "FIXED": lambda value, digits: _decimals(_rounded(value, digits), digits),
     "IF": np.where,
     "IFERROR": lambda value, other: np.where(value != value, other, value),

@@ -49,15 +49,23 @@ def schedule(
         gaps = [
             _index(equations, ref, along) - _index(equations, r.target, along) for r, ref in reads
         ]
-        offsets = {gap.offset for gap in gaps}
-        if any(gap.steps for gap in gaps) or offsets == {0} or min(offsets) < 0 < max(offsets):
+        offsets = {end for gap in gaps for end in (gap.lowest, gap.highest)}
+        # A rule for one step alone may read all the steps so far.
+        is_shifting = any(
+            gap.steps and _index(equations, read.rule.target, along).steps
+            for read, gap in zip(reads, gaps, strict=True)
+        )
+        if is_shifting or offsets == {0} or min(offsets) < 0 < max(offsets):
             continue
-        within = [read for read, gap in zip(reads, gaps, strict=True) if not gap.offset]
+        within = [
+            read for read, gap in zip(reads, gaps, strict=True) if 0 in (gap.lowest, gap.highest)
+        ]
         inner = _groups(group, within, members)
         body = [each for rules in inner for each in schedule(equations, rules, within)]
         spans = {(i.lowest, i.highest) for r in group for i in [_index(equations, r.target, along)]}
         last = along.size - 1
         is_regular = offsets <= {-1, 0} and spans <= {(0, 0), (0, last), (1, last)} and last > 1
+        is_regular &= not any(gap.steps for gap in gaps)
         return [Loop(along, max(offsets) > 0, is_regular, body)]
     meaning = equations.quantities[group[0].target.quantity].meaning
     raise AssertionError(f"{meaning} is circular, or reads a fixed step of its own recurrence")

@@ -112,7 +112,11 @@ class Built:
         for quantity in inputs:
             accepts = self.manifest.editable[quantity]
             whole, typed = self.manifest.equations.whole(quantity), values[quantity]
-            if accepts.options:
+            if accepts.is_text:
+                is_bad = np.asarray(
+                    np.frompyfunc(lambda cell: not isinstance(cell, str), 1, 1)(typed)
+                )
+            elif accepts.options:
                 known = {str(each).lower() for each in self._options(accepts, values)}
                 known |= {""} if accepts.may_be_blank else set()
                 is_bad = np.reshape(

@@ -65,6 +65,9 @@ def _batch(context: click.Context, option: click.Parameter, text: str | None) ->
 @click.option("--data", type=PATH, help="Your own table: CSV, TSV, text, .xlsx, .xls or .ods.")
 @click.option("--target", multiple=True, metavar="COLUMN", help="What to predict, or 'last'.")
 @click.option("--image", callback=_image, metavar="8x8", help="The inputs are pixels, row by row.")
+@click.option("--text", type=PATH, help="A list with an example on each line, for a GPT.")
+@choice("--tokens", "letters|words", "What the lines of --text are split into.")
+@click.option("--context", type=int, metavar="N", help="How many tokens of a line are read.")
 @click.option("--model", type=PATH, help="A trained .onnx model, to write as formulas.")
 @click.option("--features", callback=_names, metavar="A,B", help="The columns to predict from.")
 @reading_options
@@ -97,6 +100,7 @@ def build(
     Examples:
       xlnet build regressor --hidden 4 --learning-rate 0.2
       xlnet build --data penguins.csv --target species
+      xlnet build --text names.txt
     """
     from xlnet import builder
 
@@ -111,8 +115,8 @@ def build(
         if then_open:
             _open(result.path)
         return
-    if source or settings["data"] or then_open:
-        raise InputError("--all builds the lessons, so it takes no spec, --data or --open.")
+    if source or settings["data"] or settings["text"] or then_open:
+        raise InputError("--all builds the lessons, so it takes no spec, --data, --text or --open.")
     _build_lessons(output or builder.OUTPUT_FOLDER, as_json, settings)
 
 
@@ -149,19 +153,23 @@ def _tell(result: "Build") -> None:
         click.echo(note)
     training = counted(result.iterations, "iteration") if result.iterations else "trained already"
     shape = "-".join(map(str, result.sizes))
+    network = f"a network that writes {result.token}s" if result.token else f"a {shape} network"
     click.secho(
-        f"Wrote {result.path}: a {shape} network, {training}, {result.formulas:,} formulas.",
+        f"Wrote {result.path}: {network}, {training}, {result.formulas:,} formulas.",
         bold=True,
     )
     style = ".1%" if result.score_name == "Accuracy" else ".3f"
+    name, kind, rows = result.score_name, "score", "rows"
+    if result.token:
+        name, kind, rows, style = f"Loss a {result.token}", "loss", "lines", ".3f"
     scores = [
-        f"{result.scores[key]:{style}} on the {rows} rows"
-        for key, rows in (("training_score", "training"), ("validation_score", "held-out"))
+        f"{result.scores[key]:{style}} on the {part} {rows}"
+        for key, part in ((f"training_{kind}", "training"), (f"validation_{kind}", "held-out"))
         if key in result.scores
     ]
     if result.iterations:
-        guess = f"one guess for all rows has {result.scores['baseline_score']:{style}}"
-        click.echo(f"{result.score_name} {' and '.join(scores)}, where {guess}. {result.status}")
+        guess = f"one guess for all {rows} has {result.scores[f'baseline_{kind}']:{style}}"
+        click.echo(f"{name} {' and '.join(scores)}, where {guess}. {result.status}")
     elif scores:  # a model from elsewhere
         click.echo(f"{result.score_name} {result.scores['training_score']:{style}} on Data's rows.")
     for warning in result.warnings:

@@ -1,5 +1,6 @@
 """What the numbers of a data set mean. Workbooks store these, so the fields are a file format."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -7,6 +8,7 @@ from msgspec import Struct
 from xlnet.data.spellings import Calendar, Decimal
 
 Task = Literal["regression", "binary", "multiclass"]
+END_MARK = "¶"
 MISSING_LABEL = "(missing)"
 FAR = 0.5  # of the training range: a new value this much beyond it is marked
 
@@ -42,6 +44,30 @@ class Column(Struct, frozen=True, omit_defaults=True):
         return len({each.casefold() for each in self.categories}) < len(self.categories)
 
 
+class Vocabulary(Struct, frozen=True):
+    kind: Literal["letters", "words"]
+    tokens: tuple[str, ...]  # numbered from 1; the end mark is the last
+    keeps_case: bool = False
+    answer_length: int = 0  # if only so many tokens at the end of each line count
+
+    @property
+    def noun(self) -> str:
+        return self.kind.removesuffix("s")
+
+    @property
+    def gap(self) -> str:
+        """What stands between two tokens."""
+        return " " if self.kind == "words" else ""
+
+    @property
+    def labels(self) -> list[str]:
+        return [token.replace(" ", "␣") for token in self.tokens]
+
+    def split(self, line: str) -> Sequence[str]:
+        plain = line if self.keeps_case else line.lower()
+        return plain.split(self.gap) if self.gap else plain
+
+
 class Codebook(Struct, frozen=True):
     inputs: tuple[Column, ...]
     targets: tuple[Column, ...]
@@ -49,6 +75,9 @@ class Codebook(Struct, frozen=True):
     header: tuple[str, ...] = ()  # every column of the user's file, in its order
     is_numbered: bool = False  # the file had no header
     is_image: bool = False  # the inputs are pixels, which share one scale
+    vocabulary: Vocabulary | None = (
+        None  # for text: `inputs` are the positions, `targets` the tokens
+    )
 
     @property
     def input_names(self) -> list[str]:
@@ -61,7 +90,8 @@ class Codebook(Struct, frozen=True):
     @property
     def classes(self) -> list[str]:
         """The names of the classes, where each observation has exactly one."""
-        if self.task == "regression" or (self.task == "binary" and len(self.targets) > 1):
+        has_several = self.vocabulary or (self.task == "binary" and len(self.targets) > 1)
+        if self.task == "regression" or has_several:
             return []
         if len(self.targets) > 1:
             return self.target_names

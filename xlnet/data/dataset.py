@@ -29,6 +29,8 @@ class Dataset(Struct, frozen=True):
     without_target: tuple[tuple[Cell, ...], ...] = ()  # those rows, under `codebook.header`
     # Of the inputs and of the targets, in the place of the training rows' statistics.
     fixed_scalings: tuple[FixedScaling, FixedScaling] | None = None
+    # Of text. Its inputs and targets are then the tokens' numbers, by line and position.
+    lines: tuple[str, ...] = ()
 
     @property
     def input_columns(self) -> tuple[Column, ...]:
@@ -65,6 +67,7 @@ class Dataset(Struct, frozen=True):
             self,
             inputs=self.inputs[rows],
             targets=self.targets[rows],
+            lines=self.lines and tuple(self.lines[row] for row in rows),
             dates=None if self.dates is None else self.dates[rows],
             originals=None if self.originals is None else self.originals[rows],
         )

@@ -164,7 +164,8 @@ class Graph:
         if self.network.source.is_text:
             assert log_of_sum and loss.delta_is_error, "text needs a softmax and cross-entropy"
             difference = where(y > 0, a - y.equals(Position(outputs + 1)), 0)
-            error = add("error", "e", "error", difference.written_as("{} − [right token]", a))
+            difference = difference.written_as("{} − [right token]", a)
+            error = add("error", "e", "error", difference, "on_request")
             each = token_loss(log_of_sum, Pick(z, outputs, y), y, a)
             value = total(add("token_loss", "ℓ", "loss of the token", each), *y.axes)
         else:

@@ -47,7 +47,8 @@ def cost(net: Net, values: Steps, targets: Array) -> Array:
 def divisor(net: Net, targets: Array) -> Array:
     if net.training.reduction == "sum":
         return np.ones(())
-    return np.asarray((targets > 0).sum(axis=(-2, -1)) if net.tokens else targets.shape[-2], float)
+    count = (targets > 0).sum(axis=(-2, -1)) if net.tokens else targets.shape[-2]
+    return np.asarray(np.maximum(count, 1), float)  # a batch of empty lines costs nothing
 
 
 def errors(net: Net, outputs: Array, targets: Array) -> Array:

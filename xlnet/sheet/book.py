@@ -83,7 +83,7 @@ class Sheet(Struct):
         self._occupy(place, style, span)
         if accepts:
             self.book.editable[ref.quantity] = accepts
-            self.validations.append((place.area, accepts))
+            self.validations += [] if accepts.is_text else [(place.area, accepts)]
 
     def link(
         self, row: int, column: int, text: str, style: Style, to: Area, span: Span = (1, 1)

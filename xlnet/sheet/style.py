@@ -43,6 +43,7 @@ class Accepts(NamedTuple):
     whole: bool = False
     options: str = ""  # the name of the cells that list them
     may_be_blank: bool = False
+    is_text: bool = False  # any at all
 
 
 class ColourScale(NamedTuple):

@@ -1,5 +1,6 @@
 """The entries of `network.layers`. Each kind computes as PyTorch's layer of that name does."""
 
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -89,3 +90,9 @@ Layer = (
     | Lstm
     | Residual
 )
+
+
+def flattened(layers: Iterable[Layer]) -> Iterator[Layer]:
+    """With those inside a residual in its place."""
+    for layer in layers:
+        yield from flattened(layer.layers) if isinstance(layer, Residual) else [layer]

@@ -22,7 +22,8 @@ def reworded(spec: Settings, name: str, changes: Mapping[str, object]) -> Settin
     lesson = dict(spec["lesson"])
     spec = {key: part for key, part in spec.items() if key != "summary"} | {"lesson": lesson}
     credit = lesson.pop("credit", "")
-    if credit and "file" not in changes:
+    own_data = changes.get("file") or changes.get("text")
+    if credit and (not own_data or spec.get("pretraining", {}).get("lines")):
         lesson["credit"] = f"The lesson {name}, before it was changed, gave this credit: {credit}"
     for key in "teaches", "experiments":
         texts = lesson.get(key, []) if changes.keys() <= LAYOUT_KEYS else []
@@ -30,8 +31,8 @@ def reworded(spec: Settings, name: str, changes: Mapping[str, object]) -> Settin
     if changes.keys() <= LAYOUT_KEYS:
         return spec
     spec["title"] = f"The lesson {name}, changed: {_listed(changes)}"
-    if "file" in changes:
-        spec["title"] = Path(str(changes["file"])).stem.encode(errors="replace").decode()
+    if own_data:
+        spec["title"] = Path(str(own_data)).stem.encode(errors="replace").decode()
     if "runs" in spec:
         spec["runs"] = [_renamed(run) for run in spec["runs"]]
     return spec

@@ -52,9 +52,20 @@ class Data(Section, frozen=True):
     image: Annotated[tuple[Count, ...], Meta(min_length=2, max_length=3)] | None = None
     steps: Count | None = None
 
+    text: str | None = None
+    lines: tuple[str, ...] | None = None
+    tokens: Literal["letters", "words"] = "letters"
+    vocabulary: str | tuple[str, ...] | None = None
+    context: Annotated[int, Meta(ge=2, le=64)] | None = None
+    answer_length: Annotated[int, Meta(ge=0, le=64)] = 0  # of the tokens that count; 0 for all
+
     task: Literal["auto", "regression", "classification"] = "auto"
     scale: Scale = "none"
     validation: Annotated[float, Meta(ge=0, lt=1)] = 0.0
+
+    @property
+    def is_text(self) -> bool:
+        return self.text is not None or self.lines is not None
 
     def shape(self, inputs: int) -> tuple[int, ...]:
         """Of an image or a sequence with so many numbers; empty for a plain list."""
@@ -110,6 +121,8 @@ class Workbook(Section, frozen=True):
     training_charts: bool = False
     loss_axis: Literal["linear", "logarithmic"] = "linear"
     views: tuple[View, ...] = ()
+    prompt: Annotated[str, Meta(max_length=255)] = ""
+    temperature: Annotated[float, Meta(ge=0, le=100)] = 0.8
 
 
 class Changes(Section, frozen=True):
@@ -129,6 +142,8 @@ class Pretraining(Changes, frozen=True):
     targets: Matrix | None = None
     file: str | None = None
     sheet: str | None = None
+    text: str | None = None
+    lines: tuple[str, ...] | None = None
 
     reduction: Literal["mean", "sum"] | None = None
     optimizer: Optimizer | None = None

@@ -53,6 +53,21 @@ def _check_shape(data: Data, inputs: int) -> None:
         )
 
 
+def check_text(spec: Spec, keys: Collection[str]) -> None:
+    """`keys` are those of [network] and [training] that the user has set."""
+    dense = sorted({"hidden", "activation", "weights", "biases"} & set(keys))
+    conflicts = {
+        f"takes no {' or '.join(dense)}. Write the network as network.layers in a spec": dense,
+        'needs output = "softmax"': "output" in keys and spec.network.output != "softmax",
+        'needs loss = "cross_entropy"': "loss" in keys and spec.training.loss != "cross_entropy",
+        "has one training. Remove the [[runs]]": spec.runs,
+        "can't be a playground. Remove [playground]": spec.playground,
+    }
+    for reason, applies in conflicts.items():
+        if applies:
+            raise InputError(f"A network for text {reason}.")
+
+
 def check_playground(spec: Spec, playground: Playground, data_keys: Collection[str]) -> None:
     network = spec.network
     own_data = ", ".join(f"data.{key}" for key in data_keys if key not in ("scale", "validation"))

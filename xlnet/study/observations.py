@@ -112,7 +112,7 @@ class Observations:
             inputs, numbered("x", self.feature_axis, instead=self.setup.feature_symbols)
         )
         if targets:
-            self.model.known_as(targets, numbered("y", self.output_axis))
+            self.model.known_as(targets, numbered("y", self.targets.axes[-1]))
 
     def for_network(self, raw_inputs: Ref) -> Ref:
         """Other inputs in the user's units, prepared like the data. New cells only if need be."""
@@ -195,7 +195,7 @@ class Observations:
             self.model,
             problem.spec.data.scale,
             Sample(raws[0], raws[0].axes[0].size),
-            [are_amounts] * self.output_axis.size,
+            [are_amounts] * self.targets.axes[-1].size,
             fixed=fixed[1] if fixed and are_amounts else None,
         )
         scaled = self._scaled(claims, "target", preparation, raws)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from xlnet.calc import Axis, Expr, Model, Pick, Ref
-from xlnet.calc.functions import count_numbers, mod, total
+from xlnet.calc.functions import count_numbers, larger, mod, total
 from xlnet.nn.claims import Batches, Claims
 from xlnet.nn.descent import Descent
 from xlnet.nn.learning import Learning
@@ -163,7 +163,7 @@ class Run:
             claims.batches.append(Batches(table, batch, t, observations))
         tokens = size
         if self.network.source.is_text:
-            real = total(targets > 0, observations, self.network.targets)
+            real = larger(total(targets > 0, observations, self.network.targets), 1)
             tokens = model.known_as(model.define("real tokens in the batch", real), "n")
         return Batch(observations, size, tokens, row_numbers, inputs, targets)
 

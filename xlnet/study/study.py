@@ -19,6 +19,7 @@ from xlnet.study.problem import Problem
 from xlnet.study.run import Run
 from xlnet.study.setup import Setup
 from xlnet.study.switchboard import Switchboard
+from xlnet.study.tokens import TextSetup
 from xlnet.tuning.in_numpy import net_of, typed_start
 
 
@@ -37,7 +38,10 @@ class Study:
         self.model = model = Model()
         self.claims = Claims()
         opening = self.spec.playground
-        self.setup = Switchboard(model, problem, opening) if opening else Setup(model, problem)
+        if vocabulary := self.codebook.vocabulary:
+            self.setup: Setup = TextSetup(model, problem, vocabulary)
+        else:
+            self.setup = Switchboard(model, problem, opening) if opening else Setup(model, problem)
         self.data = data = Observations(self.setup, self.claims)
         self.constants: dict[str, Ref] = {}
         self.seeds: dict[int, Ref] = {}

@@ -25,6 +25,16 @@ class Factors(NamedTuple):
     l2: float = 1.0
 
 
+def filled(spec: Spec, given: Collection[str], **values: object) -> Spec:
+    """With these keys of [network] and [training], but for those that are `given`."""
+    sections = {}
+    for name in "network", "training":
+        section = getattr(spec, name)
+        keys = (values.keys() - given) & set(section.__struct_fields__)
+        sections[name] = replace(section, **{key: values[key] for key in keys})
+    return replace(spec, **sections)
+
+
 class Choices:
     def __init__(self, spec: Spec, given: Collection[str], rows: Dataset) -> None:
         """`given` has the keys of [network] and [training] that the user has set."""
@@ -35,12 +45,7 @@ class Choices:
         self.spec = self.filled(spec, activation="tanh" if is_smooth else "relu", optimizer="adam")
 
     def filled(self, spec: Spec, **values: object) -> Spec:
-        sections = {}
-        for name in "network", "training":
-            section = getattr(spec, name)
-            keys = (values.keys() - self.given) & set(section.__struct_fields__)
-            sections[name] = replace(section, **{key: values[key] for key in keys})
-        return replace(spec, **sections)
+        return filled(spec, self.given, **values)
 
     def shaped(self, width: int, batch: int) -> Spec:
         activation = self.spec.network.activation

@@ -22,14 +22,15 @@ class Rows(NamedTuple):
 
 def network_of(spec: Spec, dataset: Dataset) -> Network:
     """Refuses layers that don't fit the data."""
-    inputs, outputs = dataset.inputs.shape[1], Axis("output", dataset.targets.shape[1])
-    source = Inputs(Axis("input", inputs), spec.data.shape(inputs))
+    inputs, outputs = dataset.inputs.shape[1], Axis("output", len(dataset.target_names))
+    is_text = dataset.codebook.vocabulary is not None
+    source = Inputs(Axis("input", inputs), spec.data.shape(inputs), is_text)
     return network_shape(spec.network, source, outputs)
 
 
 def net_of(spec: Spec, dataset: Dataset) -> reference.Net:
     network, inputs = spec.network, dataset.inputs.shape[1]
-    output = reference.output_layer(dataset.targets.shape[1], network.output, network.output_bias)
+    output = reference.output_layer(len(dataset.target_names), network.output, network.output_bias)
     shape = spec.data.shape(inputs) or (inputs,)
     return reference.Net((*network.hidden_layers, output), shape, spec.training)
 

@@ -1,7 +1,10 @@
 """Which sheets a workbook has, and in which order."""
 
+from collections.abc import Callable
+
 from xlnet.sheet.splitting import split_rules
 from xlnet.study.problem import Problem
+from xlnet.study.tokens import TextSetup
 from xlnet.views import (
     charted,
     code,
@@ -27,6 +30,10 @@ from xlnet.views import (
 from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import ORANGE
 from xlnet.views.tabs import Chapter, arrange
+from xlnet.views.text import dashboard as text_dashboard
+from xlnet.views.text import data as text_data
+from xlnet.views.text import predictions as text_predictions
+from xlnet.views.text import writing
 
 _VIEWS = {
     "network": diagram.add,
@@ -42,23 +49,16 @@ _VIEWS = {
     "threshold": threshold.add,
 }
 _FOR_ANY_LAYERS = {"worth", "threshold", "gradient_check"}
+_FOR_TEXT: dict[str, Callable[[Draft], None]] = {}
 
 
 def compose(problem: Problem) -> Draft:
     study = Draft(problem)
     training.add(study)
-    below_data = data.add(study)
-    parameters.add(study)
-    shown = predictions.add(study)
-    new_rows.add(study, shown)
-    for name in dict.fromkeys(problem.spec.workbook.views):
-        try:
-            if name not in _FOR_ANY_LAYERS and not study.network.is_dense:
-                raise DoesNotFit("a chain of dense layers with biases")
-            _VIEWS[name](study, shown)
-        except DoesNotFit as reason:
-            study.notes.append(f"Left out the view {name}: it needs {reason}.")
-    dashboard.add(study, shown, below_data)
+    if isinstance(study.setup, TextSetup):
+        _add_for_text(study, study.setup)
+    else:
+        _add_for_numbers(study)
     charted.add(study)
     settings.add(study)
     split_rules(study.book)
@@ -67,3 +67,40 @@ def compose(problem: Problem) -> Draft:
     first_page = study.add_tab("Start", ORANGE, Chapter.START, "this page.")
     start.add(first_page, study, arrange(study.book, study.tabs))
     return study
+
+
+def _add_for_numbers(study: Draft) -> None:
+    below_data = data.add(study)
+    parameters.add(study)
+    shown = predictions.add(study)
+    new_rows.add(study, shown)
+
+    def add_view(name: str) -> None:
+        if name not in _FOR_ANY_LAYERS and not study.network.is_dense:
+            raise DoesNotFit("a chain of dense layers with biases")
+        _VIEWS[name](study, shown)
+
+    _add_views(study, add_view)
+    dashboard.add(study, shown, below_data)
+
+
+def _add_for_text(study: Draft, text: TextSetup) -> None:
+    text_data.add(study, text)
+    parameters.add(study)
+    scored = text_predictions.add(study, text)
+
+    def add_view(name: str) -> None:
+        if name not in _FOR_TEXT:
+            raise DoesNotFit("rows of numbers")
+        _FOR_TEXT[name](study)
+
+    _add_views(study, add_view)
+    text_dashboard.add(study, text, scored, writing.add(study, text))
+
+
+def _add_views(study: Draft, add_view: Callable[[str], None]) -> None:
+    for name in dict.fromkeys(study.spec.workbook.views):
+        try:
+            add_view(name)
+        except DoesNotFit as reason:
+            study.notes.append(f"Left out the view {name}: it needs {reason}.")

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from xlnet.sheet import Sheet, Style
 from xlnet.spec.schema import Experiment, Lesson, Spec
 from xlnet.views.draft import Draft
@@ -25,11 +27,25 @@ _FOR_ANY_NETWORK = (
         "The prediction above it follows, and nothing retrains.",
     ),
 )
+_FOR_TEXT = (
+    Experiment(
+        "On the Dashboard, type the start of a line as the Prompt. Then change the seed below it.",
+        "The network finishes it, in other ways for each seed. Nothing retrains.",
+    ),
+    Experiment(
+        "Set the Temperature to 0, and then to 2.",
+        "At 0 it always takes the likeliest token. At 2 unlikely ones often get their turn.",
+    ),
+    *_FOR_ANY_NETWORK[:1],
+)
 
 
 def add(sheet: Sheet, study: Draft, tabs: Sequence[Tab]) -> None:
     odd = oddities([run.spec for run in study.runs])
-    add_page(sheet, study.spec, study.spec.lesson or Lesson(), study.notes, tabs, odd)
+    lesson = study.spec.lesson or Lesson()
+    if study.codebook.vocabulary:
+        lesson = replace(lesson, experiments=lesson.experiments or _FOR_TEXT)
+    add_page(sheet, study.spec, lesson, study.notes, tabs, odd)
 
 
 def add_page(

@@ -83,8 +83,7 @@ class Tiles(Table):
         """`ref` may be a part of a list, such as one tensor of the parameters."""
         sheet, left = self.sheet, self.next_column
         style = style or hue.cell.but(size=8, number=decimals(3))
-        sheet.place(ref, self.row_of(ref) + shape.row, left + shape.column, style, accepts=accepts)
-        sheet.book.spaced.add(ref.quantity)
+        self._place(ref, shape, left, style, accepts)
         across = sorted(shape.column.axes, key=shape.column.step, reverse=True)
         labels = [""] * (shape.column.highest + 1)
         for position in positions(across):
@@ -98,15 +97,29 @@ class Tiles(Table):
         self.next_column += len(labels)
         self.skip(_GAP_PIXELS)
 
-    def add_step_tile(self, step: Step) -> None:
-        shape, first = step_tile(self.network, step.axes), dict.fromkeys(step.axes, 0)
+    def add_step_tile(self, step: Step, *alike: Step, shape: Place | None = None) -> None:
+        """The same step of other traces shares its columns, in rows of its own."""
+        shape, first = shape or step_tile(self.network, step.axes), dict.fromkeys(step.axes, 0)
+        left = self.next_column
         title = sentence(step.title)
         if step.phase != "error" and step.kind != "activation":
             title += f": {step.layer.title}"
         note = self.notation.equation(step.ref, first) + ",  …" * (shape.area.size > 1)
-        if step.phase == "forward" and shape.row.steps and shape.column.steps:
+        is_picture = step.phase == "forward" and shape.row.steps and shape.column.steps
+        if is_picture:
             style = HUES[step.phase].cell.but(size=8, number=decimals(2))
             self.add_tile(title, HUES[step.phase], step.ref, shape, note, style, PICTURE_PIXELS)
-            self.sheet.format(step.ref, shading(3))
         else:
             self.add_tile(title, HUES[step.phase], step.ref, shape, note)
+        for other in alike:
+            style = self.sheet.book.styles[step.ref.quantity]
+            self._place(other.ref, shape, left, style)
+        for each in (step, *alike) if is_picture else ():
+            self.sheet.format(each.ref, shading(3))
+
+    def _place(
+        self, ref: Ref, shape: Place, left: int, style: Style, accepts: Accepts | None = None
+    ) -> None:
+        row, column = self.row_of(ref) + shape.row, left + shape.column
+        self.sheet.place(ref, row, column, style, accepts=accepts)
+        self.sheet.book.spaced.add(ref.quantity)

@@ -4,45 +4,32 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from xlnet.calc import Expr, Ref
-from xlnet.calc.functions import absolute, joined
+from xlnet.calc import Ref
+from xlnet.calc.functions import joined
 from xlnet.nn.activations import title_of
 from xlnet.nn.losses import LOSSES
 from xlnet.nn.optimizers import OPTIMIZERS
-from xlnet.sheet import Chart, Highlight, Sheet, Style
+from xlnet.sheet import Chart
 from xlnet.study.run import Run
 from xlnet.study.switchboard import Switchboard
 from xlnet.views import curves
 from xlnet.views.charts import parameter_chart
-from xlnet.views.dashboard import controls, fit, images, progress, region, switches, weights
+from xlnet.views.dashboard import controls, fit, frame, images, progress, region, switches, weights
 from xlnet.views.dashboard.panel import Pair, Stack
 from xlnet.views.draft import Draft
-from xlnet.views.look import ERROR, FORWARD, LINE_COLOURS, PARAMETERS, RED, YELLOW, add_title, tint
 from xlnet.views.playground import picture, points, recipes
 from xlnet.views.predictions import Predictions
 from xlnet.views.standing import Standing, standings
-from xlnet.views.status import Line, Status
-from xlnet.views.table import BODY
-from xlnet.views.tabs import Chapter
+from xlnet.views.status import Status
 
-_STATUS_ROW = 2
 # In pixels. The controls and the map end at column Z, after which no column is a narrow square.
-_MARGIN, _CONTROLS, _CHARTS = 12, (66, 66, 88, 88), (34,) * 12
+_CONTROLS, _CHARTS = (66, 66, 88, 88), (34,) * 12
 _GAP = 26
-_NAME_WIDTH = 2  # of a run, before its status
 _NETWORK_ROWS = 12
 _DEEP = 4  # layers
-_BAND = Style(size=11, bold=True, fill=FORWARD.light, indent=1, align="left", shrink=True)
 
 
 def add(study: Draft, predictions: Predictions, below_data: Ref) -> None:
-    sheet = study.add_tab(
-        "Dashboard",
-        YELLOW,
-        Chapter.DASHBOARD,
-        "change the learning rate, rewind the training, and see how well it went.",
-    )
-    sheet.one_page = True  # headings stay: LibreOffice would hide them on every sheet
     has_map, menu = study.data.input_axis.size == 2, None
     if isinstance(study.setup, Switchboard):
         menu = recipes.add(study, study.setup)
@@ -50,17 +37,16 @@ def add(study: Draft, predictions: Predictions, below_data: Ref) -> None:
     leads: list[str | Ref] = [f"→ {lead}" for lead in study.leads]
     if menu and menu.advice:
         leads.append(study.model.define("advice", joined("→ ", menu.advice), is_text=True))
-    add_title(sheet, study.spec.title, description(study), column=1)
-    top = _STATUS_ROW + len(study.runs) + len(leads) + 1
-    sheet.heights |= {0: 28, 1: 18} | dict.fromkeys(range(_STATUS_ROW, top), 22) | {top - 1: 6}
-    left = Stack.on_new_columns(sheet, _MARGIN, _CONTROLS, top)
+    purpose = "change the learning rate, rewind the training, and see how well it went."
+    sheet, top = frame.add_sheet(study, purpose, description(study), len(leads))
+    left = Stack.on_new_columns(sheet, frame.MARGIN, _CONTROLS, top)
     if study.spec.data.image:
         stacks = [images.on_new_columns(sheet, study, _GAP, top)]
     else:
         gap, columns = (0, region.COLUMNS) if has_map else (_GAP, _CHARTS)
         stacks = [Stack.on_new_columns(sheet, gap, columns, top)]
         stacks.append(Stack.on_new_columns(sheet, _GAP, _CHARTS, top))
-    band = Stack(sheet, left.left, len(sheet.widths) - left.left, _STATUS_ROW)
+    band = frame.band_over(left)
     runs = standings(study, predictions)
     checkpoints = [curves.add(study, each) for each in runs]
     status = Status(study)
@@ -75,10 +61,7 @@ def add(study: Draft, predictions: Predictions, below_data: Ref) -> None:
     else:
         effect = _add_pictures(stacks, study, predictions, runs, checkpoints, effect)
 
-    lines = status.lines(verdicts, below_data)
-    _add_bands(band, study, lines, leads)
-    _show_effect(study, lines[0].is_warning, effect)
-    _keep_large_numbers_readable(sheet)
+    frame.finish(study, band, status.lines(verdicts, below_data), leads, effect)
 
 
 def _add_pictures(
@@ -138,49 +121,6 @@ def _add_controls(
     if not study.spec.data.image:
         controls.add_own_row(stack, study, predictions)
         controls.add_examples(stack, study, predictions)
-
-
-def _add_bands(band: Stack, study: Draft, lines: list[Line], leads: list[str | Ref]) -> None:
-    """Each run's status, and the way to any sheet that has the lesson's point."""
-    sheet, model = band.sheet, study.model
-    for k, (run, (words, is_warning)) in enumerate(zip(study.runs, lines, strict=True)):
-        line = study.book.names[run.own("status")] = model.define("status", words, is_text=True)
-        warns = _flag(sheet, is_warning, band.row, 0)
-        if run.name:
-            name = _BAND.but(fill=tint(LINE_COLOURS[k]))
-            band.line((_NAME_WIDTH, run.name, name), (band.width - _NAME_WIDTH, line, _BAND))
-        else:
-            band.line((band.width, line, _BAND))
-        sheet.format(line, Highlight(warns, fill=ERROR.dark, colour="FFFFFF"))
-    for lead in leads:
-        band.line((band.width, lead, _BAND.but(fill=PARAMETERS.light, bold=False)))
-
-
-def _show_effect(study: Draft, is_warning: Ref, chart: Chart) -> None:
-    """On the other sheets to type on, where the Dashboard is out of sight."""
-    for sheet in study.book.sheets:
-        if sheet.name in ("Data", "Points", "Parameters"):
-            line = study.model.define("status", study.book.names["status"], is_text=True)
-            sheet.place(line, 0, 3, Style(bold=True, align="left", colour=FORWARD.dark))
-            sheet.format(line, Highlight(_flag(sheet, is_warning, 0, 2), colour=RED))
-        if sheet.name == "Data":
-            sheet.draw(chart, BODY, sheet.used[1] + 1, (20, 8))
-
-
-def _flag(sheet: Sheet, is_warning: Ref, row: int, column: int) -> Expr:
-    """An unseen copy, as a conditional format may only look at its own sheet in Excel 2007."""
-    flag = sheet.book.model.define("is the status a warning?", is_warning)
-    sheet.place(flag, row, column, Style(number=";;;"))
-    return flag.equals(1)
-
-
-def _keep_large_numbers_readable(sheet: Sheet) -> None:
-    """When training blows up, a fixed number of decimals would show ####."""
-    book = sheet.book
-    for quantity, place in book.places.items():
-        if place.sheet == sheet.name and book.styles[quantity].number not in ("General", ";;;"):
-            ref = book.model.equations.whole(quantity)
-            sheet.format(ref, Highlight(absolute(ref) >= 1e6, is_scientific=True))
 
 
 def description(study: Draft) -> str:

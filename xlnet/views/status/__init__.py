@@ -1,5 +1,6 @@
 """The status line: a check on every input, and then a verdict on each training."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from xlnet.calc import Axis, Expr, Pick, Ref
@@ -12,7 +13,7 @@ from xlnet.views.status.ledger import Ledger
 from xlnet.views.status.moves import moves
 from xlnet.views.status.neurons import with_idle_neurons
 from xlnet.views.status.signs import guess_losses, read_signs
-from xlnet.views.status.verdicts import cases
+from xlnet.views.status.verdicts import Case, cases
 
 
 class Verdict(NamedTuple):
@@ -29,16 +30,23 @@ class Line(NamedTuple):
 class Status:
     def __init__(self, study: Draft) -> None:
         self.study, self.model, self.ledger = study, study.model, Ledger(study)
-        self.guesses = guess_losses(self.ledger)
+
+    @cached_property
+    def guesses(self) -> list[Ref]:
+        return guess_losses(self.ledger)
 
     def judge(self, standing: Standing, curves: Curves) -> Verdict:
-        run, model, ledger = standing.run, self.model, self.ledger
+        run, ledger, guesses = standing.run, self.ledger, self.guesses
         ledger.heading(f"Training: {run.name}" if run.name else "Training")
         ledger.place(run.ready, 0)
-        signs = read_signs(ledger, standing, curves, self.guesses)
+        signs = read_signs(ledger, standing, curves, guesses)
+        words, warns = self.first_that_applies(list(cases(self.study, standing, signs)))
+        return Verdict(signs.cost, *with_idle_neurons(ledger, standing, words, warns))
 
+    def first_that_applies(self, verdicts: list[Case]) -> tuple[Expr, Expr]:
+        """Its words, and whether it is a warning."""
+        model, ledger = self.model, self.ledger
         ledger.heading("The verdicts; the first that applies is given")
-        verdicts = list(cases(self.study, standing, signs))
         axis = Axis("verdict", len(verdicts))
         applies = model.declare("does the verdict apply?", axis)
         sentences = model.declare("verdict", axis, is_text=True)
@@ -52,10 +60,9 @@ class Status:
             0,
         )
         warns = either(*(number.equals(k) for k, case in enumerate(verdicts, 1) if case.is_warning))
-        words = Pick(sentences, axis, number)
-        return Verdict(signs.cost, *with_idle_neurons(ledger, standing, words, warns))
+        return Pick(sentences, axis, number), warns
 
-    def lines(self, verdicts: list[Verdict], below_data: Ref) -> list[Line]:
+    def lines(self, verdicts: list[Verdict], below_data: Ref | None = None) -> list[Line]:
         """Each run's verdict, unless an input is at fault. Ask once every input has its cell."""
         model, ledger = self.model, self.ledger
         tests = [*demands(self.study, below_data), *moves(self.study)]

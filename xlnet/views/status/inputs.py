@@ -21,8 +21,8 @@ from xlnet.sheet import Accepts, Book
 from xlnet.views.draft import Draft
 
 
-def demands(study: Draft, below_data: Ref) -> list[tuple[Expr, str]]:
-    """Ask once every input has its cell."""
+def demands(study: Draft, below_data: Ref | None) -> list[tuple[Expr, str]]:
+    """Ask once every input has its cell. Text has no `below_data`, and demands of its own."""
     book, data, model = study.book, study.data, study.model
     whole_rows = (
         f"The workbook needs {counted(data.rows.size, 'row')}; for another number, build again."
@@ -32,8 +32,8 @@ def demands(study: Draft, below_data: Ref) -> list[tuple[Expr, str]]:
     editable = sorted(book.editable.items(), key=lambda each: each[0] not in model.givens)
     for ref, accepts in [(ref, accepts) for q, accepts in editable for ref in book.blocks(q)]:
         quantity = ref.quantity
-        if accepts.options and ref.axes:
-            continue  # a column of labels is among the study's demands
+        if accepts.is_text or (accepts.options and ref.axes):
+            continue  # text and a column of labels are among the study's demands
         area = book.locate(ref).area
         advice = f"{accepts.message} {whole_rows if data.rows in ref.axes else ''}".strip()
         meaning = model.equations.quantities[quantity].meaning
@@ -47,6 +47,8 @@ def demands(study: Draft, below_data: Ref) -> list[tuple[Expr, str]]:
         tests.append((holds, message))
         typed += quantity in model.givens
     tests[typed:typed] = study.demands
+    if below_data is None:
+        return tests
     is_empty = count_numbers(below_data, *below_data.axes).equals(0)
     tests.append(
         (is_empty, f"Check Data: the rows under the yellow ones are not used. {whole_rows}")

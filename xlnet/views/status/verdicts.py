@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from xlnet.calc import Expr, Operand
 from xlnet.calc.functions import both, either, joined, larger, rounded, smaller, where
+from xlnet.study.run import Run
 from xlnet.views.draft import Draft
 from xlnet.views.look import sentence
 from xlnet.views.standing import Standing
@@ -15,6 +16,7 @@ from xlnet.views.status.signs import Signs
 
 _GUESSING = 0.9  # of one guess's loss: from here on, next to nothing was learned
 _GOOD = 0.2
+_TENTH = "Try a tenth of the learning rate."
 
 
 class Case(NamedTuple):
@@ -23,19 +25,22 @@ class Case(NamedTuple):
     is_warning: bool = True
 
 
+def at_any_rate(run: Run, has_diverged: Expr) -> Iterator[Case]:
+    yield Case(has_diverged, f"Diverged: the loss has blown up. {_TENTH}")
+    yield Case(
+        run.learning.settings["learning_rate"].equals(0),
+        "Not learning: with a learning rate of 0 the parameters never move.",
+    )
+
+
 def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
     """The first that holds is given, and one always does. An error anywhere means the first."""
     trend, settings = signs.trend, standing.run.learning.settings
     left = signs.held_out or signs.training
     the_loss = "the held-out loss" if signs.held_out else "the loss"
     other_start = "random seed" if study.draws else "start on Parameters"
-    tenth = "Try a tenth of the learning rate."
 
-    yield Case(signs.training > 10 * signs.start, f"Diverged: the loss has blown up. {tenth}")
-    yield Case(
-        settings["learning_rate"].equals(0),
-        "Not learning: with a learning rate of 0 the parameters never move.",
-    )
+    yield from at_any_rate(standing.run, signs.training > 10 * signs.start)
     if study.spec.network.output == "step":
         yield from _perceptron(signs)
         return
@@ -43,7 +48,7 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
     if not signs.batch_trend:
         yield Case(
             both(signs.early > 3 * signs.start, signs.training > _GOOD),
-            f"Overshot: the first steps threw the loss far up, and the fit has suffered. {tenth}",
+            f"Overshot: the first steps threw the loss far up, and the fit has suffered. {_TENTH}",
         )
     yield from _overfitting(standing, signs)
 

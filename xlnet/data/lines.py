@@ -1,0 +1,157 @@
+"""Text as data: a line for each example, and each next token as its target."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from xlnet.data.codebook import END_MARK, Codebook, Column, Vocabulary
+from xlnet.data.dataset import Dataset
+from xlnet.data.words import counted, listed, quoted, text
+from xlnet.errors import InputError
+from xlnet.spec.schema import Data
+from xlnet.text import read_text
+
+MOST_LINES = 200_000
+MOST_TOKENS = 200  # that differ; each brings two rows of weights
+USUAL_CONTEXT = 32  # at most: attention's cells grow with its square
+_LONGEST_CELL = 1000  # characters
+_TEXT_KEYS = {"text", "lines", "tokens", "vocabulary", "context", "answer_length"}
+_SHARED_KEYS = {"encoding", "validation"}
+
+
+class Lines(NamedTuple):
+    lines: list[str]
+    path: Path | None  # unless they are typed in the spec
+    notes: tuple[str, ...]
+
+    @property
+    def source(self) -> str:
+        return self.path.name if self.path else "the spec"
+
+
+def check_keys(data: Data) -> None:
+    given = {key for key in data.__struct_fields__ if getattr(data, key) != getattr(Data(), key)}
+    if not data.is_text and (stray := sorted(given & _TEXT_KEYS)):
+        raise InputError(f"data.{stray[0]} is for text. Remove it, or give data.text or lines.")
+    if data.is_text and (stray := sorted(given - _TEXT_KEYS - _SHARED_KEYS)):
+        raise InputError(f"The data is text, which takes no {listed(stray)}. Leave that out.")
+
+
+def read_lines(data: Data, folder: Path) -> Lines:
+    """Without empty lines, stray spaces and invisible characters."""
+    if data.text is not None and data.lines is not None:
+        raise InputError("The text is both typed in (lines) and in a file (text). Keep one.")
+    path = None if data.text is None else folder / data.text
+    source, typed, notes = path.name if path else "the spec", data.lines or (), tuple[str, ...]()
+    if path:
+        content, told = read_text(path, data.encoding)
+        if "\0" in content:
+            raise InputError(f"{source} is not plain text. Save it as .txt, an example a line.")
+        typed, notes = tuple(content.splitlines()), told
+    lines = [line[:_LONGEST_CELL].strip() for line in map(text, typed) if line]
+    if len(lines) > MOST_LINES:
+        raise InputError(f"{source} is over the limit of {MOST_LINES:,} lines. Take a part of it.")
+    # Excel counts an emoji as two letters, and LibreOffice as one.
+    odd = [line for line in lines if END_MARK in line or max(line) > "\uffff"]
+    if odd:
+        lines = [line for line in lines if END_MARK not in line and max(line) <= "\uffff"]
+        notes += (
+            f"Left out {counted(len(odd), 'line')} with an emoji or {END_MARK}, such as "
+            f"{quoted(odd[0])}.",
+        )
+    if len(lines) < (2 if path else 1):
+        raise InputError(
+            f"There is too little text in {source}: {counted(len(lines), 'usable line')}. "
+            "Put each example on a line of its own."
+        )
+    return Lines(lines, path, notes)
+
+
+def text_datasets(data: Data, *texts: Lines) -> list[Dataset]:
+    """One for each text. They share a vocabulary and a context."""
+    given = _given_tokens(data)
+    keeps_case = given is not None and any(token != token.lower() for token in given)
+    vocabulary = Vocabulary(data.tokens, (), keeps_case, data.answer_length)
+    shown = [each.lines if keeps_case else list(map(_safe_to_lower, each.lines)) for each in texts]
+    split = [list(map(vocabulary.split, lines)) for lines in shown]
+    context = data.context or _context([len(line) for lines in split for line in lines])
+    seen = Counter(token for lines in split for line in lines for token in line[:context])
+    tokens = sorted(seen) if given is None else given
+    if len(tokens) > MOST_TOKENS:
+        advice = " or tokens = letters" * (data.tokens == "words")
+        raise InputError(
+            f"The text has {len(tokens):,} different {data.tokens}, and the limit is "
+            f"{MOST_TOKENS}. Use a simpler text{advice}."
+        )
+    vocabulary = Vocabulary(data.tokens, (*tokens, END_MARK), keeps_case, data.answer_length)
+    codebook = Codebook(
+        tuple(Column(str(k)) for k in range(1, context + 1)),
+        tuple(map(Column, vocabulary.labels)),
+        "multiclass",
+        vocabulary=vocabulary,
+    )
+    return [_dataset(*each, codebook) for each in zip(texts, shown, split, strict=True)]
+
+
+def _given_tokens(data: Data) -> list[str] | None:
+    given = data.vocabulary
+    if given is None:
+        return None
+    tokens = given.split() if isinstance(given, str) and data.tokens == "words" else list(given)
+    for token, count in Counter(tokens).items():
+        is_one = len(token) == 1 if data.tokens == "letters" else token.split() == [token]
+        if count > 1 or not is_one or token == END_MARK:
+            fault = "stands twice" if count > 1 else f"can't be one of the {data.tokens}"
+            raise InputError(f"'{token}' {fault} in data.vocabulary. Remove it.")
+    return tokens
+
+
+def _safe_to_lower(line: str) -> str:
+    """Applications disagree on the small forms of two capitals."""
+    return line.replace("İ", "i").lower() if "İ" in line or "Σ" in line else line
+
+
+def _context(lengths: Sequence[int]) -> int:
+    """The longest line and one, unless a few over-long lines would decide it."""
+    fitting = [length for length in lengths if length < USUAL_CONTEXT]
+    return max(fitting) + 1 if len(fitting) >= 0.9 * len(lengths) else USUAL_CONTEXT
+
+
+def _dataset(
+    read: Lines, shown: list[str], split: list[Sequence[str]], codebook: Codebook
+) -> Dataset:
+    vocabulary, context = codebook.vocabulary, len(codebook.inputs)
+    assert vocabulary
+    end, numbers = len(vocabulary.tokens), {t: k for k, t in enumerate(vocabulary.tokens, 1)}
+    table = np.zeros((len(split), context))
+    for row, line in enumerate(split):
+        if unknown := [token for token in line[:context] if token not in numbers]:
+            raise InputError(
+                f"The line {quoted(shown[row])} in {read.source} has '{unknown[0]}', which is not "
+                "in data.vocabulary. Add it there, or remove the line."
+            )
+        table[row, : len(line) + 1] = [*map(numbers.get, line[:context]), end][:context]
+    inputs = np.c_[np.full(len(table), end), np.where(table > 0, table, end)[:, :-1]]
+    if vocabulary.answer_length:
+        lengths = np.array([[len(line)] for line in split])
+        table = table * (np.arange(context) >= lengths - vocabulary.answer_length)
+    _, originals = np.unique([" ".join(line[:context]) for line in split], return_inverse=True)
+    notes = (*read.notes, *_notes(read, split, vocabulary, context))
+    return Dataset(inputs, table, codebook, notes, originals=originals, lines=tuple(shown))
+
+
+def _notes(
+    read: Lines, split: list[Sequence[str]], vocabulary: Vocabulary, context: int
+) -> Iterable[str]:
+    if not vocabulary.keeps_case and any(line != line.lower() for line in read.lines):
+        yield "Capitals are read as small letters."
+    if cut := [
+        line for line, tokens in zip(read.lines, split, strict=True) if len(tokens) > context
+    ]:
+        yield (
+            f"Only the first {context} {vocabulary.kind} are read of {counted(len(cut), 'line')}, "
+            f"such as {quoted(cut[0])}. --context sets that number."
+        )

@@ -1,0 +1,112 @@
+"""From typed lines to the numbers of their tokens, in formulas."""
+
+from itertools import accumulate
+from typing import NamedTuple
+
+from xlnet.calc import Axis, Expr, Model, Pick, Position, Ref
+from xlnet.calc.entries import is_filled
+from xlnet.calc.functions import (
+    either,
+    find,
+    if_error,
+    joined,
+    lower,
+    middle,
+    total,
+    trimmed,
+    where,
+)
+from xlnet.data.codebook import END_MARK, Vocabulary
+from xlnet.nn.network import Inputs
+from xlnet.study.encoding import Encoded
+from xlnet.study.problem import Problem
+from xlnet.study.setup import Setup
+
+
+class Reading(NamedTuple):
+    """Of one line or of many. Past a line's end a token is empty; there or if unknown, it is 0."""
+
+    typed: Ref
+    plain: Ref
+    gaps: Ref | None  # where the space after each word is
+    tokens: Ref
+    numbers: Ref
+    length: Ref  # in tokens
+    unknown: Ref  # how many of them the vocabulary lacks
+
+
+class TextSetup(Setup):
+    def __init__(self, model: Model, problem: Problem, vocabulary: Vocabulary) -> None:
+        super().__init__(model, problem)
+        self.vocabulary, self.positions, axis = vocabulary, self.input_axis, self.output_axis
+        self.tokens = model.given("token", vocabulary.tokens, axis)
+        self.labels = model.given("token, as it is shown", vocabulary.labels, axis)
+        self.numbers, self.end = model.numbering(axis), axis.size
+        gap = vocabulary.gap
+        self.listed = model.given("all tokens", gap + gap.join(vocabulary.tokens) + gap)
+        starts = accumulate((len(gap + token) for token in vocabulary.tokens[:-1]), initial=1)
+        self.starts = model.given("place of the word", list(starts), axis) if gap else None
+        typed = model.allow_blanks(model.given("line", problem.dataset.lines, self.rows))
+        self.lines = self.read(typed, is_whole=True)
+
+    @property
+    def source(self) -> Inputs:
+        return Inputs(self.positions, is_text=True)
+
+    @property
+    def position(self) -> Expr:
+        return Position(self.positions + 1)
+
+    def data(self) -> tuple[Encoded, Encoded]:
+        model, targets = self.model, self.lines.numbers
+        inputs = model.declare("token that the network reads", self.rows, self.positions)
+        model.recur(inputs, self.positions, self.end, where(targets > 0, targets, self.end))
+        if length := self.vocabulary.answer_length:
+            is_asked = self.position >= self.lines.length - length
+            targets = model.define("token of the answer", where(is_asked, targets, 0), self.rows)
+        return Encoded(inputs), Encoded(targets)
+
+    def read(self, typed: Ref, is_whole: bool) -> Reading:
+        """A whole line gets the end mark, unless it is empty."""
+        model, along, gap = self.model, self.positions, self.vocabulary.gap
+        text = trimmed(typed if self.vocabulary.keeps_case else lower(typed))
+        if ending := (gap + END_MARK) * is_whole + gap:
+            text = where(is_filled(trimmed(typed)), joined(text, ending), "")
+        plain = model.allow_blanks(model.define("line, made plain", text, is_text=True))
+        tokens = model.allow_blanks(model.declare("token", *typed.axes, along, is_text=True))
+        gaps = None
+        if gap:
+            gaps = model.declare("place of the space after the word", *typed.axes, along)
+            first = if_error(find(gap, plain), 1)
+            model.recur(gaps, along, first, if_error(find(gap, plain, gaps + 1), gaps + 1))
+            later = middle(plain, gaps + 1, gaps.at(along, along + 1) - gaps - 1)
+            model.recur(tokens, along, middle(plain, 1, gaps.at(along, 0) - 1), later)
+        else:
+            model.assign(tokens, middle(plain, self.position, 1))
+        numbers = model.define("number of the token", self._number(tokens))
+        count = model.define("tokens in the line", total(is_filled(tokens) * 1, along))
+        unknown = model.define("unknown tokens", count - total((numbers > 0) * 1, along))
+        return Reading(typed, plain, gaps, tokens, numbers, count, unknown)
+
+    def _number(self, token: Ref) -> Expr:
+        """By FIND: MATCH would take ? and * for wildcards, and = would take ß for ss."""
+        if not self.starts:
+            return where(is_filled(token), if_error(find(token, self.listed), 0), 0)
+        place = if_error(find(joined(" ", token, " "), self.listed), 0)
+        return total((self.starts <= place) * 1, self.output_axis)
+
+    def label_of(self, number: Expr) -> Expr:
+        return Pick(self.labels, self.output_axis, number)
+
+    def shown_inputs(self, inputs: Ref) -> Ref:
+        """The tokens behind those numbers; none past the end of a line."""
+        is_read = either(self.position < 2, inputs < self.end)
+        token = where(is_read, self.label_of(inputs), "")
+        return self.model.allow_blanks(
+            self.model.define("token", token, *inputs.axes, is_text=True)
+        )
+
+    def joined(self, pieces: Expr, along: Axis) -> Expr:
+        """The pieces of a line as one text."""
+        parts = [pieces.at(along, k) for k in range(along.size)]
+        return trimmed(joined(*parts) if len(parts) > 1 else parts[0])

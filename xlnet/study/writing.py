@@ -1,0 +1,91 @@
+"""The network writes: each token is drawn from its outputs, and is its next input."""
+
+from collections.abc import Iterator
+
+from xlnet.calc import Axis, Expr, IndexLike, Pick, Reduce, Ref, Rule
+from xlnet.calc.axes import flattened
+from xlnet.calc.expressions import rewritten
+from xlnet.calc.functions import both, exp, joined, larger, smaller, total, unmasked, where
+from xlnet.nn.start import MODULUS, WARM_UP, random_chain
+from xlnet.study.study import Study
+from xlnet.study.tokens import TextSetup
+
+_COLDEST = 0.001  # at which the likeliest token always wins
+
+
+class Writing:
+    """Several lines that all start with the prompt, by the network at the shown iteration."""
+
+    def __init__(self, study: Study, text: TextSetup, count: int) -> None:
+        model, wanted = study.model, study.spec.workbook
+        self.lines = lines = Axis("written line", count)
+        steps, tokens = text.positions, text.output_axis
+        self.prompt = text.read(model.allow_blanks(model.given("prompt", wanted.prompt)), False)
+        self.temperature = model.given("temperature", wanted.temperature)
+        self.seed = model.given("seed for writing", 1)
+        draws = Axis("draw for writing", WARM_UP + count * steps.size)
+        self.chain = random_chain(model, draws, self.seed + 1)
+        own = self.chain.at(draws, WARM_UP + flattened([lines, steps]))
+        self.chance = model.define("random number between 0 and 1", own / MODULUS)
+
+        self.inputs = inputs = model.declare("token that the network reads", lines, steps)
+        study.data.name_columns(inputs)
+        self.read = text.shown_inputs(inputs)
+        rules = model.equations.rules
+        first = len(rules)
+        self.trace = trace = study.trace(study.shown, inputs, lines)
+        self.maps = [step for step in trace.steps if step.kind == "attention"]
+        for seen in (step.axes[-1] for step in self.maps):
+            rules[first:] = [part for rule in rules[first:] for part in _causal(rule, steps, seen)]
+
+        below_peak = trace.ref("net_input") - trace.ref("peak")
+        self.odds = model.define("odds", exp(below_peak / larger(self.temperature, _COLDEST)))
+        self.sums = model.declare("running sum of the odds", *self.odds.axes)
+        for k in range(tokens.size):
+            part = tokens.shortened(k + 1)
+            model.assign(self.sums.at(tokens, k), total(self.odds.at(tokens, part), part))
+        whole = self.sums.at(tokens, tokens.size - 1)
+        passed = total((self.sums < self.chance * whole) * 1, tokens)
+        self.drawn = model.define("drawn token", passed + 1)
+
+        has_ended = both(text.position > 1, inputs.equals(text.end))
+        typed = self.prompt.numbers
+        chosen = where(typed > 0, typed, where(has_ended, text.end, self.drawn))
+        self.next = model.define("next token", chosen, lines)
+        model.recur(inputs, steps, text.end, self.next)
+
+        token: Expr = Pick(text.tokens, tokens, self.next)
+        token = joined(token, text.vocabulary.gap) if text.vocabulary.gap else token
+        piece = where(self.next < text.end, token, "")
+        self.pieces = model.allow_blanks(model.define("written token", piece, is_text=True))
+        self.written = text.joined(self.pieces, steps)
+
+        def after_prompt(values: Ref) -> Expr:
+            return Pick(values.at(lines, 0), steps, smaller(self.prompt.length + 1, steps.size))
+
+        self.probabilities = model.define("probability", after_prompt(trace.outputs))
+        self.chances = model.define(
+            "chance at this temperature", after_prompt(self.odds) / after_prompt(whole)
+        )
+
+
+def _causal(rule: Rule, steps: Axis, seen: Axis) -> Iterator[Rule]:
+    """A rule for each step, which reads no later one, not even with a weight of 0.
+
+    Later steps follow from this one's outputs, so a spreadsheet would see a circular reference.
+    """
+    if not any(seen in ref.axes and steps not in ref.axes for ref in rule.expr.refs()) or (
+        steps not in rule.target.axes
+    ):
+        yield rule
+        return
+    for k in range(steps.size):
+        so_far = seen.shortened(k + 1)
+
+        def shortened(expr: Expr, so_far: Axis = so_far) -> Expr:
+            is_over_steps = isinstance(expr, Reduce) and expr.over == (seen,)
+            return total(expr.operands[0].at(seen, so_far), so_far) if is_over_steps else expr
+
+        value = rewritten(unmasked(rule.expr)[1], shortened)
+        step: dict[Axis, IndexLike] = {steps: k, seen: so_far}
+        yield Rule(rule.target.substitute(step), value.substitute(step))

@@ -1,0 +1,83 @@
+"""What every Dashboard has around its panels: the title, the status lines and the leads."""
+
+from xlnet.calc import Expr, Ref
+from xlnet.calc.functions import absolute
+from xlnet.sheet import Chart, Highlight, Sheet, Style
+from xlnet.views.dashboard.panel import Stack
+from xlnet.views.draft import Draft
+from xlnet.views.look import ERROR, FORWARD, LINE_COLOURS, PARAMETERS, RED, YELLOW, add_title, tint
+from xlnet.views.status import Line
+from xlnet.views.table import BODY
+from xlnet.views.tabs import Chapter
+
+MARGIN = 12  # pixels
+_STATUS_ROW = 2
+_NAME_WIDTH = 2  # of a run, before its status
+_BAND = Style(size=11, bold=True, fill=FORWARD.light, indent=1, align="left", shrink=True)
+
+
+def add_sheet(study: Draft, purpose: str, description: str, leads: int) -> tuple[Sheet, int]:
+    """Returns the first row for panels too."""
+    sheet = study.add_tab("Dashboard", YELLOW, Chapter.DASHBOARD, purpose)
+    sheet.one_page = True  # headings stay: LibreOffice would hide them on every sheet
+    add_title(sheet, study.spec.title, description, column=1)
+    top = _STATUS_ROW + len(study.runs) + leads + 1
+    sheet.heights |= {0: 28, 1: 18} | dict.fromkeys(range(_STATUS_ROW, top), 22) | {top - 1: 6}
+    return sheet, top
+
+
+def band_over(left: Stack) -> Stack:
+    """Across all columns that have a width by now."""
+    return Stack(left.sheet, left.left, len(left.sheet.widths) - left.left, _STATUS_ROW)
+
+
+def finish(
+    study: Draft, band: Stack, lines: list[Line], leads: list[str | Ref], effect: Chart
+) -> None:
+    """`effect` is the chart that shows best what an edit does."""
+    _add_bands(band, study, lines, leads)
+    _show_effect(study, lines[0].is_warning, effect)
+    _keep_large_numbers_readable(band.sheet)
+
+
+def _add_bands(band: Stack, study: Draft, lines: list[Line], leads: list[str | Ref]) -> None:
+    """Each run's status, and the way to any sheet that has the lesson's point."""
+    sheet, model = band.sheet, study.model
+    for k, (run, (words, is_warning)) in enumerate(zip(study.runs, lines, strict=True)):
+        line = study.book.names[run.own("status")] = model.define("status", words, is_text=True)
+        warns = _flag(sheet, is_warning, band.row, 0)
+        if run.name:
+            name = _BAND.but(fill=tint(LINE_COLOURS[k]))
+            band.line((_NAME_WIDTH, run.name, name), (band.width - _NAME_WIDTH, line, _BAND))
+        else:
+            band.line((band.width, line, _BAND))
+        sheet.format(line, Highlight(warns, fill=ERROR.dark, colour="FFFFFF"))
+    for lead in leads:
+        band.line((band.width, lead, _BAND.but(fill=PARAMETERS.light, bold=False)))
+
+
+def _show_effect(study: Draft, is_warning: Ref, chart: Chart) -> None:
+    """On the other sheets to type on, where the Dashboard is out of sight."""
+    for sheet in study.book.sheets:
+        if sheet.name in ("Data", "Points", "Parameters"):
+            line = study.model.define("status", study.book.names["status"], is_text=True)
+            sheet.place(line, 0, 3, Style(bold=True, align="left", colour=FORWARD.dark))
+            sheet.format(line, Highlight(_flag(sheet, is_warning, 0, 2), colour=RED))
+        if sheet.name == "Data":
+            sheet.draw(chart, BODY, sheet.used[1] + 1, (20, 8))
+
+
+def _flag(sheet: Sheet, is_warning: Ref, row: int, column: int) -> Expr:
+    """An unseen copy, as a conditional format may only look at its own sheet in Excel 2007."""
+    flag = sheet.book.model.define("is the status a warning?", is_warning)
+    sheet.place(flag, row, column, Style(number=";;;"))
+    return flag.equals(1)
+
+
+def _keep_large_numbers_readable(sheet: Sheet) -> None:
+    """When training blows up, a fixed number of decimals would show ####."""
+    book = sheet.book
+    for quantity, place in book.places.items():
+        if place.sheet == sheet.name and book.styles[quantity].number not in ("General", ";;;"):
+            ref = book.model.equations.whole(quantity)
+            sheet.format(ref, Highlight(absolute(ref) >= 1e6, is_scientific=True))

@@ -1,0 +1,149 @@
+"""The Predictions sheet for text: lines through the network, their scores, and a baseline."""
+
+from math import prod
+from typing import NamedTuple
+
+from xlnet.calc import Axis, Expr, Pick, Ref
+from xlnet.calc.functions import joined, larger, place_of_largest, total, where
+from xlnet.sheet import Highlight, Sheet
+from xlnet.study.observations import Part
+from xlnet.study.tokens import TextSetup
+from xlnet.views.draft import Draft
+from xlnet.views.look import DATA, ERROR, FORWARD, WORDS, add_title
+from xlnet.views.predictions import add_in_a_row
+from xlnet.views.table import BODY, Table
+from xlnet.views.tabs import Chapter
+from xlnet.views.text.baseline import OneGuess
+from xlnet.views.text.data import NUMBER, TOKEN, line_pixels, token_pixels
+from xlnet.views.tiles import Tiles
+
+_TRAINING_FORMULAS = 70_000  # that the score on the training lines may cost
+FEWEST_LINES = 4
+
+
+class Scored(NamedTuple):
+    """The held-out lines, or the first training lines, at the shown iteration."""
+
+    part: Part
+    rows: Axis
+    lines: Ref
+    answers: Ref | None  # the network's, where lines end in one
+    are_right: Ref | None
+    loss: Expr  # for each token that counts
+    score: Expr
+    baseline_loss: Expr
+    baseline_score: Expr
+
+
+def cells_per_line(study: Draft) -> int:
+    steps = (step for step in study.run.trace.steps if step.phase == "forward")
+    return sum(prod(axis.size for axis in step.axes) for step in steps)
+
+
+def in_bands(sheet: Sheet, study: Draft, *rows: Axis) -> Tiles:
+    """A band for each line, with its positions downward. The axes' bands follow each other."""
+    sheet.period = band = study.network.inputs.size + 1
+    tops = [BODY + band * sum(axis.size for axis in rows[:k]) for k in range(len(rows))]
+    bands = [top + axis * band for top, axis in zip(tops, rows, strict=True)]
+    return Tiles(sheet, study.network, [each + study.network.inputs for each in bands] + bands)
+
+
+def add(study: Draft, text: TextSetup) -> list[Scored]:
+    model, parts = study.model, study.data.parts
+    purpose = "lines through the network, at the shown iteration."
+    sheet = study.add_tab("Predictions", FORWARD.dark, Chapter.RESULTS, purpose)
+    add_title(
+        sheet,
+        "Predictions",
+        "A band for each line, at the Dashboard's iteration. The network's steps are on the right.",
+    )
+    most = max(FEWEST_LINES, _TRAINING_FORMULAS // cells_per_line(study))
+    rows = [parts[0].rows.shortened(min(parts[0].rows.size, most)), *(p.rows for p in parts[1:])]
+    passes = [_Pass(study, text, *each) for each in zip(parts, rows, strict=True)]
+    tiles, width = in_bands(sheet, study, *rows), token_pixels(text)
+    bold = WORDS.but(bold=True, shrink=True)
+    tiles.add("Line", DATA, *(p.lines for p in passes), style=bold, width=line_pixels(study))
+    sets = (model.given("set", p.part.title, p.rows) for p in passes)
+    tiles.add("Set", DATA, *sets, style=WORDS)
+    tiles.add("Reads", DATA, *(p.read for p in passes), style=TOKEN, width=width)
+    tiles.add("Next", DATA, *(p.wanted for p in passes), style=TOKEN, width=width)
+    guessed = TOKEN.but(fill=FORWARD.light)
+    tiles.add("Likeliest", FORWARD, *(p.guessed for p in passes), style=guessed, width=width)
+    tiles.add("Input", DATA, *(p.inputs for p in passes), labels=[""], style=NUMBER, width=48)
+    tiles.add("Target", DATA, *(p.targets for p in passes), style=NUMBER, width=48)
+    tiles.add("Likeliest", FORWARD, *(p.guesses for p in passes), style=NUMBER, width=48)
+    tiles.add("Tokens", DATA, *(p.counted for p in passes), note="that count", style=NUMBER)
+    tiles.add("Right", ERROR, *(p.hits for p in passes), note="of those", style=NUMBER)
+    if text.vocabulary.answer_length:
+        tiles.add("Answer", FORWARD, *filter(None, (p.answers for p in passes)), style=WORDS)
+        marks = filter(None, (p.are_right for p in passes))
+        tiles.add("All right?", ERROR, *marks, note="1: yes", style=NUMBER)
+    for each in passes:
+        sheet.format(each.guessed, Highlight(each.is_wrong, fill=ERROR.mid))
+    tiles.skip()
+    bands = Tiles(sheet, study.network, tiles.rows[len(rows) :], tiles.next_column)
+    for alike in zip(*(each.trace.steps for each in passes), strict=True):
+        bands.add_step_tile(*alike)
+    sheet.frozen = (BODY, 1)
+    study.book.names["predictions"] = passes[0].trace.outputs
+
+    row = study.book.add_sheet("Shown parameters", DATA.dark)
+    add_title(row, row.name, "From Training, at the Dashboard's iteration.")
+    add_in_a_row(Table(row, [BODY]), study.shown)
+    guess = OneGuess(study, text)
+    return [each.scored(guess) for each in passes]
+
+
+class _Pass:
+    def __init__(self, study: Draft, text: TextSetup, part: Part, rows: Axis) -> None:
+        self.part, self.rows = part, rows
+        model, steps, typed = study.model, text.positions, text.lines.typed
+
+        def words(meaning: str, value: Expr) -> Ref:
+            return model.allow_blanks(model.define(meaning, value, is_text=True))
+
+        line = Pick(typed, text.rows, part.order) if part.order else typed
+        self.lines = words("line", joined(line.at(part.rows, rows), ""))
+        self.inputs = model.define("input", part.inputs.at(part.rows, rows))
+        self.targets = targets = model.define("target", part.targets.at(part.rows, rows))
+        study.data.name_columns(self.inputs)
+        self.trace = study.trace(study.shown, self.inputs, rows)
+        self.trace.compare(targets)
+        likeliest = place_of_largest(self.trace.outputs, text.output_axis)
+        self.guesses = guesses = model.define("likeliest next token", likeliest)
+        self.is_wrong: Expr = (targets > 0) * (1 - guesses.equals(targets))
+        self.read = text.shown_inputs(self.inputs)
+        self.wanted = words("next token", where(targets > 0, text.label_of(targets), ""))
+        self.guessed = words("likeliest token", where(targets > 0, text.label_of(guesses), ""))
+        self.counted = model.define("tokens that count", total((targets > 0) * 1, steps))
+        self.hits = model.define("tokens that are right", total(guesses.equals(targets) * 1, steps))
+        self.answers = self.are_right = None
+        if text.vocabulary.answer_length:
+            gap = text.vocabulary.gap
+            pieces = joined(self.guessed, gap) if gap else self.guessed
+            self.answers = words("answer", text.joined(pieces, steps))
+            self.are_right = model.define("is the answer right?", self._is_right(self.hits))
+
+    def scored(self, guess: OneGuess) -> Scored:
+        targets = self.part.targets.at(self.part.rows, self.rows)
+        losses, hits = guess.on(self.part.title, targets, self.rows)
+        tokens = larger(total(self.counted, self.rows), 1)
+        score, baseline = (total(each, self.rows) / tokens for each in (self.hits, hits))
+        if self.are_right:
+            lines = larger(total((self.counted > 0) * 1, self.rows), 1)
+            score = total(self.are_right, self.rows) / lines
+            baseline = total(self._is_right(hits), self.rows) / lines
+        return Scored(
+            self.part,
+            self.rows,
+            self.lines,
+            self.answers,
+            self.are_right,
+            total(self.trace.ref("loss"), self.rows) / tokens,
+            score,
+            losses / tokens,
+            baseline,
+        )
+
+    def _is_right(self, hits: Ref) -> Expr:
+        return hits.equals(self.counted) * (self.counted > 0)

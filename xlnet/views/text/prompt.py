@@ -1,0 +1,90 @@
+"""The Dashboard's prompt, the lines that are written from it, and the likeliest next tokens."""
+
+from xlnet.calc import Axis, Expr, Pick, Position, Ref
+from xlnet.calc.functions import total
+from xlnet.sheet import Accepts, ColourScale, Style, decimals
+from xlnet.spec.section import LARGEST_SEED
+from xlnet.study.tokens import TextSetup
+from xlnet.study.writing import Writing
+from xlnet.views.dashboard.controls import add_field
+from xlnet.views.dashboard.panel import Stack
+from xlnet.views.draft import Draft
+from xlnet.views.look import DATA, DIVERGING, EDITABLE, FORWARD, TEXT, WHOLE, add_title
+from xlnet.views.table import BODY, Table
+from xlnet.views.text.data import ANY_TEXT, TOKEN
+
+_MOST_LISTED, _FEWEST_LISTED = 12, 3
+_SHARE = Style(number="0.0%", align="right", edges="b", edge_colour="E0E0E0")
+_SHADING = ColourScale(((0, "FFFFFF"), (0.5, DIVERGING[2])))
+
+
+def add(stack: Stack, study: Draft, text: TextSetup, writing: Writing) -> None:
+    sheet, row = stack.sheet, stack.row + 1
+    stack.heading("Write: nothing here retrains")
+    stack.line((1, "Prompt", TEXT.but(align="left")))
+    style = EDITABLE.but(align="left", indent=1, shrink=True)
+    sheet.place(writing.prompt.typed, row, stack.left + 1, style, (1, stack.width - 1), ANY_TEXT)
+    accepts = Accepts("Type a number from 0 to 100.", 0, 100)
+    add_field(stack, "Temperature", writing.temperature, accepts)
+    accepts = Accepts(f"Type a whole number from 0 to {LARGEST_SEED:,}.", 0, LARGEST_SEED, True)
+    add_field(stack, "Seed for writing", writing.seed, accepts)
+
+    stack.heading("It writes")
+    written = stack.shown("written line", writing.written, is_text=True)
+    style = Style(size=11, bold=True, fill=FORWARD.light, align="left", indent=1, shrink=True)
+    rows = stack.take(writing.lines.size) + writing.lines
+    sheet.place(study.model.allow_blanks(written), rows, stack.left, style, (1, stack.width))
+    _add_likeliest(stack, study, text, writing)
+    study.book.names |= {
+        "prompt": writing.prompt.typed,
+        "temperature": writing.temperature,
+        "writing_seed": writing.seed,
+        "generated_text": written,
+        "next_token_probabilities": writing.probabilities,
+    }
+
+
+def _add_likeliest(stack: Stack, study: Draft, text: TextSetup, writing: Writing) -> None:
+    tokens, head = text.output_axis, DATA.label.but(wrap=False)
+    stack.heading(f"The next {text.vocabulary.noun} after the prompt")
+    stack.line(
+        (1, "Likeliest", head.but(align="center")),
+        (1, "Probability", head),
+        (1, "Tempered", head),
+    )
+    count = min(tokens.size, _MOST_LISTED, max(_FEWEST_LISTED, stack.rows_in_sight))
+    places = Axis("place in the list", count)
+    numbers = _add_ranking(study, text, writing, places)
+    rows = stack.take(count + 1) + places
+    labels = stack.shown("token", text.label_of(numbers), is_text=True)
+    stack.sheet.place(labels, rows, stack.left, TOKEN.but(bold=True))
+    for column, values in enumerate([writing.probabilities, writing.chances], stack.left + 1):
+        shares = stack.shown("probability", Pick(values, tokens, numbers))
+        stack.sheet.place(shares, rows, column, _SHARE)
+        stack.sheet.format(shares, _SHADING)
+
+
+def _add_ranking(study: Draft, text: TextSetup, writing: Writing, places: Axis) -> Ref:
+    """Returns the numbers of the likeliest tokens."""
+    model, tokens, fine = study.model, text.output_axis, FORWARD.cell.but(number=decimals(5))
+    sheet = study.book.add_sheet("Next token", DATA.dark)
+    add_title(sheet, sheet.name, "The outputs after the prompt, from Writing.")
+    table = Table(sheet, [BODY + tokens, BODY + places])
+    table.add("Token", DATA, model.define("token", text.labels, is_text=True), style=TOKEN)
+    table.add("Probability", FORWARD, writing.probabilities, style=fine)
+    table.add("At the temperature", FORWARD, writing.chances, style=fine)
+    return add_ranks(table, writing.probabilities, text.numbers, places)
+
+
+def add_ranks(table: Table, values: Ref, numbers: Ref, places: Axis) -> Ref:
+    """Returns the numbers of the largest values, in order. Of equals, the first wins."""
+    model, (axis,) = table.model, values.axes
+    other = Axis(f"other {axis.name}", axis.size)
+    rivals, their_numbers = values.at(axis, other), numbers.at(axis, other)
+    is_ahead: Expr = (rivals > values) + rivals.equals(values) * (their_numbers < numbers)
+    ranks = model.define("rank", total(is_ahead, other) + 1)
+    found = total(ranks.equals(Position(places + 1)) * numbers, axis)
+    first = model.define("number of the token at that rank", found)
+    table.add("Rank", DATA, ranks, style=WHOLE)
+    table.add("In order", DATA, first, note="their numbers", style=WHOLE)
+    return first

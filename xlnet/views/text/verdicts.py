@@ -1,0 +1,62 @@
+"""The verdicts on a training with text. No loss of 0 is in reach, so one guess is the yardstick."""
+
+from collections.abc import Iterator
+
+from xlnet.calc import Expr, Ref
+from xlnet.calc.functions import both, fixed, joined, larger
+from xlnet.data.codebook import Vocabulary
+from xlnet.views.draft import Draft
+from xlnet.views.status.ledger import Ledger
+from xlnet.views.status.verdicts import Case, at_any_rate
+from xlnet.views.text.curve import Curve
+from xlnet.views.text.predictions import Scored
+
+_GUESSING = 0.98  # of one guess's loss
+
+
+def cases(
+    study: Draft, ledger: Ledger, vocabulary: Vocabulary, parts: list[Scored], curve: Curve | None
+) -> Iterator[Case]:
+    """The first that holds is given, and the last always does."""
+
+    def share(scored: Scored) -> Ref:
+        meaning = f"loss on the {scored.part.title} lines, as a share of one guess's"
+        return ledger.line(meaning, scored.loss / larger(scored.baseline_loss, 0.1))
+
+    shares, last, run = list(map(share, parts)), parts[-1], study.run
+    training, left, which = shares[0], shares[-1], last.part.title
+    yield from at_any_rate(run, parts[0].loss > 10 * larger(run.losses.at(run.iterations, 0), 1))
+    is_early: Expr = study.show < 2
+    if study.problem.starts:
+        is_early = both(is_early, left > _GUESSING)
+    yield Case(is_early, "At the start: it is too early to tell how training goes.", False)
+    if vocabulary.answer_length:
+        yield Case(last.score > 0.9999, f"Solved: every {which} answer is right.", False)
+    if len(parts) > 1:
+        yield Case(
+            both(left > _GUESSING, training < 0.75 * left),
+            "Learned by heart: on held-out lines it is no better than one guess. Show an earlier "
+            "iteration, or build with more lines.",
+        )
+    yield Case(
+        left > _GUESSING,
+        f"No better than guessing by how common each {vocabulary.noun} is. Try another learning "
+        "rate, or build with more lines or iterations.",
+    )
+    if curve and study.problem.starts:
+        (points,) = curve.losses.axes
+        first, final = (curve.losses.at(points, k) for k in (0, points.size - 1))
+        yield Case(
+            both(final > 1.1 * first + 0.05, study.show > 0),
+            "Forgetting: the held-out loss has risen from its start. Lower the learning rate.",
+        )
+    if vocabulary.answer_length:
+        right = joined("Partly learned: ", fixed(100 * last.score, 0), f"% of the {which} answers")
+        words = joined(right, " are right. Try a later iteration, or another seed or rate.")
+    else:
+        words = joined(
+            f"Learned: the {which} loss is ",
+            fixed(100 * (1 - left), 0),
+            f"% below that of guessing by how common each {vocabulary.noun} is.",
+        )
+    yield Case(left <= _GUESSING, words, False)

@@ -1,0 +1,79 @@
+"""The Writing sheet: each token through the network, and the next one drawn from its outputs."""
+
+from xlnet.sheet import decimals
+from xlnet.sheet.runs import formula_count
+from xlnet.spec.layers import Attention, flattened
+from xlnet.study.tokens import TextSetup
+from xlnet.study.writing import Writing
+from xlnet.views.draft import Draft
+from xlnet.views.look import DATA, FORWARD, WHOLE, add_title
+from xlnet.views.table import BODY, Table
+from xlnet.views.tabs import Chapter
+from xlnet.views.text.data import NUMBER, TOKEN, add_reading, line_pixels, token_pixels
+from xlnet.views.text.predictions import cells_per_line, in_bands
+from xlnet.views.tiles import Tiles, step_tile, tile
+
+_MOST_LINES = 8
+_SHARE = 1 / 16  # of the workbook's formulas, so that typing a prompt stays quick
+
+
+def add(study: Draft, text: TextSetup) -> Writing | None:
+    layers = flattened(study.spec.network.hidden_layers)
+    if any(isinstance(each, Attention) and each.causal is False for each in layers):
+        study.notes.append("The network can't write: with causal = false it reads ahead.")
+        return None
+    model, noun = study.model, text.vocabulary.noun
+    affordable = int(_SHARE * formula_count(model.equations) / cells_per_line(study))
+    count = 1 if text.vocabulary.answer_length else min(max(1, affordable), _MOST_LINES)
+    writing = Writing(study, text, count)
+    purpose = f"how the network writes, {noun} by {noun}."
+    sheet = study.add_tab("Writing", FORWARD.dark, Chapter.RESULTS, purpose)
+    add_title(
+        sheet,
+        "Writing",
+        f"Each row takes a {noun} through the network, on the right, and draws the next. That one "
+        "is the input of the row below.",
+    )
+    tiles, width = in_bands(sheet, study, writing.lines), token_pixels(text)
+    tiles.add("Line", DATA, model.numbering(writing.lines), style=WHOLE, width=40)
+    tiles.add("Reads", DATA, writing.read, style=TOKEN, width=width)
+    tiles.add("Input", DATA, writing.inputs, labels=[""], style=NUMBER, width=48)
+    fine, whole = FORWARD.cell.but(number=decimals(3)), NUMBER.but(fill=FORWARD.light)
+    tiles.add("Random", DATA, writing.chance, note="from the seed", style=fine.but(fill=DATA.light))
+    note = "the first whose running sum passes that share of the whole"
+    tiles.add("Drawn", FORWARD, writing.drawn, note=note, style=whole)
+    note = "the prompt's, or else the drawn one"
+    tiles.add("Next", FORWARD, writing.next, note=note, style=whole)
+    tiles.add("Writes", FORWARD, writing.pieces, style=TOKEN.but(fill=FORWARD.light, bold=True))
+    tiles.skip()
+
+    bands = Tiles(sheet, study.network, tiles.rows[1:], tiles.next_column)
+    keys = {step.axes[-1] for step in writing.maps}
+    for step in writing.trace.steps:
+        # Turned, a step's attention lies like the values that it is multiplied with.
+        bands.add_step_tile(step, shape=tile(step.axes, keys) if keys & set(step.axes) else None)
+    shape = step_tile(study.network, (text.positions, text.output_axis))
+    note = (
+        "exp((z − M) / temperature): the lower the temperature, the more the likeliest stands out"
+    )
+    bands.add_tile("Odds", FORWARD, writing.odds, shape, note)
+    bands.add_tile("Running sum of the odds", FORWARD, writing.sums, shape)
+    sheet.frozen = (BODY, 2)
+    _add_prompt(study, text, writing)
+    return writing
+
+
+def _add_prompt(study: Draft, text: TextSetup, writing: Writing) -> None:
+    sheet = study.book.add_sheet("Prompt", DATA.dark)
+    add_title(sheet, "The prompt", "Its tokens, and the random numbers that writing draws with.")
+    table = Table(sheet, [BODY + writing.chain.axes[0], BODY])
+    add_reading(table, text, writing.prompt, line_pixels(study))
+    table.add("Whole number", DATA, writing.chain, note="from the seed", style=WHOLE, width=100)
+    noun = text.vocabulary.noun
+    study.demands.append(
+        (
+            writing.prompt.unknown.equals(0),
+            f"Check the prompt: it has a {noun} that the network lacks, so another stands there. "
+            "Tokens lists the vocabulary.",
+        )
+    )
