@@ -180,6 +180,12 @@ def _overridden(written: Settings, changes: Settings, name: str) -> tuple[Settin
             kept["pretraining"] = {
                 k: v for k, v in early.items() if k in Training.__struct_fields__
             }
+    for new, old in (
+        ("hidden", {"layers"}),
+        ("layers", {"hidden", "activation", "weights", "biases"}),
+    ):
+        if new in changed:
+            kept["network"] = {k: v for k, v in kept["network"].items() if k not in old}
     if changed & {"hidden", "seed", "file", "features", "target"} and "weights" in kept["network"]:
         kept["network"] = {
             k: v for k, v in kept["network"].items() if k not in ("weights", "biases")
@@ -191,6 +197,13 @@ def _overridden(written: Settings, changes: Settings, name: str) -> tuple[Settin
         stale = {"recipes", "active"} if "hidden" in changed else {"recipes"}
         kept["playground"] = {k: v for k, v in kept["playground"].items() if k not in stale}
     given = layered(kept, changes)
+    if "layers" in given["network"] and (
+        short := {"hidden", "activation"} & given["network"].keys()
+    ):
+        raise InputError(
+            f"--{min(short)} (network.{min(short)}) is for dense layers in short, "
+            "but this network has network.layers. Keep one of the two."
+        )
     if "pretrain" in changed:
         given["pretraining"]["iterations"] = given["pretraining"].pop("pretrain")
         if given["pretraining"]["iterations"] == 0:

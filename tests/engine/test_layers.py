@@ -123,7 +123,7 @@ def test_a_workbook_of_any_layers_recalculates_to_the_reference(tmp_path, family
         ({"steps": 3}, [], "16 inputs, which do not make 3 steps"),
         ({}, [{"kind": "convolution"}], "layers, item 1.*conv | "),
         ({}, [{"kind": "conv", "filter": 2}], "Did you mean 'filters'"),
-        ({}, [{"kind": "dropout", "rate": 1}], "rate is not valid.*to below 1"),
+        ({}, [{"kind": "dropout", "rate": 1}], "rate is not valid.*to 0.99"),
         ({}, [{"kind": "dense"}], "'size' is missing"),
     ],
 )

@@ -13,14 +13,13 @@ MULTIPLIER = 48_271  # not the chain's, or an iteration would repeat its neighbo
 
 
 class Mask(NamedTuple):
+    rate: Ref
     chain: Ref  # gives the draws of iteration 0
     draws: Ref  # whole numbers; each follows from its own one iteration earlier
     factors: Ref  # 0, or what keeps the mean
 
 
-def draw_mask(
-    model: Model, start: Expr, rate: Expr, iterations: Axis, axes: Sequence[Axis]
-) -> Mask:
+def draw_mask(model: Model, start: Expr, rate: Ref, iterations: Axis, axes: Sequence[Axis]) -> Mask:
     """`axes` are the observations' and the layer's own. `start` is a whole number above 0."""
     first = Axis("draw", WARM_UP + prod(axis.size for axis in axes))
     chain = random_chain(model, first, mod(MULTIPLIER * start, MODULUS))
@@ -28,4 +27,4 @@ def draw_mask(
     own = chain.at(first, WARM_UP + flattened(axes))
     model.recur(draws, iterations, own, mod(MULTIPLIER * draws, MODULUS))
     factors = model.define("mask", where(draws / MODULUS < rate, 0, 1 / (1 - rate)))
-    return Mask(chain, draws, model.known_as(factors, "m"))
+    return Mask(rate, chain, draws, model.known_as(factors, "m"))

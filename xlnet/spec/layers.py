@@ -43,7 +43,7 @@ class MeanPool(_Layer, frozen=True, tag="mean_pool"):
 
 
 class Dropout(_Layer, frozen=True, tag="dropout"):
-    rate: Annotated[float, Meta(ge=0, lt=1)]
+    rate: Annotated[float, Meta(ge=0, le=0.99)]
 
 
 class Embedding(_Layer, frozen=True, tag="embedding"):

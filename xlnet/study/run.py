@@ -171,7 +171,7 @@ class Run:
         masks, graph = {}, self.learning.graph
         for name, share in graph.rates.items():
             layer = graph.layers[name]
-            rate = self._constant(self.own(f"dropout_rate_{layer.number}"), "p", share)
+            rate = self._setting("dropout rate", "p", share)
             axes = (self.batch.observations, *layer.input_axes)
             start = (seed() + 1) * (layer.number + 1)  # so that no two layers draw alike
             masks[name] = draw_mask(

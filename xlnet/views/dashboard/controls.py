@@ -46,6 +46,14 @@ def add_rates(stack: Stack, study: Draft) -> None:
                 label = sentence(quantities[ref.quantity].meaning)
                 add_field(stack, f"{label}: {run.name}" if run.name else label, ref, NOT_NEGATIVE)
                 study.book.names[run.own(name)] = ref
+    share = Accepts("Type a number from 0 to 0.99.", 0, 0.99)
+    for run in study.runs:
+        for number, mask in enumerate(run.masks.values(), 1):
+            label = "Dropout rate" + f" {number}" * (len(run.masks) > 1)
+            add_field(stack, f"{label}: {run.name}" if run.name else label, mask.rate, share)
+            study.book.names[run.own("dropout_rate" + f"_layer_{number}" * (number > 1))] = (
+                mask.rate
+            )
 
 
 def add_seeds(stack: Stack, study: Draft) -> None:

@@ -1,5 +1,7 @@
 """The dashboard for images: a drawing, what each layer makes of it, and images that are misread."""
 
+from math import floor
+
 from xlnet.calc import Axis, Expr, Pick, Position, Ref
 from xlnet.calc.functions import joined, or_text, total, where
 from xlnet.nn.network import Layer
@@ -101,6 +103,8 @@ def _add_layer(gallery: Gallery, study: Draft, predictions: Predictions, layer: 
     some = f" (the first {_MOST_PICTURES})" if channels.size > _MOST_PICTURES else ""
     filters = [each for each in layer.parameters if len(each.inputs) == 3]
     pitch = max([columns.size, *(each.inputs[-1].size for each in filters)])
+    if gallery.in_a_line(pitch) < first[channels].size:  # each map can't stand under its filter
+        pitch = 0
     for each in filters:
         incoming = each.inputs[0]
         which = ", on its first channel" * (incoming.size > 1)
@@ -132,15 +136,22 @@ def _add_misread(stack: Stack, study: Draft, predictions: Predictions) -> None:
 
     gallery.heading(study.about_first(f"Some {scored.part.title} images that it misreads"))
     pixels = of_example(network.shaped(scored.part.inputs).at(channels, 0))
-    # The lookup fails past the last misread image, and leaves its picture empty.
-    cells = model.define("pixel of a misread image", or_text(pixels, ""))
+    is_one = places <= rows.size  # past the last misread image, the pictures stay empty
+    cells = model.define(
+        "pixel of a misread image",
+        or_text(where(is_one, pixels, floor(study.data.scaled_pixel_range[0])), ""),
+    )
     gallery.add(cells, ink(study), CELL.but(number=";;;"))
     actual, answer = (class_name(names, of_example(each)) for each in (scored.truth, scored.answer))
-    caption = or_text(joined(actual, ", read as ", answer), "")
+    caption = or_text(where(is_one, joined(actual, ", read as ", answer), ""), "")
     at = gallery.left + examples * (columns.size + 1)
     style = CAPTION.but(size=10, vertical="top")
     stack.sheet.place(
-        model.define("caption", caption, is_text=True), gallery.row, at, style, (1, columns.size)
+        model.allow_blanks(model.define("caption", caption, is_text=True)),
+        gallery.row,
+        at,
+        style,
+        (1, columns.size),
     )
     stack.row = gallery.row + 1
 

@@ -1,0 +1,132 @@
+"""Workbooks of images: reading pixels, the tiles on Training, the Dashboard, and the lessons."""
+
+import re
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits
+
+import xlnet
+from tests.workbooks import Live
+from xlnet.checking.reading import Built
+from xlnet.errors import InputError
+from xlnet.sheet.runs import formula_at_corner, formula_count
+
+DIGITS = load_digits()
+
+
+def digits_file(folder, rows=None, header=DIGITS.feature_names, before=()):
+    table = np.column_stack([*before, DIGITS.data, DIGITS.target])[:rows]
+    path = folder / "digits.csv"
+    np.savetxt(path, table, "%d", ",", header=",".join([*header, "digit"]), comments="")
+    return str(path)
+
+
+@pytest.fixture(scope="module")
+def digits(tmp_path_factory):
+    return digits_file(tmp_path_factory.mktemp("digits"))
+
+
+def test_the_digits_are_learned_in_the_sheet_within_a_million_formulas(digits):
+    books = [Live(file=digits, target="digit", image=[8, 8], seed=seed) for seed in range(1, 6)]
+    assert np.mean([book("validation_score") for book in books]) >= 0.92
+    assert books[0]("validation_score", show_iteration=0) < 0.3
+    assert formula_count(books[0].study.model.equations) <= 1_000_000
+
+
+def test_a_convolution_is_one_sumproduct_and_no_formula_is_long(digits):
+    study = Live(file=digits, target="digit", image=[8, 8]).study
+    book, maps = study.book, study.run.trace.ref("activation", study.network.layers[0])
+    formulas = {
+        rule.target: formula_at_corner(rule.expr, book, book.locate(rule.target))
+        for rule in study.model.equations.rules
+        if book.places[rule.target.quantity].sheet == "Training"
+    }
+    # The first block's row numbers have one digit, and the last one's five.
+    assert max(len(re.sub(r"\d+", "00000", each)) for each in formulas.values()) <= 200
+    assert re.fullmatch(r"MAX\(SUMPRODUCT\(D6:G9,\$M6:\$P9\)\+\$R6,0\)", formulas[maps])
+
+
+def test_pixels_that_never_change_are_kept_and_an_id_is_not(tmp_path):
+    ids, header = np.arange(len(DIGITS.data)) + 1, ["id", *DIGITS.feature_names]
+    file = digits_file(tmp_path, 60, header, [ids])
+    study = Live(file=file, target="digit", image=[8, 8], iterations=1).study
+    np.testing.assert_array_equal(study.dataset.inputs, DIGITS.data[:60])
+    assert any('Left out "id"' in note for note in study.notes)
+    with pytest.raises(InputError, match=r"\(7, 8\) has 56 pixels, but the data has 65"):
+        Live(file=file, target="digit", image=[7, 8])
+
+
+def test_the_misread_images_follow_the_shown_iteration(tmp_path):
+    book = Live(file=digits_file(tmp_path, 200), target="digit", image=[8, 8], iterations=30)
+    equations, held_out = book.study.model.equations, book.study.problem.split.validation
+    meanings = [each.meaning for each in equations.quantities]
+    places, captions = (
+        equations.whole(meanings.index(m)) for m in ("row of a misread image", "caption")
+    )
+    seen = set()
+    for shown in 0, 10:
+        first = int(book(places, show_iteration=shown)[0])
+        actual, answer = book(captions, show_iteration=shown)[0].split(", read as ")
+        assert actual == str(DIGITS.target[held_out[first - 1]]) != answer
+        seen.add(tuple(book(captions, show_iteration=shown)))
+    assert len(seen) == 2
+
+
+def test_hidden_and_layers_exclude_each_other(tmp_path):
+    with pytest.raises(InputError, match="hidden.*layers"):
+        xlnet.build("xor", tmp_path / "a.xlsx", hidden=[3], layers=[{"kind": "rms_norm"}])
+    with pytest.raises(InputError, match="--activation.*layers"):
+        xlnet.build("convolution", tmp_path / "a.xlsx", activation="relu")
+    assert xlnet.build("convolution", tmp_path / "a.xlsx", hidden=[3]).sizes == (25, 3, 1)
+
+
+def picture(*places):
+    image = np.zeros((1, 5, 5))
+    image[0][places] = 1
+    return image
+
+
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_convolution(seed):
+    book = Live("convolution", seed=seed)
+    study, short_edge = book.study, picture(slice(3), slice(3, None))
+    filters = study.network.tensors[0].of(study.shown)
+
+    def best_detector(**edits):
+        weights = book(filters, **edits)[:, 0]
+        contrasts = np.minimum(-weights[..., 0], weights[..., 2]).min(axis=-1)
+        return contrasts.argmax(), contrasts.max()
+
+    assert best_detector(show_iteration=0)[1] < 0.2 < 0.4 < best_detector()[1]
+    assert book("own_prediction", drawing=short_edge) == "1"
+    assert book("own_prediction", drawing=picture(slice(3, None))) == "0"
+    own = study.run.learning.claim.passes
+    maps = next(
+        r.ref for p in own if not p.observations for r in p.results if r.name == "activation"
+    )
+    upright, lying = (
+        book(maps, drawing=each)[best_detector()[0]]
+        for each in (short_edge, picture(slice(3, None)))
+    )
+    assert np.unravel_index(upright.argmax(), (3, 3)) in [(0, 1), (0, 2)]
+    assert lying.max() < 0.25 * upright.max()
+
+
+def test_a_typed_filter_and_a_drawing_work_in_libreoffice(office, built_lesson, tmp_path):
+    path, copy = built_lesson("convolution"), tmp_path / "saved.xlsx"
+    manifest = Built(path).manifest
+    meanings = [each.meaning for each in manifest.equations.quantities]
+    first_filter = manifest.locate(manifest.blocks(meanings.index("start value"))[0]).area
+    maps = manifest.locate(manifest.equations.whole(meanings.index("feature map"))).area
+    with office.open(path) as book:
+        book.set(first_filter._replace(bottom=first_filter.top + 2).absolute, [[-1, 0, 1]] * 3)
+        book.set("show_iteration", 0)
+        found = np.array(book.get(maps._replace(right=maps.left + 2).absolute))
+        np.testing.assert_allclose(found, np.tanh([[3, 3, 0]] * 3), atol=1e-12)
+        book.set("show_iteration", 50)
+        book.set("drawing", None)
+        assert book.get("own_prediction") == [["0"]]
+        assert "Check" not in book.get("status")[0][0]
+        book.save(copy)
+    assert xlnet.verify(copy).ok
