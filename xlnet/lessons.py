@@ -38,6 +38,14 @@ def lesson_path(name: str) -> Path:
     raise InputError(f"There is no lesson or spec file '{name}'. {hint}")
 
 
+def data_files(lesson: Path) -> list[Path]:
+    """The files beside a lesson's spec that it reads."""
+    spec = parse_toml(lesson.read_text("utf-8"), lesson.name)
+    sections = (spec.get(name, {}) for name in ("data", "pretraining"))
+    names = (section[key] for section in sections for key in ("file", "text") if key in section)
+    return [lesson.with_name(name) for name in dict.fromkeys(names)]
+
+
 def spec_path(source: str | PathLike[str]) -> Path:
     """A plain name is a lesson's. Anything with a suffix or a folder is a file."""
     path = Path(source)

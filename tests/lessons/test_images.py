@@ -8,6 +8,8 @@ from sklearn.datasets import load_digits
 
 import xlnet
 from tests.workbooks import Live
+from xlnet.calc import Axis, solve
+from xlnet.calc.stacking import Variation
 from xlnet.checking.reading import Built
 from xlnet.errors import InputError
 from xlnet.sheet.runs import formula_at_corner, formula_count
@@ -130,3 +132,48 @@ def test_a_typed_filter_and_a_drawing_work_in_libreoffice(office, built_lesson, 
         assert "Check" not in book.get("status")[0][0]
         book.save(copy)
     assert xlnet.verify(copy).ok
+
+
+DRAWN = [
+    "..####.. .#....#. .#....#. .#....#. .#....#. .#....#. .#....#. ..####..",
+    "...#.... ..##.... ...#.... ...#.... ...#.... ...#.... ...#.... ...#....",
+    "..###... .#...#.. .....#.. ....#... ...#.... ..#..... .#...... .#####..",
+    "..###... .....#.. .....#.. ...##... .....#.. .....#.. .....#.. ..###...",
+    "....#... ...#.... ..#..... .#..#... .######. ....#... ....#... ....#...",
+    "..####.. ..#..... ..#..... ..###... .....#.. .....#.. .....#.. ..###...",
+    "...##... ..#..... ..#..... ..####.. ..#...#. ..#...#. ..#...#. ...###..",
+    ".######. ......#. .....#.. ....#... ....#... ...#.... ...#.... ...#....",
+    "..###... .#...#.. .#...#.. ..###... .#...#.. .#...#.. .#...#.. ..###...",
+    "..####.. .#...#.. .#...#.. ..####.. .....#.. .....#.. .....#.. ..###...",
+]
+
+
+def test_digits():
+    book = Live("digits")
+    drawn = np.array([[[16.0 * (c == "#") for c in row] for row in each.split()] for each in DRAWN])
+    model, names = book.study.model, book.study.book.names
+    values = solve(model.equations, model.givens)
+    drawing, answer = names["drawing"].quantity, names["own_prediction"].quantity
+    variation = Variation(model.equations, {drawing: Axis("drawing", 10)}, [answer])
+
+    def right(images):
+        answers = variation.solve({drawing: images[:, np.newaxis]}, values)[answer]
+        return answers == np.array(list("0123456789"), object)
+
+    assert right(drawn)[7] and right(drawn).mean() >= 0.9
+    thick = np.maximum(drawn, np.roll(drawn, 1, -1))
+    for images in np.roll(drawn, -1, -1), np.roll(drawn, 1, -1), thick:
+        assert right(images).mean() >= 0.7
+    assert right(0 * drawn).sum() == 1
+    assert book("validation_score", learning_rate=0.3) < 0.7 < 0.9 < book("validation_score")
+    assert "pretrained" in book.study.problem.start_origin
+
+
+def test_new_copies_a_lessons_data_and_replaces_no_other_file(command, tmp_path):
+    (tmp_path / "digits.csv").write_text("mine")
+    assert command("new", "digits").exit_code != 0
+    assert [each.name for each in tmp_path.iterdir()] == ["digits.csv"]
+    (tmp_path / "digits.csv").unlink()
+    assert command("new", "digits").exit_code == 0
+    assert {each.suffix for each in tmp_path.iterdir()} == {".toml", ".csv"}
+    assert len(Live(tmp_path / "digits.toml", pretrain=1).study.dataset.inputs) == 200

@@ -1,6 +1,8 @@
 """xlnet list and xlnet new."""
 
 import json
+from filecmp import cmp
+from functools import partial
 from pathlib import Path
 
 import click
@@ -40,11 +42,18 @@ def new(lesson: str, output: Path | None, force: bool) -> None:
       xlnet new regressor -o mine.toml
     """
     from xlnet.files import check_destination, whole_file
-    from xlnet.lessons import lesson_path
+    from xlnet.lessons import data_files, lesson_path
 
     source = lesson_path(lesson)
-    path, content = output or Path(source.name), source.read_bytes()
-    check_destination(path, [".toml"], force, [source], lambda old: old.read_bytes() == content)
-    with whole_file(path) as file:
-        file.write(content)
+    path = output or Path(source.name)
+    copies = {path: source} | {path.with_name(each.name): each for each in data_files(source)}
+    for copy, original in copies.items():
+        check_destination(
+            copy, [original.suffix], force, [original], partial(cmp, original, shallow=False)
+        )
+    for copy, original in copies.items():
+        with whole_file(copy) as file:
+            file.write(original.read_bytes())
+        if copy != path:
+            click.echo(f"Wrote {copy}, its data.")
     click.echo(f"Wrote {path}. Edit it, then run: xlnet build {for_shell(path)}")

@@ -144,6 +144,7 @@ class Pretraining(Changes, frozen=True):
     sheet: str | None = None
     text: str | None = None
     lines: tuple[str, ...] | None = None
+    augment: bool = False
 
     reduction: Literal["mean", "sum"] | None = None
     optimizer: Optimizer | None = None
@@ -160,6 +161,7 @@ class Run(Changes, frozen=True):
     """One of several trainings side by side: a name, and what differs from the rest of the spec."""
 
     name: str
+    layers: tuple[Layer, ...] | None = None
     activation: Activation | tuple[Activation, ...] | None = None
     seed: Seed | None = None
     start_range: Amount | None = None

@@ -7,9 +7,11 @@ from msgspec.structs import replace
 
 from xlnet.data import Dataset, Split
 from xlnet.data.words import counted, listed
+from xlnet.errors import InputError
 from xlnet.reference.arrays import Named
 from xlnet.spec import Network, Spec
 from xlnet.tuning import search
+from xlnet.tuning.augmenting import augmented
 from xlnet.tuning.in_numpy import Rows, prepared, start_of
 from xlnet.tuning.pretraining import own_rows, pretrained
 
@@ -46,6 +48,11 @@ class Beforehand:
         """Start values for each run's network, and where they come from."""
         spec, rows, starts = self.spec, self._rows(), {}
         assert spec.pretraining
+        count = len(rows.inputs)
+        if spec.pretraining.augment:
+            if not spec.data.image:
+                raise InputError("pretraining.augment moves images. Set data.image, or remove it.")
+            rows = augmented(rows, (1, *spec.data.image)[-3:], spec.network.seed)
         for network in dict.fromkeys(each.network for each in spec.variants.values()):
             own = replace(spec, network=network)
             first = start or start_of(own, self.training)
@@ -53,7 +60,8 @@ class Beforehand:
         source = "the training rows"
         if self.own:
             place = Path(spec.pretraining.file).name if spec.pretraining.file else "the spec"
-            source = f"{counted(len(rows.inputs), 'row')} from {place}"
+            source = f"{counted(count, 'row')} from {place}"
+        source += " and on moved and redrawn copies" * spec.pretraining.augment
         iterations = counted(spec.pretraining.iterations, "iteration")
         origin = (
             f"The start values are pretrained: xlnet ran {iterations} on {source}, outside this "

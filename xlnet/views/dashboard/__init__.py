@@ -56,7 +56,11 @@ def add(study: Draft, predictions: Predictions, below_data: Ref) -> None:
     effect = progress.loss_chart(study, checkpoints, verdicts)
     if study.spec.data.image:
         images.add(
-            stacks[0], study, predictions, [effect, progress.gradient_chart(study, checkpoints)]
+            left,
+            stacks[0],
+            study,
+            predictions,
+            [effect, progress.gradient_chart(study, checkpoints)],
         )
     else:
         effect = _add_pictures(stacks, study, predictions, runs, checkpoints, effect)

@@ -79,5 +79,5 @@ def _keep_large_numbers_readable(sheet: Sheet) -> None:
     book = sheet.book
     for quantity, place in book.places.items():
         if place.sheet == sheet.name and book.styles[quantity].number not in ("General", ";;;"):
-            ref = book.model.equations.whole(quantity)
-            sheet.format(ref, Highlight(absolute(ref) >= 1e6, is_scientific=True))
+            for ref in book.blocks(quantity):
+                sheet.format(ref, Highlight(absolute(ref) >= 1e6, is_scientific=True))

@@ -32,8 +32,10 @@ def on_new_columns(sheet: Sheet, study: Draft, gap: float, top: int) -> Stack:
     return Stack.on_new_columns(sheet, gap, [side] * max(count, 2 * columns.size + 1), top)
 
 
-def add(stack: Stack, study: Draft, predictions: Predictions, charts: list[Chart]) -> None:
-    """The first chart stands under the layers, and the others under the misread images."""
+def add(
+    controls: Stack, stack: Stack, study: Draft, predictions: Predictions, charts: list[Chart]
+) -> None:
+    """The first chart is on the first screen if it fits. The others follow the misread images."""
     sheet, top, network = stack.sheet, stack.row, study.network
     wide = max(network.input_axes[-1].size, min(network.outputs.size, _MOST_CLASSES), 8)
     left = Gallery(sheet, stack.left, wide, top)
@@ -45,9 +47,16 @@ def add(stack: Stack, study: Draft, predictions: Predictions, charts: list[Chart
             _add_layer(right, study, predictions, layer)
     side = sheet.widths[stack.left]
     in_sight = int(stack.rows_in_sight * SQUARE // side) - (right.row - top)
-    rows = in_sight if in_sight * side >= _LOWEST_CHART else int(_CHART // side)
-    Stack(sheet, right.left, right.width, right.row).chart(charts[0], rows)
-    stack.row = max(left.row, right.row + rows)
+    if in_sight * side >= _LOWEST_CHART:
+        room, rows = Stack(sheet, right.left, right.width, right.row), in_sight
+    else:
+        under = max(controls.row, left.row)
+        room, rows = (
+            Stack(sheet, controls.left, right.left - controls.left - 1, under),
+            int(_CHART // side),
+        )
+    room.chart(charts[0], rows)
+    stack.row = max(left.row, right.row, room.row)
     _add_misread(stack, study, predictions)
     half = (stack.width - 1) // 2
     pair = Pair([Stack(sheet, stack.left + k * (half + 1), half, stack.row + 1) for k in range(2)])
@@ -113,8 +122,9 @@ def _add_layer(gallery: Gallery, study: Draft, predictions: Predictions, layer: 
         gallery.add(model.define("weight", or_text(weights, "–")), shading(1), pitch=pitch)
     steps = [step for step in predictions.own.trace.steps if step.layer is layer]
     if steps:
-        what = "Their feature maps" if filters else f"After {layer.title}"
-        gallery.heading(f"{what} of your drawing{some * (not filters)}")
+        gallery.heading(
+            "Their feature maps of your drawing" if filters else f"After {layer.title}{some}"
+        )
         maps = model.define("feature map", or_text(steps[-1].ref.substitute(first), "–"))
         gallery.add(maps, shading(4), pitch=pitch)
 
@@ -134,7 +144,7 @@ def _add_misread(stack: Stack, study: Draft, predictions: Predictions) -> None:
         assert isinstance(table, Ref)
         return Pick(table, rows, places)
 
-    gallery.heading(study.about_first(f"Some {scored.part.title} images that it misreads"))
+    gallery.heading(study.about_first(f"Some {scored.part.title} images that it misreads, if any"))
     pixels = of_example(network.shaped(scored.part.inputs).at(channels, 0))
     is_one = places <= rows.size  # past the last misread image, the pictures stay empty
     cells = model.define(
