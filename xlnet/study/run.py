@@ -99,6 +99,11 @@ class Run:
     def layout(self) -> Literal["rows", "blocks", "tiles"]:
         return "tiles" if self.network.has_tiles else self.spec.workbook.layout
 
+    @property
+    def is_noisy(self) -> bool:
+        """Whether the cost jumps about by chance: with mini-batches, or with dropout."""
+        return bool(self.batch.row_numbers or self.masks)
+
     def divisor_at(self, iteration: Expr) -> Expr:
         return (
             self.at(self.batch.divisor, iteration)

@@ -59,7 +59,7 @@ def add(study: Draft, standing: Standing) -> Curves:
     table.add("Gradient", BACKWARD, gradient)
     sheet.frozen = (BODY, 1)
     measured = held_out = None
-    if study.data.held_out or run.batch.row_numbers:
+    if study.data.held_out or run.is_noisy:
         measured = _add_loss(table, study, run, study.data.parts[-1], iterations)
         held_out = measured[0] if study.data.held_out else None
     return Curves(points, iterations, sizes, *by_layer, measured, held_out)

@@ -2,7 +2,7 @@
 
 from xlnet.calc import Axis, Index, Ref
 from xlnet.nn.trace import Step
-from xlnet.sheet import SCIENTIFIC, Sheet, Style, decimals
+from xlnet.sheet import SCIENTIFIC, Highlight, Sheet, Style, decimals
 from xlnet.study.run import Run
 from xlnet.views import training_tiles
 from xlnet.views.charts import cost_chart, parameter_chart
@@ -176,7 +176,9 @@ def _add_masks(table: Table, run: Run) -> None:
     for name, mask in run.masks.items():
         layer, note = run.learning.graph.layers[name], "each from its own, one iteration earlier"
         table.add("Random number", DATA, mask.draws, note=note, style=WHOLE, width=92)
-        table.add(f"Mask: {layer.title}", DATA, mask.factors, note="0 leaves a value out")
+        note, style = "0 leaves a value out", DATA.cell.but(number="0.0#", align="center")
+        table.add(f"Mask: {layer.title}", DATA, mask.factors, note=note, style=style, width=36)
+        table.sheet.format(mask.factors, Highlight(mask.factors > 0, fill=PARAMETERS.mid))
 
 
 def _add_first_draws(training: Sheet, run: Run) -> None:

@@ -15,7 +15,7 @@ _SIZE = ChartAxis("Size (logarithmic)", logarithmic=True, number="0E+0")
 def loss_chart(study: Draft, curves: list[Curves], verdicts: list[Verdict]) -> Chart:
     series, is_alone = [], len(study.runs) == 1
     for k, (run, own) in enumerate(zip(study.runs, curves, strict=True)):
-        is_noisy = run.batch.row_numbers is not None
+        is_noisy = run.is_noisy
         name = run.name or ("Training batch" if is_noisy else "Training")
         training = line(k, name, run.numbers, run.losses, 1 if is_noisy else 2)
         series.append(replace(training, dash="solid") if is_noisy or own.held_out else training)

@@ -100,7 +100,7 @@ def read_signs(ledger: Ledger, standing: Standing, curves: Curves, guesses: list
     early = total(counted * losses.at(t, opening), opening) / total(counted * 1, opening) / unit
 
     trend = batch_trend = lowest = None
-    if not run.batch.row_numbers:
+    if not run.is_noisy:
         trend = batch_trend = _trend(ledger, run, "training", numbers, losses, losses, unit)
     if curves.measured:
         losses, lows = curves.measured
