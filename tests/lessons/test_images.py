@@ -76,9 +76,9 @@ def test_the_misread_images_follow_the_shown_iteration(tmp_path):
 
 
 def test_hidden_and_layers_exclude_each_other(tmp_path):
-    with pytest.raises(InputError, match="hidden.*layers"):
+    with pytest.raises(InputError, match=r"hidden.*layers"):
         xlnet.build("xor", tmp_path / "a.xlsx", hidden=[3], layers=[{"kind": "rms_norm"}])
-    with pytest.raises(InputError, match="--activation.*layers"):
+    with pytest.raises(InputError, match=r"--activation.*layers"):
         xlnet.build("convolution", tmp_path / "a.xlsx", activation="relu")
     assert xlnet.build("convolution", tmp_path / "a.xlsx", hidden=[3]).sizes == (25, 3, 1)
 
