@@ -15,6 +15,7 @@ from msgspec.structs import fields
 
 import xlnet
 from docs import generate
+from tests.conftest import required
 from tests.manual import PAGES, ROOT, examples, provide, section, spans, table, without_code_blocks
 from tests.specs import every_sheet
 from tests.workbooks import build_spec
@@ -40,6 +41,9 @@ def _with_marks(page):
 )
 def test_every_example_runs(page, command, built_lesson, monkeypatch):
     monkeypatch.setattr(click, "launch", lambda _: 0)
+    for package in "onnx", "torch":
+        if any(package in text for kind, text in examples(SHOWN[page]) if kind != "mention"):
+            required(package)
     for kind, text in examples(SHOWN[page]):
         if kind == "mention":
             name, *words = text.split()

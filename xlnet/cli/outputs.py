@@ -43,9 +43,8 @@ def export(file: Path, output: Path | None, force: bool) -> None:
     """Write the weights at the shown iteration, and the scaling.
 
     \b
-    Examples:
+    Example:
       xlnet export output/regressor.xlsx -o weights.npz
-      xlnet export output/regressor.xlsx -o regressor.onnx
     """
     with progress("Reading"):
         result = xlnet.export(file, output, force=force)
