@@ -101,11 +101,13 @@ def build(
 def _imported(
     source: object, model: str | PathLike[str], overrides: Mapping[str, object]
 ) -> "Problem | Imported":
+    from xlnet.fine_tuning import further_training
     from xlnet.importing import resolve_model
 
     if source is not None:
         raise InputError("--model brings its own network, so it takes no lesson or spec.")
-    return resolve_model(Path(model), overrides)
+    imported = resolve_model(Path(model), overrides)
+    return further_training(imported) if overrides.get("iterations") else imported
 
 
 def _composed(problem: "Problem | Imported") -> "Draft | ModelDraft":

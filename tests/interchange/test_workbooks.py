@@ -105,15 +105,39 @@ def test_a_table_is_scored(labels, tmp_path):
 
 
 def test_images_are_scored_as_far_as_there_is_room(tmp_path, monkeypatch):
-    monkeypatch.setattr("xlnet.views.model.rows._FORMULAS_FOR_THE_TABLE", 1500)
+    monkeypatch.setattr("xlnet.importing._FORMULAS_FOR_ROWS", 1500)
     images = np.abs(8 * normal(20, 36)).round()
     data = table(tmp_path / "t.csv", images, kind=np.arange(20) % 3)
     model, built = build(tmp_path, CONVOLUTION, ["n", 1, 6, 6], data=data, target="kind")
     get, scores = stored(built.path), run(model, images.reshape(-1, 1, 6, 6).astype("f"))
     assert f"accuracy is {np.mean(scores.argmax(1) == np.arange(20) % 3):.1%}" in built.notes[-1]
     assert 2 < len(get("predictions")) < 20
-    assert_close(get("predictions")[[0, -1]], softmax(scores)[[0, -1]])
+    drawn = get("data_inputs").reshape(-1, 1, 6, 6).astype("f")
+    assert_close(get("predictions"), softmax(run(model, drawn)))
     assert_verifies(built.path)
+
+
+@pytest.mark.parametrize(
+    ("steps", "dims", "classes"),
+    [
+        (CONVOLUTION, ["n", 1, 6, 6], 3),
+        ([*HIDDEN, ("MatMul", normal(5, 2))], ["n", 3], 2),
+        ([*HIDDEN, ("Gemm", normal(5, 1), normal(1)), ("Mul", 50.0), ("Add", 7.0)], ["n", 3], 0),
+    ],
+    ids=["images", "two classes", "amounts"],
+)
+def test_training_goes_on_from_the_model(steps, dims, classes, tmp_path):
+    inputs = ROWS if len(dims) == 2 else np.abs(8 * normal(40, 36)).round()
+    answers = inputs[:, 0].argsort().argsort() * classes // 40 if classes else 5.5 * inputs[:, 0]
+    data = table(tmp_path / "t.csv", inputs, answer=answers)
+    options = {"data": data, "target": "answer", "iterations": 4, "batch_size": 8}
+    model, built = build(tmp_path, steps, dims, **options)
+    assert_verifies(built.path)
+    shaped = inputs.reshape(-1, *dims[1:]).astype("f")
+    expected = softmax(run(model, shaped)) if classes else run(model, shaped)
+    at_first = tampering.edited(built.path, tmp_path / "first.xlsx", show_iteration=0)
+    assert_close(run(xlnet.export(at_first, tmp_path / "first.onnx").path, shaped), expected)
+    assert built.scores["training_loss"] < recalculated(at_first)("training_loss")
 
 
 def test_amounts_are_scored_in_the_users_units(tmp_path):

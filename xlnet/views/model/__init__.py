@@ -31,7 +31,7 @@ def compose_model(imported: Imported) -> ModelDraft:
     draft = ModelDraft(imported)
     layers.add_parameters(draft)
     own = layers.add_own(draft)
-    score = rows.add(draft, own)
+    score = rows.add(draft)
     dashboard.add(draft, own, score)
     split_rules(draft.book)
     rearranging.add(draft)

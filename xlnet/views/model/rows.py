@@ -1,9 +1,6 @@
 """Many observations through a finished model: a table's rows, and rows that the user pastes."""
 
-from math import prod
 from typing import NamedTuple
-
-import numpy as np
 
 from xlnet.calc import Axis, Expr, Ref
 from xlnet.calc.entries import BLANK, blank, numbers_among, with_blanks
@@ -25,14 +22,11 @@ from xlnet.views.look import (
     add_title,
 )
 from xlnet.views.model.draft import ModelDraft
-from xlnet.views.model.layers import Own
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
 from xlnet.views.tiles import Tiles, step_tile
 
-# Products, over all rows. They decide the wait after an edit, where formulas are this long.
-_WORK_FOR_THE_TABLE, _WORK_FOR_NEW_ROWS = 100_000_000, 5_000_000
-_FORMULAS_FOR_THE_TABLE, _FORMULAS_FOR_NEW_ROWS = 1_000_000, 200_000
+_SHARES_OF_THE_ROOM = 5  # empty rows may take only one
 _NUMBER_OR_BLANK = Accepts("Type a number, or leave it empty.", may_be_blank=True)
 _RESULT = FORWARD.cell.but(bold=True, number="General")
 
@@ -42,39 +36,15 @@ class Score(NamedTuple):
     rows: int
 
 
-def add(draft: ModelDraft, own: Own) -> Score | None:
-    formulas = 2 * draft.inputs.size + sum(prod(a.size for a in s.axes) for s in own.trace.steps)
-    products = 1 + sum(
-        prod(axis.size for axis in (*layer.output_axes, *layer.parameters[0].inputs))
-        for layer in draft.network.trained_layers
-    )
-    dataset, score = draft.imported.dataset, None
-    if dataset:
-        room = min(_FORMULAS_FOR_THE_TABLE // formulas, _WORK_FOR_THE_TABLE // products)
-        score = _add_table(draft, _within(draft, dataset, max(room, 2)))
-    room = min(_FORMULAS_FOR_NEW_ROWS // formulas, _WORK_FOR_NEW_ROWS // products)
-    if room >= FREE_ROWS and not draft.network.has_tiles:
+def add(draft: ModelDraft) -> Score | None:
+    imported, score = draft.imported, None
+    if imported.dataset:
+        dataset, notes = imported.rows_within_reach()
+        draft.notes += notes
+        score = _add_table(draft, dataset)
+    if imported.room >= _SHARES_OF_THE_ROOM * FREE_ROWS and not draft.network.has_tiles:
         _add_new_rows(draft)
     return score
-
-
-def _within(draft: ModelDraft, dataset: Dataset, room: int) -> Dataset:
-    count = len(dataset.inputs)
-    if count <= room:
-        return dataset
-    outputs, targets = draft.imported.model.predict(dataset.inputs), dataset.targets
-    if dataset.task == "multiclass":
-        score = f"accuracy is {np.mean(outputs.argmax(1) == targets.argmax(1)):.1%}"
-    elif dataset.task == "binary":
-        score = f"accuracy is {np.mean(np.abs(outputs - targets) < 0.5):.1%}"
-    else:
-        unexplained = ((outputs - targets) ** 2).mean(0) / np.maximum(targets.var(0), 1e-300)
-        score = f"R² is {1 - unexplained.mean():.3f}"
-    draft.notes.append(
-        f"On all {count:,} rows the model's {score}. The workbook has room for {room:,} of them, "
-        "evenly spaced; xlnet predict takes any number."
-    )
-    return dataset.take(np.linspace(0, count - 1, room).round().astype(np.intp))
 
 
 def _add_table(draft: ModelDraft, dataset: Dataset) -> Score:
