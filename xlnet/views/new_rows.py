@@ -24,6 +24,7 @@ from xlnet.views.look import (
 from xlnet.views.predictions import Predictions, class_labels, class_name
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
+from xlnet.views.wide_maps import cell_count
 
 _FINDINGS = {
     Finding.BLANK: "blank",
@@ -32,12 +33,16 @@ _FINDINGS = {
     Finding.NO_NUMBER: "no number, so counted as missing",
     Finding.UNKNOWN_LABEL: "unknown label",
 }
+_MOST_FORMULAS = 500_000
 _MOST_FROZEN = 5  # columns
 
 
 def add(study: Draft, predictions: Predictions) -> None:
     dataset = study.dataset
     if not dataset.codebook.header:
+        return
+    if FREE_ROWS * cell_count(predictions.own.trace) > _MOST_FORMULAS:
+        study.notes.append("The network is too large for a sheet of new rows. Use xlnet predict.")
         return
     new = NewRows(study.data)
     outputs, note = _add_workings(study, new)

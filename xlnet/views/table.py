@@ -16,6 +16,7 @@ from xlnet.views.look import (
     text_pixels,
     wrapped_height,
 )
+from xlnet.views.wide_maps import set_apart
 
 HEADER_ROWS = 3
 TOP = 2  # under a sheet's title and explanation
@@ -114,7 +115,7 @@ class Table:
 
     def add_traces(self, *traces: Trace) -> None:
         """Traces with the same steps, each in its own rows."""
-        for steps in zip(*(trace.steps for trace in traces), strict=True):
+        for steps in set_apart(self.sheet, traces):
             self.add_step(*steps)
 
     def name(self, ref: Ref, position: _Position) -> str:

@@ -1,0 +1,46 @@
+"""Feature maps that are too wide for a table's row stand as tiles, on a sheet of their own."""
+
+from collections.abc import Sequence
+from math import prod
+
+from xlnet.calc.axes import flattened
+from xlnet.nn.trace import Step, Trace
+from xlnet.sheet import Sheet, decimals
+from xlnet.views.look import FORWARD, HUES, add_title, sentence
+
+_WIDEST = 3000  # cells of one observation
+_HEADING_ROW, _TOP = 2, 5
+_PIXELS = 40
+
+
+def cell_count(trace: Trace) -> int:
+    """For one observation."""
+    return sum(prod(axis.size for axis in step.axes) for step in trace.steps)
+
+
+def set_apart(beside: Sheet, traces: Sequence[Trace]) -> list[tuple[Step, ...]]:
+    """Of traces with the same steps. Returns the steps that are left for the table."""
+    alike = list(zip(*(trace.steps for trace in traces), strict=True))
+    maps = [steps for steps in alike if len(steps[0].axes) == 3]
+    if not maps or cell_count(traces[0]) <= _WIDEST:
+        return alike
+    book = beside.book
+    number = 1 + sum(sheet.name.startswith("Maps ") for sheet in book.sheets)
+    sheet = book.add_sheet(f"Maps {number}", FORWARD.dark)
+    add_title(sheet, sheet.name, f"The feature maps of {beside.name}, with a band for each row.")
+    height, left = max(steps[0].axes[1].size for steps in maps) + 1, 0
+    for steps in maps:
+        (channels, rows, columns), hue, top = steps[0].axes, HUES[steps[0].phase], _TOP
+        across, width = left + channels * (columns.size + 1) + columns, columns.size + 1
+        title = sentence(f"{steps[0].title}: {steps[0].layer.title}")
+        sheet.write(_HEADING_ROW, left, title, hue.heading, (1, channels.size * width - 1))
+        for step in steps:
+            bands = flattened([axis for axis in step.ref.axes if axis not in step.axes])
+            style = hue.cell.but(size=8, number=decimals(2))
+            sheet.place(step.ref, top + bands * height + rows, across, style)
+            book.spaced.add(step.ref.quantity)
+            top += (bands.highest + 1) * height
+        sheet.period = height if top > _TOP + height else 1
+        left += channels.size * width
+    sheet.widths |= dict.fromkeys(range(left), _PIXELS)
+    return [steps for steps in alike if len(steps[0].axes) != 3]
