@@ -35,7 +35,7 @@ def _middle(text: str, first: float, count: float) -> str | float:
     return text[int(first) - 1 : int(first + count) - 1] if first >= 1 else np.nan
 
 
-_decimals = np.frompyfunc(lambda value, digits: f"{value:,.{int(digits)}f}", 2, 1)
+_decimals = np.frompyfunc(lambda value, digits: f"{value:,.{int(np.nan_to_num(digits))}f}", 2, 1)
 
 ELEMENTWISE: dict[str, Callable[..., Any]] = {
     **ENTRY_FUNCTIONS,

@@ -90,7 +90,7 @@ def _add_shown_sizes(table: Table, standing: Standing) -> tuple[Ref, Ref]:
 def _add_loss(table: Table, study: Draft, run: Run, part: Part, iterations: Ref) -> tuple[Ref, Ref]:
     model, (points,) = study.model, iterations.axes
     affordable = _MOST_VALUES // (points.size * sum(run.network.sizes[1:]))
-    most = min(_MOST_MEASURED, max(_FEWEST_MEASURED, affordable))
+    most = min(_MOST_MEASURED, max(min(_FEWEST_MEASURED, 6 * affordable), affordable, 3))
     rows, gap = part.rows.thinned(f"measured {part.title} row", most)
     inputs, targets = (ref.at(part.rows, rows * gap) for ref in (part.inputs, part.targets))
     parameters = model.define("parameter", run.at(run.history, iterations))
