@@ -17,6 +17,7 @@ from xlnet.views.table import BODY, Table
 
 _MOST_TERMS = 8  # that a row of a table still writes one by one
 _MOST_RANGES = 3  # of SUMPRODUCTs that are still added up
+_HUGE = 200_000  # cells
 _SPARSEST = 32  # cells of a range for each of its terms
 
 
@@ -82,7 +83,7 @@ class _Rearranger:
         options = [
             [copy]
             for own, other in [(left, right), (right, left)]
-            for copy in self._copies(own, over, self._pattern(other, over))
+            for copy in self._copies(own, over, self._pattern(other, over), other)
         ]
         if term_count(over) <= self.most_terms:  # only a copy that is made once pays
             options = [[copy] for (copy,) in options if not copy.home]
@@ -97,7 +98,7 @@ class _Rearranger:
         place = self.book.locate(ref).substitute({a: 0 for a in ref.axes if a not in over})
         return Place("", place.row - place.row.lowest, place.column - place.column.lowest)
 
-    def _copies(self, ref: Ref, over: tuple[Axis, ...], pattern: Place) -> Iterator[_Copy]:
+    def _copies(self, ref: Ref, over: tuple[Axis, ...], pattern: Place, other: Ref | None = None) -> Iterator[_Copy]:
         """Ways to lay `ref` out in that pattern, the nearest to the original's first."""
         cells, terms = pattern.area.size, term_count(over)
         if not terms <= cells <= terms * (_SPARSEST if self.has_tiles else 1):
@@ -122,7 +123,9 @@ class _Rearranger:
                 top = self.book.block_of(ref).row.offset if kept else BODY
                 row = sum((axis * place.row.step(axis) for axis in kept), row + top)
                 yield _Copy(ref, row, column, place.sheet if kept else "")
-            if not kept or room % period == 0:
+            # A copy outside its own stripes costs the shared formulas, but may spare a huge one.
+            spares_much = other and prod(axis.size for axis in other.axes) > _HUGE
+            if not kept or (room % period == 0 and not spares_much):
                 return
             kept.pop()
 

@@ -22,7 +22,7 @@ def moves(study: Draft) -> Iterator[tuple[Expr, str]]:
     book, model = study.book, study.model
     named_singly = {ref.quantity for rule in model.equations.rules for ref in _single(rule.expr)}
     starts = {start.values.quantity for start in study.starts.values()}
-    sheet, left = book.add_sheet("Copies", DATA.dark), 0
+    sheet, left = book.add_sheet("Copies of inputs", DATA.dark), 0
     add_title(sheet, sheet.name, "Of yellow cells, one by one. They differ once a cell is moved.")
     for quantity in book.editable:
         ref = model.equations.whole(quantity)
