@@ -140,6 +140,18 @@ def test_training_goes_on_from_the_model(steps, dims, classes, tmp_path):
     assert built.scores["training_loss"] < recalculated(at_first)("training_loss")
 
 
+def test_wide_feature_maps_stand_in_tiles_and_verify(tmp_path, monkeypatch):
+    monkeypatch.setattr("xlnet.views.wide_maps._WIDEST", 10)
+    monkeypatch.setattr("xlnet.views.rearranging._HUGE", 10)
+    monkeypatch.setattr("xlnet.views.new_rows._MOST_FORMULAS", 10)
+    data = table(tmp_path / "t.csv", np.abs(8 * normal(9, 36)).round(), kind=np.arange(9) % 3)
+    options = {"data": data, "target": "kind", "iterations": 2, "batch_size": 2, "validation": 0.3}
+    _, built = build(tmp_path, CONVOLUTION, ["n", 1, 6, 6], **options)
+    assert "Maps 1" in WorkbookFile(built.path).sheet_names
+    assert lint(built.path) == []
+    assert_verifies(built.path)
+
+
 def test_amounts_are_scored_in_the_users_units(tmp_path):
     steps = [*HIDDEN, ("Gemm", normal(5, 1), normal(1)), ("Mul", 50.0), ("Add", 700.0)]
     outputs = run(chain(tmp_path / "m.onnx", ["n", 3], *steps), ROWS.astype("f"))[:, 0]

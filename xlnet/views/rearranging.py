@@ -98,7 +98,9 @@ class _Rearranger:
         place = self.book.locate(ref).substitute({a: 0 for a in ref.axes if a not in over})
         return Place("", place.row - place.row.lowest, place.column - place.column.lowest)
 
-    def _copies(self, ref: Ref, over: tuple[Axis, ...], pattern: Place, other: Ref | None = None) -> Iterator[_Copy]:
+    def _copies(
+        self, ref: Ref, over: tuple[Axis, ...], pattern: Place, other: Ref | None = None
+    ) -> Iterator[_Copy]:
         """Ways to lay `ref` out in that pattern, the nearest to the original's first."""
         cells, terms = pattern.area.size, term_count(over)
         if not terms <= cells <= terms * (_SPARSEST if self.has_tiles else 1):
