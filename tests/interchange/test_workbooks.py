@@ -82,6 +82,14 @@ def test_a_drawing_gives_the_models_outputs_and_a_wrong_cell_is_named(tmp_path):
     assert xlnet.verify(wrong).difference.cell == cell
 
 
+def test_a_drawing_is_read_in_libreoffice(tmp_path, office):
+    model, built = build(tmp_path, CONVOLUTION, ["n", 1, 6, 6])
+    image = np.abs(8 * normal(1, 1, 6, 6)).round()
+    with office.open(built.path) as book:
+        book.set("drawing", image[0, 0].tolist())
+        assert_close(np.array(book.get("model_outputs")), run(model, image.astype("f")))
+
+
 def test_pasted_rows_are_answered_unless_they_lack_an_input(tmp_path):
     model, built = build(tmp_path, LOGITS)
     get = recalculated(typed(built.path, "new_inputs", ROWS.ravel()[:8]))
@@ -146,7 +154,8 @@ def test_wide_feature_maps_stand_in_tiles_and_verify(tmp_path, monkeypatch):
     monkeypatch.setattr("xlnet.views.new_rows._MOST_FORMULAS", 10)
     data = table(tmp_path / "t.csv", np.abs(8 * normal(9, 36)).round(), kind=np.arange(9) % 3)
     options = {"data": data, "target": "kind", "iterations": 2, "batch_size": 2, "validation": 0.3}
-    _, built = build(tmp_path, CONVOLUTION, ["n", 1, 6, 6], **options)
+    steps = [*CONVOLUTION[:-1], ("MatMul", normal(12, 1))]
+    _, built = build(tmp_path, steps, ["n", 1, 6, 6], task="regression", **options)
     assert "Maps 1" in WorkbookFile(built.path).sheet_names
     assert lint(built.path) == []
     assert_verifies(built.path)
