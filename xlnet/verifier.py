@@ -29,6 +29,10 @@ _T = TypeVar("_T")
 _ENGINES = {"ironcalc": ironcalc_engine.recalculate, "libreoffice": libreoffice.recalculate}
 # The sheets' sigmoid stops at 1e-131 and the reference's goes on to 0. Larger factors show that.
 _MODERATE = 1e50
+_FALSE_ERROR = (
+    " The formulas are sound, so this is most likely LibreOffice's false Err:522, saved with the"
+    " file. Open it there, press Ctrl+Shift+F9, and save."
+)
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,8 @@ class Difference:
             "stored": f"has the stored value {found}, but should be {self.expected!r}",
             "typed": f"holds a typed {found}, where a formula belongs{gives}",
         }
-        return f"{self.cell} ({self.meaning}) {fault[self.fault]}."
+        is_saved_error = self.fault == "stored" and str(self.found).startswith(("#", "Err:"))
+        return f"{self.cell} ({self.meaning}) {fault[self.fault]}.{_FALSE_ERROR * is_saved_error}"
 
 
 @dataclass(frozen=True)

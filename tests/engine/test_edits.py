@@ -5,6 +5,7 @@ import pytest
 
 import xlnet
 from tests.specs import XOR
+from tests.tampering import change_cell
 from tests.workbooks import assert_verifies, build_spec, cells_of
 
 MOVED = "cells were moved"
@@ -64,3 +65,18 @@ def test_sorted_names_are_flagged_since_other_sheets_keep_theirs(office, tmp_pat
         assert "Sort by Row" in status(book)
         book.save(tmp_path / "sorted.xlsx")
     assert_verifies(tmp_path / "sorted.xlsx")
+
+
+def test_a_circular_reference_is_not_called_divergence(office, labelled):
+    """A true one stands in for LibreOffice's false one, which depends on its threads' timing."""
+    cell = cells_of(labelled, "parameter_history")[2, 0]
+    with office.open(labelled) as book:
+        book.set(cell, f"={cell}+1")
+        assert book.get("loss_history")[-1] == ["Err:522"]
+        assert status(book).startswith("Not calculated") and "Ctrl+Shift+F9" in status(book)
+
+
+def test_verify_names_the_way_out_of_a_saved_error(labelled, tmp_path):
+    cell, saved = cells_of(labelled, "loss_history")[2, 0], tmp_path / "saved.xlsx"
+    change_cell(labelled, saved, cell, lambda formula, _: (formula, "#VALUE!"))
+    assert "false Err:522" in str(xlnet.verify(saved).difference)

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from xlnet.calc import Axis, Expr, Pick, Ref
-from xlnet.calc.functions import either, if_error, largest, place_of_largest, where
+from xlnet.calc.functions import either, if_error, largest, place_of_largest, total, where
 from xlnet.views.curves import Curves
 from xlnet.views.draft import Draft
 from xlnet.views.standing import Standing
@@ -13,7 +13,7 @@ from xlnet.views.status.ledger import Ledger
 from xlnet.views.status.moves import moves
 from xlnet.views.status.neurons import with_idle_neurons
 from xlnet.views.status.signs import guess_losses, read_signs
-from xlnet.views.status.verdicts import Case, cases
+from xlnet.views.status.verdicts import MISCALCULATED, Case, cases
 
 
 class Verdict(NamedTuple):
@@ -41,6 +41,8 @@ class Status:
         ledger.place(run.ready, 0)
         signs = read_signs(ledger, standing, curves, guesses)
         words, warns = self.first_that_applies(list(cases(self.study, standing, signs)))
+        has_no_errors = if_error(1 + 0 * total(run.losses, run.iterations), 0)
+        words = where(either(has_no_errors, signs.has_overflowed), words, MISCALCULATED)
         return Verdict(signs.cost, *with_idle_neurons(ledger, standing, words, warns))
 
     def first_that_applies(self, verdicts: list[Case]) -> tuple[Expr, Expr]:

@@ -8,7 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from xlnet.calc import Expr, Pick, Ref
-from xlnet.calc.functions import floor, larger, ln, smaller, sqrt, total, where
+from xlnet.calc.functions import (
+    count_numbers,
+    either,
+    floor,
+    if_error,
+    larger,
+    ln,
+    smaller,
+    sqrt,
+    total,
+    where,
+)
 from xlnet.nn import scores
 from xlnet.spec import Spec
 from xlnet.study.observations import Part
@@ -19,6 +30,7 @@ from xlnet.views.standing import Standing
 from xlnet.views.status.ledger import Ledger
 
 _FIRST_STEPS = 8
+_HUGE = 1e5
 
 
 class Trend(NamedTuple):
@@ -45,6 +57,7 @@ class Penalty(NamedTuple):
 
 class Signs(NamedTuple):
     cost: Ref  # of the shown iteration's batch, as it is
+    has_overflowed: Ref  # 1 if that explains any error; it is never an error itself
     training: Expr
     held_out: Expr | None
     start: Expr  # or 1, if that is more
@@ -114,6 +127,7 @@ def read_signs(ledger: Ledger, standing: Standing, curves: Curves, guesses: list
     assert trend, "mini-batches are measured at checkpoints"
     return Signs(
         cost,
+        line("did the numbers overflow?", _has_overflowed(run), 0),
         shares[0],
         shares[1] if len(shares) > 1 else None,
         line("share at the start, at least 1", larger(first / unit, 1)),
@@ -123,6 +137,14 @@ def read_signs(ledger: Ledger, standing: Standing, curves: Curves, guesses: list
         lowest,
         _penalty(ledger, standing, unit),
     )
+
+
+def _has_overflowed(run: Run) -> Expr:
+    """Then the last loss before the errors is huge, unless the rate is."""
+    known = count_numbers(run.losses, run.iterations)
+    is_huge = if_error(where(Pick(run.losses, run.iterations, known - 1) > _HUGE, 1, 0), 0)
+    is_hopeless = either(known.equals(0), run.learning.settings["learning_rate"] > _HUGE)
+    return if_error(where(is_hopeless, 1, is_huge), 1)
 
 
 def _trend(

@@ -33,8 +33,14 @@ def at_any_rate(run: Run, has_diverged: Expr) -> Iterator[Case]:
     )
 
 
+MISCALCULATED = (
+    "Not calculated: Training has errors, yet nothing blew up. For LibreOffice's false Err:522, "
+    "press Ctrl+Shift+F9. If they stay, undo your last edit."
+)
+
+
 def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
-    """The first that holds is given, and one always does. An error anywhere means the first."""
+    """The first that holds is given, and one always does."""
     trend, settings = signs.trend, standing.run.learning.settings
     left = signs.held_out or signs.training
     the_loss = "the held-out loss" if signs.held_out else "the loss"
