@@ -33,6 +33,8 @@ HEADERLESS = {
     "row 1 twice": ("3,7.5,1\n" + NUMBERS, 5),
     "rising evenly": ("1,2,3\n2,1,5\n4,3,2\n1,4,4\n", 4),
     "a label that is alone": ("5.1,3.5,rose\n" + "4.9,3.1,iris\n6.2,2.9,lily\n" * 8, 17),
+    "a lone label first": ("rose,5.1,a\n" + "iris,3.1,a\nlily,2.9,b\n" * 8, 17),
+    "a year first": ("Ada,2019,a\nBo,2017,b\nCy,2021,a\n", 3),
     "only labels": ("a,x,no\nb,y,yes\na,y,no\nb,x,yes\n", 4),
     "dates and labels": ("2024-01-01,up,a\n2024-01-02,down,b\n2024-01-03,up,b\n", 3),
 }
@@ -48,7 +50,7 @@ def test_a_row_of_data_is_never_taken_for_names(tmp_path, kind):
     assert "no header" in table.notes[0]
 
 
-@pytest.mark.parametrize("names", ["0,1,2", "2021,2022,2023", "400,425,kind", "a,2,b"])
+@pytest.mark.parametrize("names", ["0,1,2", "2021,2022,2023", "400,425,kind", "a,2,b", "7,9,500"])
 def test_numbers_can_be_names(loaded, names):
     rows = "".join(f"{a},{b},{c}\n" for a, b, c in zip(*map(noise, [9] * 3, range(3)), strict=True))
     dataset = loaded(f"{names}\n{rows}", names.split(",")[-1])

@@ -8,6 +8,7 @@ from xlnet.data.grid import MARGIN, Grid
 from xlnet.data.spellings import is_date, is_number, number
 from xlnet.data.words import NO_NUMBER, Cell, key, name_words, text
 
+_COMPARED = 2000  # rows
 _RULE = re.compile(r"[-:=+ ]*")
 
 
@@ -93,11 +94,10 @@ def first_row(
         return best, True
     # A title in one cell spans a narrow table too, but names too few of its columns.
     wide = [at for at in candidates if at == last or not _is_title(rows[at], shape)] or [best]
-    if has_header is False or not _holds_names(rows, wide[0], shape, expected):
-        above = [at for at in wide if at <= best] or [wide[0]]
-        if has_header is False or not any(_holds_names(rows, at, shape, expected) for at in above):
-            return wide[0], False
-    return best, True
+    above = [at for at in wide if at <= best] or wide[:1]
+    if has_header is None and any(_holds_names(rows, at, shape, expected) for at in above):
+        return best, True
+    return wide[0], False
 
 
 def _is_title(row: list[Cell], shape: Shape) -> bool:
@@ -107,46 +107,48 @@ def _is_title(row: list[Cell], shape: Shape) -> bool:
 
 def _holds_names(rows: list[list[Cell]], at: int, shape: Shape, expected: Sequence[str]) -> bool:
     """Each column votes on whether the row's cell is like the cells below it."""
-    row, below = rows[at], [other for other in rows[at + 1 : at + 2000] if other != rows[at]]
-    like = unlike = 0
-    figures: list[float] = []
+    row, below = rows[at], [other for other in rows[at + 1 : at + _COMPARED] if other != rows[at]]
+    numbers = {str(column + 1) for column in range(len(row))}
+    if any(matches(row, name) for name in expected if text(name) not in numbers):
+        return True
+    like = unlike = lone = 0
+    figures: dict[float, list[float]] = {}  # each with the numbers below it
     for column in shape.filled:
-        cell = row[column]
-        cells = [other[column] for other in below]
+        cell, cells = row[column], [other[column] for other in below]
         if key(cell) in NO_NUMBER:
             continue
-        is_expected = not is_number(cell) and any(matches([cell], name) for name in expected)
-        if column in shape.numeric and not is_expected:
-            found = number(cell, "point") or number(cell, "comma")
-            figures += [found.value] if found else []
+        if column in shape.numeric:
+            if found := _amounts([cell]):
+                figures.setdefault(found[0], _amounts(cells[:MARGIN]))
             like, unlike = like + bool(found), unlike + (not found)
         elif sum(map(is_date, cells[:9])) * 2 > len(cells[:9]):
             like, unlike = like + is_date(cell), unlike + (not is_date(cell))
-        elif key(cell) in (labels := set(map(key, cells))):
+        elif key(cell) in (labels := set(map(key, set(cells)))):
             like += 1
-        elif is_expected:
-            return True
-        else:  # among a few labels that recur, one that never does is most likely their name
-            unlike += len(labels) * 5 <= len(cells) and not figures
-    return like <= unlike or _are_headings(figures, below, shape)
+        else:  # among a few labels that recur, one that never does may be their name
+            lone += len(labels) * 5 <= len(cells)
+    if not figures:
+        return like <= unlike + lone
+    return unlike >= min(like, 2) or (len(figures) == like and _are_headings(figures))
 
 
-def _are_headings(figures: list[float], below: list[list[Cell]], shape: Shape) -> bool:
+def _amounts(cells: list[Cell]) -> list[float]:
+    found = (number(cell, "point") or number(cell, "comma") for cell in cells)
+    return [each.value for each in found if each]
+
+
+def _are_headings(figures: dict[float, list[float]]) -> bool:
     """Whether numbers name the columns: years, pandas' 0, 1, 2, or steps on a scale."""
     steps = {after - before for before, after in pairwise(figures)}
-    if not steps or any(each % 1 for each in figures) or not (min(steps) > 0 or max(steps) < 0):
+    if any(each % 1 for each in figures) or len({step > 0 for step in steps}) > 1:
         return False
-    columns = [
-        [found.value for row in below if (found := number(row[at], "point"))]
-        for at in shape.numeric
-    ]
     # Data too may rise in even steps, but then it resembles the columns below it.
     odd = sum(
-        not values or any(each % 1 for each in values) or not _is_near(figure, values)
-        for figure, values in zip(figures, columns, strict=False)
+        bool(values) and (any(each % 1 for each in values) or not _is_near(figure, values))
+        for figure, values in figures.items()
     )
     are_years = all(1900 <= each <= 2100 for each in figures)
-    counts_columns = steps == {1} and figures[0] in (0, 1)
+    counts_columns = steps == {1} and min(figures) in (0, 1)
     is_scale = len(steps) == 1 and len(figures) >= (3 if counts_columns else 4)
     return (is_scale and len(figures) > 5) or ((are_years or is_scale) and odd * 2 > len(figures))
 

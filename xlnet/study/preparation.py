@@ -40,7 +40,9 @@ class Preparation:
         if fills or self.method == "standard":
             self.means = sample.means(model)
         if self.means and self.method == "standard":
-            self.deviations = sample.deviations(model, self.means, self.scaled)
+            # The 0/1 columns of a label with gaps hold "", which can't be squared.
+            wanted = [each or k not in sample.gappy for k, each in enumerate(self.scaled)]
+            self.deviations = sample.deviations(model, self.means, wanted)
             self._scale(*standard(self.means, self.deviations, is_shared))
 
     def measure_range(self, training: Ref) -> None:

@@ -1,6 +1,7 @@
-"""The Data sheet, which the user edits, and the workings that turn its labels into numbers."""
+"""The Data sheet, which the user edits, and the cells that turn its labels into numbers."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from xlnet.calc import Array, Axis, Expr, Ref
 from xlnet.calc.entries import is_filled, is_same_text, or_zero, with_nan
 from xlnet.calc.functions import total
 from xlnet.data import Column
+from xlnet.data.words import counted
 from xlnet.sheet import Accepts, Style
 from xlnet.spec.outputs import RANGES
 from xlnet.study.encoding import Entry
@@ -33,17 +35,24 @@ _NUMBER_OR_BLANK = Accepts("Type a number, or leave it empty.", may_be_blank=Tru
 _FIRST_SURE_DAY = 61  # applications disagree on the dates before March 1900
 
 
+class _Block(NamedTuple):
+    title: str
+    numbers: Ref
+    entries: Sequence[Entry]
+    names: list[str]
+    accepts: Accepts
+
+
 def add(study: Draft) -> Ref:
     """Returns the empty cells under the data, where nothing may be pasted."""
     book, data, dataset = study.book, study.data, study.dataset
     sheet = study.add_tab("Data", YELLOW, Chapter.DATA, "the observations, for you to change.")
     count = data.rows.size
-    style, explanation = (
-        EDITABLE,
-        (
-            f"Change any yellow cell, and everything retrains. The workbook uses exactly {count:,} "
-            "rows: for more or fewer, build another with xlnet build --data FILE --target COLUMN."
-        ),
+    style = EDITABLE
+    explanation = (
+        "Change any yellow cell, and everything retrains. The workbook uses exactly "
+        f"{counted(count, 'row')}: for more or fewer, build another with "
+        "xlnet build --data FILE --target COLUMN."
     )
     if data.inputs.quantity not in study.model.givens and not data.input_entries:
         style, sheet.tab_colour = PLAIN, DATA.dark
@@ -54,25 +63,16 @@ def add(study: Draft) -> Ref:
     table = Table(sheet, [BODY + data.rows])
     order = study.model.numbering(data.rows)
     table.add("Row", DATA, order, style=WHOLE, width=48)
+    any_input = _numbers(study, data.inputs)
     low, high, kind = RANGES[study.spec.network.output]
+    any_target = Accepts(f"Type {kind}.", max(low, ANY_NUMBER.low), min(high, ANY_NUMBER.high))
     blocks = [
-        (
-            "Inputs",
-            data.inputs,
-            data.input_entries,
-            dataset.input_names,
-            _numbers(study, data.inputs),
-        ),
-        (
-            "Targets",
-            data.targets,
-            data.target_entries,
-            dataset.target_names,
-            Accepts(f"Type {kind}.", max(low, ANY_NUMBER.low), min(high, ANY_NUMBER.high)),
-        ),
+        _Block("Inputs", data.inputs, data.input_entries, dataset.input_names, any_input),
+        _Block("Targets", data.targets, data.target_entries, dataset.target_names, any_target),
     ]
-    if encoded := [block for block in blocks if block[2]]:
-        _add_encoded(study, encoded)
+    beside = prepared.add(study)
+    if encoded := [block for block in blocks if block.entries]:
+        _add_encoded(beside or _own_table(study), encoded)
     for title, numbers, entries, names, accepts in blocks:
         if not entries:
             table.add(title, DATA, numbers, labels=names, style=style, accepts=accepts)
@@ -94,7 +94,6 @@ def add(study: Draft) -> Ref:
     sheet.frozen = (BODY, 1)
 
     book.names |= {"data_inputs": data.inputs, "data_targets": data.targets}
-    prepared.add(study)
     return below
 
 
@@ -152,22 +151,25 @@ def _has_known_labels(entry: Entry, labels: Ref, numbers: Ref) -> Expr:
     )
 
 
-def _add_encoded(
-    study: Draft, blocks: list[tuple[str, Ref, Sequence[Entry], list[str], Accepts]]
-) -> None:
-    sheet, rows = study.book.add_sheet("Data as numbers", DATA.dark), study.data.rows
-    add_title(sheet, sheet.name, "The rows of Data. A label is a 1 in its own column.")
-    table = Table(sheet, [BODY + rows])
+def _own_table(study: Draft) -> Table:
+    sheet = study.book.add_sheet("Data as numbers", DATA.dark)
+    add_title(sheet, sheet.name, "The rows of Data, in its order.")
+    return Table(sheet, [BODY + study.data.rows])
+
+
+def _add_encoded(table: Table, blocks: list[_Block]) -> None:
+    """The numbers behind the labels, and the lists that the drop-downs offer."""
     for title, numbers, entries, names, accepts in blocks:
         if row_numbers := entries[0].row_numbers:
             table.add("Row", DATA, row_numbers, style=WHOLE, width=48)
-        table.add(title, DATA, numbers, labels=names, style=PLAIN, accepts=accepts)
+        note = "a label is a 1 in its own column" if any(each.labels for each in entries) else ""
+        title += " as numbers"
+        table.add(title, DATA, numbers, note=note, labels=names, style=PLAIN, accepts=accepts)
     table.skip()
-    lists = [(e.column.name, e.labels) for block in blocks for e in block[2] if e.labels]
+    lists = [(e.column.name, e.labels) for block in blocks for e in block.entries if e.labels]
     for number, (name, labels) in enumerate(lists, 1):
-        study.book.names[f"choices_{number}"] = labels
-        listing = Table(sheet, [BODY + labels.axes[0]], table.next_column)
-        listing.add(
-            "Labels", DATA, labels, labels=[name], style=WORDS.but(number=AS_TYPED), width=130
-        )
+        table.sheet.book.names[f"choices_{number}"] = labels
+        listing = Table(table.sheet, [table.rows[0].offset + labels.axes[0]], table.next_column)
+        style = WORDS.but(number=AS_TYPED)
+        listing.add("Labels", DATA, labels, labels=[name], style=style, width=130)
         table.next_column += 1

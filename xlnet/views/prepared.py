@@ -8,7 +8,7 @@ from xlnet.sheet import Sheet, Style
 from xlnet.study.observations import Observations
 from xlnet.study.preparation import Preparation
 from xlnet.views.draft import Draft
-from xlnet.views.look import DATA, PLAIN, WHOLE, add_title
+from xlnet.views.look import DATA, PLAIN, QUIET, WHOLE, add_title
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
 
@@ -19,14 +19,15 @@ _SCALES = {
 }
 
 
-def add(study: Draft) -> None:
+def add(study: Draft) -> Table | None:
+    """Returns the table at its right that has the rows in the order of Data, if there is a sheet."""
     data, dataset = study.data, study.dataset
     for prefix, part in zip(("training", "validation"), data.parts, strict=False):
         study.book.names |= {f"{prefix}_inputs": part.inputs, f"{prefix}_targets": part.targets}
     of_inputs, of_targets = map(_statistics, (data.input_preparation, data.target_preparation))
     names = list(of_inputs | of_targets)
     if data.training.inputs == data.inputs and not names:
-        return
+        return None
     purpose = "the data after splitting, filling in and scaling."
     sheet = study.add_tab("Prepared", DATA.dark, Chapter.RESULTS, purpose, spare=True)
     held_out = " Held-out rows only measure the network." if data.held_out else ""
@@ -82,12 +83,15 @@ def add(study: Draft) -> None:
         for name, ref in statistics.items():
             assert columns is not None
             sheet.place(ref, BODY + names.index(name), columns, DATA.cell.but(fill=DATA.mid))
+    table.skip()
+    in_order = Table(sheet, [BODY + len(names) + data.rows], table.next_column)
+    if data.is_training or data.input_entries or data.target_entries:
+        sheet.write(1, table.next_column, "From here on, in the order of Data.", QUIET)
+        in_order.add("Row on Data", DATA, study.model.numbering(data.rows), style=WHOLE)
     if data.is_training:
-        table.skip()
-        marks = Table(sheet, [BODY + len(names) + data.rows], table.next_column)
-        marks.add("Row on Data", DATA, study.model.numbering(data.rows), style=WHOLE)
         note = "1: it counts in the mean"
-        marks.add("Training row?", DATA, data.is_training, note=note, style=WHOLE, width=100)
+        in_order.add("Training row?", DATA, data.is_training, note=note, style=WHOLE, width=100)
+    return in_order
 
 
 def _statistics(preparation: Preparation) -> dict[str, Ref]:
