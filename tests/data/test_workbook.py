@@ -249,3 +249,20 @@ def test_the_commands(command):
     assert (
         Path("p.csv").read_text().startswith("1,2,prediction,probability: 0,probability: 1\n3,4,")
     )
+
+
+@pytest.mark.parametrize("scale", ["standard", "minmax"])
+def test_an_image_keeps_its_blank_pixels_on_one_scale_and_predicts(tmp_path, scale):
+    draw = Random(3)
+    body = [[0, *(draw.randint(0, k) for k in range(1, 9)), n % 2] for n in range(30)]
+    (data := tmp_path / "t.csv").write_text(saved(header=[*"abcdefghi", "y"], rows=body))
+    layers = [{"kind": "conv", "filters": 2, "size": 2}]
+    settings = {"image": [3, 3], "layers": layers, "iterations": 2, "batch_size": 4, "scale": scale}
+    path = xlnet.build(None, tmp_path / "t.xlsx", data=data, target="y", **settings).path
+    get = stored(path)
+    pixels = get("training_inputs")
+    assert pixels.shape == (24, 9) and (pixels[:, 0] == pixels.min()).all()
+    assert (pixels.std() if scale == "standard" else np.ptp(pixels)) == pytest.approx(1)
+    shares = xlnet.predict(path, data).columns["probability: 1"]
+    assert all(np.isclose(shares, each).any() for each in get("predictions"))
+    assert_verifies(path)

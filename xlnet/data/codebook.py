@@ -74,10 +74,8 @@ class Codebook(Struct, frozen=True):
     task: Task
     header: tuple[str, ...] = ()  # every column of the user's file, in its order
     is_numbered: bool = False  # the file had no header
-    is_image: bool = False  # the inputs are pixels, which share one scale
-    vocabulary: Vocabulary | None = (
-        None  # for text: `inputs` are the positions, `targets` the tokens
-    )
+    shares_scale: bool = False  # pixels, or one series: all inputs share one scale
+    vocabulary: Vocabulary | None = None  # then `inputs` are positions, and `targets` tokens
 
     @property
     def input_names(self) -> list[str]:

@@ -47,7 +47,7 @@ def load(
             columns = tuple(replace(each, is_flag=False) for each in dataset.input_columns)
             codebook = replace(dataset.codebook, inputs=columns)
             return replace(dataset, codebook=codebook, dates=None, originals=None)
-        return _as_images(dataset, data)
+        return dataset
     if data.inputs is None or data.targets is None:
         raise InputError("[data] needs either inputs and targets, or a file and its target.")
     inputs = _typed(data.inputs, data.input_names, "input", "x")
@@ -58,16 +58,7 @@ def load(
             f"{len(data.targets):,}. Give each observation one row in both."
         )
     task, targets = roles.decide_task(targets, data.task, guess=False)
-    dataset = Dataset(encoded(inputs), encoded(targets), _codebook(inputs, targets, task))
-    return _as_images(dataset, data)
-
-
-def _as_images(dataset: Dataset, data: Data) -> Dataset:
-    return (
-        replace(dataset, codebook=replace(dataset.codebook, is_image=True))
-        if data.image
-        else dataset
-    )
+    return Dataset(encoded(inputs), encoded(targets), _codebook(data, inputs, targets, task))
 
 
 def _typed(rows: Matrix, names: tuple[str, ...] | None, role: str, letter: str) -> list[Values]:
@@ -96,12 +87,16 @@ def _typed(rows: Matrix, names: tuple[str, ...] | None, role: str, letter: str) 
 
 
 def _codebook(
-    inputs: list[Values], targets: list[Values], task: Task, table: Table | None = None
+    data: Data, inputs: list[Values], targets: list[Values], task: Task, table: Table | None = None
 ) -> Codebook:
-    columns = tuple(each.column for each in inputs), tuple(each.column for each in targets)
-    if table is None:
-        return Codebook(*columns, task)
-    return Codebook(*columns, task, table.header, table.is_numbered)
+    return Codebook(
+        tuple(each.column for each in inputs),
+        tuple(each.column for each in targets),
+        task,
+        table.header if table else (),
+        bool(table and table.is_numbered),
+        bool(data.image) or data.steps == len(inputs),
+    )
 
 
 def _from_file(data: Data, path: Path, known: Codebook | None, is_format_1: bool) -> Dataset:
@@ -160,7 +155,7 @@ def _from_file(data: Data, path: Path, known: Codebook | None, is_format_1: bool
     return Dataset(
         encoded(inputs),
         encoded(targets),
-        _codebook(inputs, targets, task, table),
+        _codebook(data, inputs, targets, task, table),
         tuple(notes),
         date_order(reader, target_at, keep),
         originals([*inputs, *targets]),

@@ -127,7 +127,7 @@ def _far_values(trained: Trained, table: Table, inputs: list[Values]) -> Iterato
         return
     training, first = trained.parts[0].inputs, 0
     for values in inputs:
-        seen = training if trained.codebook.is_image else training[:, first]
+        seen = training if trained.codebook.shares_scale else training[:, first]
         first += len(values.column.headers)
         low, high = seen.min(), seen.max()
         margin = max(FAR * (high - low), 1e-9 * abs(high))

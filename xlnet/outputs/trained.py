@@ -15,8 +15,8 @@ from xlnet.checking.preparing import reference_preparation
 from xlnet.checking.reading import Built
 from xlnet.data import Codebook
 from xlnet.nn.claims import Claims, Pass
+from xlnet.formats.codebook_1 import codebook_of
 from xlnet.outputs.cells import known_values
-from xlnet.outputs.codebook_1 import codebook_of
 from xlnet.spec import Spec
 
 _CHECKPOINTS = 21  # as on the Dashboard
@@ -187,5 +187,7 @@ def from_workbook(path: str | PathLike[str]) -> Trained:
     built = Built(path)
     manifest = built.manifest
     values = Solution(manifest.equations, known_values(built))
-    codebook = manifest.codebook or codebook_of(manifest, values)
+    codebook = manifest.codebook or codebook_of(
+        manifest.equations, manifest.editable, manifest.names, values
+    )
     return Trained(manifest.spec, manifest.claims, manifest.names, values, codebook)

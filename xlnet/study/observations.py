@@ -158,7 +158,7 @@ class Observations:
             sample,
             codebook.scaled_inputs,
             fills,
-            codebook.is_image,
+            codebook.shares_scale,
             fixed[0] if fixed else None,
         )
         looked_up = [self._rows(self.inputs, order) for order in self.orders.values()]

@@ -20,7 +20,7 @@ _SCALES = {
 
 
 def add(study: Draft) -> Table | None:
-    """Returns the table at its right that has the rows in the order of Data, if there is a sheet."""
+    """Returns its table with the rows in the order of Data, unless no sheet is needed."""
     data, dataset = study.data, study.dataset
     for prefix, part in zip(("training", "validation"), data.parts, strict=False):
         study.book.names |= {f"{prefix}_inputs": part.inputs, f"{prefix}_targets": part.targets}
@@ -42,7 +42,7 @@ def add(study: Draft) -> Table | None:
         title: str, refs: list[Ref | None], labels: list[str], **look: Any
     ) -> Index | None:
         """Unless its cells stand elsewhere."""
-        if not refs[0] or refs[0].quantity in study.book.places:
+        if not refs[0] or refs[0] in (data.inputs, data.targets):
             return None
         return table.add(title, DATA, *filter(None, refs), labels=labels, **look)
 
@@ -102,7 +102,7 @@ def _statistics(preparation: Preparation) -> dict[str, Ref]:
 
 def _note(preparation: Preparation) -> str:
     note = f"(value − centre) / spread;  {_SCALES[preparation.method]}"
-    note += ", over all pixels" * preparation.is_shared
+    note += ", over all columns" * preparation.is_shared
     note += ".  A missing number takes the mean" * bool(preparation.sample.gappy)
     return note + ".  0/1 columns stay as they are" * (not all(preparation.scaled))
 

@@ -11,6 +11,7 @@ from xlnet.sheet import MAX_COLUMNS, Accepts, Sheet, Style
 from xlnet.views.look import (
     COLUMN_PIXELS,
     HUES,
+    TEXT,
     Hue,
     sentence,
     text_pixels,
@@ -86,7 +87,7 @@ class Table:
             groups = [(dict.fromkeys(axes, 0), list(names))]
         for position, names in groups:
             heading, line = (each(position) if callable(each) else each for each in (title, note))
-            self.head(heading, line, names, hue, width)
+            self.head(heading, line, names, hue, width, style or hue.cell)
             self.sheet.dividers.update((ref.quantity, self.next_column) for ref in refs)
             self.groups.append((self.next_column, len(names), hue, is_grouped))
             self.next_column += len(names)
@@ -130,7 +131,12 @@ class Table:
     def row_of(self, ref: Ref) -> Index:
         return next(row for row in self.rows if set(row.axes) <= set(ref.axes))
 
-    def head(self, title: str, note: str, labels: list[str], hue: Hue, width: float) -> None:
+    def head(
+        self, title: str, note: str, labels: list[str], hue: Hue, width: float, cell: Style = TEXT
+    ) -> None:
+        above = (
+            hue.label.but(align="left", indent=cell.indent) if cell.align == "left" else hue.label
+        )
         sheet, left, count = self.sheet, self.next_column, len(labels)
         longest_word = max(f"{title} {note} .".split(), key=len)
         needed = max(text_pixels(title) / 1.5, text_pixels(note) / 2.2, text_pixels(longest_word))
@@ -141,7 +147,7 @@ class Table:
             self._make_room(row, text, width * count)
         for column, label in enumerate(labels, left):
             is_number = label.isdecimal() and self.across is not None
-            sheet.write(self.top + 2, column, int(label) if is_number else label or None, hue.label)
+            sheet.write(self.top + 2, column, int(label) if is_number else label or None, above)
             own = max(width, min(text_pixels(label) + 4, 160), sheet.widths.get(column, 0))
             sheet.widths[column] = round(own)
             self._make_room(self.top + 2, label, own)

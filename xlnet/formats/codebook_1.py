@@ -1,19 +1,23 @@
 """A workbook of format 1 has no codebook, but its form for one observation tells the same."""
 
-from xlnet.calc import Values
+from collections.abc import Mapping
+
+from xlnet.calc import Equations, Ref, Values
 from xlnet.data import Codebook, Column
 from xlnet.data.codebook import Task
-from xlnet.manifest import Manifest
+from xlnet.sheet import Accepts
 
 _FIELD = "your own "
 
 
-def codebook_of(manifest: Manifest, values: Values) -> Codebook:
-    equations, inputs = manifest.equations, []
-    for quantity, accepts in sorted(manifest.editable.items()):
+def codebook_of(
+    equations: Equations, editable: Mapping[int, Accepts], named: Mapping[str, Ref], values: Values
+) -> Codebook:
+    inputs = []
+    for quantity, accepts in sorted(editable.items()):
         meaning = equations.quantities[quantity].meaning
         if meaning.startswith(_FIELD):
-            labels = values[manifest.names[accepts.options].quantity] if accepts.options else ()
+            labels = values[named[accepts.options].quantity] if accepts.options else ()
             inputs.append(Column(meaning.removeprefix(_FIELD), tuple(labels)))
     names, classes = equations.labels["output"], equations.labels.get("class", ())
     targets = tuple(map(Column, names))
