@@ -72,6 +72,8 @@ def provide(example, built_lesson):
             for row in [["area", "price"], *([40 + k, 900 + 31 * k + k % 7] for k in range(40))]:
                 book.active.append(row)
             book.save(path)
+        elif name == "for-sale.csv":
+            path.write_text("street,area\nElm Row,55\nMill Lane,71\n", "utf-8")
         elif name == "edited.xlsx":
             edited(built_lesson("one-step"), path, learning_rate=0.2)
         elif name in ("output/regressor.xlsx", "output/xor.xlsx"):

@@ -169,6 +169,13 @@ def test_a_copy_of_the_target_is_no_input(loaded, copy, y):
     assert len(loaded(table, features=("x", "copy")).input_columns) == 2
 
 
+@pytest.mark.parametrize(("name", "is_kept"), [("sno", False), ("day", True)])
+def test_a_row_number_is_no_input_whatever_its_name(loaded, name, is_kept):
+    others = {letter: noise(60, seed) for seed, letter in enumerate("abc")}
+    dataset = loaded(columns(**{name: range(1, 61)}, **others, y=["u"] * 30 + ["v"] * 30))
+    assert (name in dataset.input_names) == is_kept
+
+
 def test_a_good_predictor_is_no_copy(loaded):
     close = [a + b / 50 for a, b in zip(Y, noise(40), strict=True)]
     assert loaded(columns(x=noise(40), close=close, y=Y)).input_names == ["x", "close"]

@@ -21,7 +21,7 @@ def predict(
 
     \b
     Example:
-      xlnet predict output/penguins.xlsx --data new.csv -o predicted.csv
+      xlnet predict output/penguins.xlsx --data penguins.csv -o predicted.csv
     """
     from xlnet.data.words import counted
 

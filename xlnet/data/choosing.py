@@ -9,6 +9,7 @@ from xlnet.data import roles
 from xlnet.data.columns import Reader
 from xlnet.data.grid import MAX_CELLS
 from xlnet.data.leaks import copies
+from xlnet.data.table import Table
 from xlnet.data.values import Values
 from xlnet.data.words import listed, quoted
 from xlnet.errors import InputError
@@ -27,6 +28,8 @@ def choose_inputs(
     source = reader.table.source
     inputs, left_out = _useful(reader, features, target_at, rows)
     if features is None:
+        if len(inputs) > 3 and roles.is_row_number(inputs[0], reader.table.header):
+            left_out.append((quoted(inputs.pop(0).name), "it numbers the rows"))
         leaks = [each for each in inputs if any(copies(each, target) for target in targets)]
         # A straight line through one column, such as °F from °C, is a lesson and not a leak.
         if len(inputs) > 1 or any(each.labels for each in targets):
@@ -60,21 +63,26 @@ def complete_rows(
     return tuple(each.name for each in inputs), complete if complete.any() else rows
 
 
+def candidates(table: Table, features: tuple[str, ...] | None, target_at: list[int]) -> list[int]:
+    """The columns that the user named, or else all but the targets."""
+    if features is None:
+        return [at for at in range(len(table.header)) if at not in target_at]
+    places = list(dict.fromkeys(table.find(name, "--features") for name in features))
+    if both := set(places) & set(target_at):
+        name = quoted(table.header[min(both)])
+        raise InputError(f"{name} is the target. Take it out of --features.")
+    return places
+
+
 def _useful(
     reader: Reader, features: tuple[str, ...] | None, target_at: list[int], rows: NDArray[np.bool_]
 ) -> tuple[list[Values], list[tuple[str, str]]]:
     """With the name of each other column, and the reason."""
     table = reader.table
-    if features is None:
-        places = [at for at in range(len(table.header)) if at not in target_at]
-    else:
-        places = list(dict.fromkeys(table.find(name, "--features") for name in features))
     inputs, left_out = [], []
     uses = Counter(table.header)
-    for at in places:
+    for at in candidates(table, features, target_at):
         name = table.header[at]
-        if at in target_at:
-            raise InputError(f"{quoted(name)} is the target. Take it out of --features.")
         if not name:
             left_out.append((f"column {at + 1}", "no name, like an index or a remark"))
             continue

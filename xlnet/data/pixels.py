@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlnet.data import roles
+from xlnet.data.choosing import candidates
 from xlnet.data.columns import Reader
 from xlnet.data.values import Values
 from xlnet.data.words import listed, quoted
@@ -18,13 +19,7 @@ def choose_pixels(
 ) -> tuple[list[Values], list[str]]:
     """All other columns, those that never change too; but names and ids, if they are too many."""
     table, notes = reader.table, []
-    places = [at for at in range(len(table.header)) if at not in target_at]
-    if data.features is not None:
-        places = list(dict.fromkeys(table.find(name, "--features") for name in data.features))
-    if both := set(places) & set(target_at):
-        raise InputError(
-            f"{quoted(table.header[min(both)])} is the target. Take it out of --features."
-        )
+    places = candidates(table, data.features, target_at)
     if data.features is None and (surplus := _surplus(data, len(places))):
         extra = [at for at in places if _is_extra(reader, at, rows)]
         if len(extra) == surplus:

@@ -27,6 +27,7 @@ _NUMBERED = one_of(
 )
 _SERIAL = one_of("s|sr|sl|lfd")  # as in "S. No."
 _FREE_TEXT = one_of("name|names|surname|firstname|lastname|comment|comments|notes|remarks")
+_TIME = one_of("t|time|second|minute|hour|day|week|month|quarter|year|period|step|age")
 _CLASS = one_of(
     "class|label|category|type|kind|species|variety|cultivar|group|cluster|digit|code|id|genre"
     "|diagnosis|origin|region|segment|klasse|classe|clase"
@@ -92,6 +93,13 @@ def _is_numbering(values: Values) -> bool:
 def counts_rows(values: Values) -> bool:
     steps = np.diff(values.numbers)
     return values.is_whole and len(steps) > 8 and values.numbers[0] in (0, 1) and all(steps == 1)
+
+
+def is_row_number(values: Values, header: Sequence[str]) -> bool:
+    """In a table sorted by its target, such a column would give the answers away."""
+    is_first = values.name == next(name for name in header if name)
+    is_time = not _TIME.isdisjoint(word.removesuffix("s") for word in name_words(values.name))
+    return is_first and not is_time and len(values.numbers) >= 50 and counts_rows(values)
 
 
 def decide_task(targets: list[Values], wanted: str, guess: bool) -> tuple[Task, list[Values]]:

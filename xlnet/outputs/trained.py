@@ -14,8 +14,8 @@ from xlnet.checking.by_reference import reference_net
 from xlnet.checking.preparing import reference_preparation
 from xlnet.checking.reading import Built
 from xlnet.data import Codebook
-from xlnet.nn.claims import Claims, Pass
 from xlnet.formats.codebook_1 import codebook_of
+from xlnet.nn.claims import Claims, Pass
 from xlnet.outputs.cells import known_values
 from xlnet.spec import Spec
 

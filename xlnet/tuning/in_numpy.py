@@ -68,7 +68,7 @@ def preparations(
 ) -> tuple[reference.Preparation, reference.Preparation]:
     scale, codebook = spec.data.scale, training.codebook
     inputs = reference.preparation(
-        training.inputs, scale, codebook.scaled_inputs, codebook.is_image
+        training.inputs, scale, codebook.scaled_inputs, codebook.shares_scale
     )
     are_amounts = training.task == "regression" and spec.network.output == "linear"
     targets = reference.preparation(training.targets, scale, are_amounts)
