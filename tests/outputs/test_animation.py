@@ -8,7 +8,7 @@ from tests.specs import XOR, random_spec, write_spec
 from tests.workbooks import build_spec, recalculated
 from xlnet.outputs import lettering
 from xlnet.outputs.animation import frame_iterations
-from xlnet.outputs.trained import from_workbook
+from xlnet.reopened.trained import from_workbook
 
 
 def frames(animation):

@@ -15,7 +15,7 @@ from xlnet.errors import InputError
 from xlnet.outputs.drawing import WHITE, Box, Layer, Mark, Plot, Scale, lay, write
 from xlnet.outputs.fits import Painter, fit_painter, shades, thinned
 from xlnet.outputs.lettering import legible
-from xlnet.outputs.trained import Trained, from_workbook
+from xlnet.reopened.trained import Trained, from_workbook
 from xlnet.problem import resolve
 from xlnet.seals import BLANK_SEAL, check_output, write_sealed
 from xlnet.views.compose import compose

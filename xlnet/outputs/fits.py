@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFilter
 from xlnet.calc import Array
 from xlnet.outputs.drawing import TEXT_SIZE, WHITE, Box, Layer, Mark, Plot, Scale, lay, write
 from xlnet.outputs.lettering import legible
-from xlnet.outputs.trained import Rows, Trained
+from xlnet.reopened.trained import Rows, Trained
 from xlnet.views.charts import MARKERS
 from xlnet.views.look import BLUE, DATA, DIVERGING, GREY, INK, LINE_COLOURS, ORANGE, RED, tint
 

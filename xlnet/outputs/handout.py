@@ -18,7 +18,7 @@ import numpy as np
 
 from xlnet.checking.reading import Built
 from xlnet.errors import InputError
-from xlnet.outputs.cells import shown_cells
+from xlnet.reopened.cells import shown_cells
 from xlnet.seals import BLANK_SEAL, check_output, write_sealed
 from xlnet.sheet import cell_name
 from xlnet.xlsx import libreoffice, package

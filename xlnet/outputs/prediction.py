@@ -20,7 +20,7 @@ from xlnet.data.words import listed, quoted, text
 from xlnet.data.writing import csv_bytes, inert
 from xlnet.errors import InputError
 from xlnet.files import check_destination, whole_file
-from xlnet.outputs.trained import Trained, from_workbook
+from xlnet.reopened.trained import Trained, from_workbook
 from xlnet.spec.parsing import to_spec
 
 _ROWS_AT_A_TIME = 2000  # a convolution's values for all rows at once would fill the memory

@@ -12,7 +12,7 @@ from xlnet.calc.axes import merged
 from xlnet.errors import InputError
 from xlnet.interchange import weight_writing
 from xlnet.interchange.model import Model, Scaling, require, unscaled
-from xlnet.outputs.trained import Trained, from_workbook
+from xlnet.reopened.trained import Trained, from_workbook
 from xlnet.seals import BLANK_SEAL, check_output, write_sealed
 
 _WRITERS = {

@@ -16,7 +16,7 @@ from xlnet.checking.reading import Built
 from xlnet.data import Codebook
 from xlnet.formats.codebook_1 import codebook_of
 from xlnet.nn.claims import Claims, Pass
-from xlnet.outputs.cells import known_values
+from xlnet.reopened.cells import known_values
 from xlnet.spec import Spec
 
 _CHECKPOINTS = 21  # as on the Dashboard
