@@ -142,7 +142,7 @@ def _of_text(
 
 
 def _keys(settings: Settings) -> set[str]:
-    return {*settings.get("network", ()), *settings.get("training", ())}
+    return {key for name in ("network", "training", "workbook") for key in settings.get(name, ())}
 
 
 def _read(path: Path, encoding: object) -> tuple[Settings, tuple[str, ...]]:

@@ -26,9 +26,9 @@ class Factors(NamedTuple):
 
 
 def filled(spec: Spec, given: Collection[str], **values: object) -> Spec:
-    """With these keys of [network] and [training], but for those that are `given`."""
+    """With these keys of any section but [data], except for those that are `given`."""
     sections = {}
-    for name in "network", "training":
+    for name in "network", "training", "workbook":
         section = getattr(spec, name)
         keys = (values.keys() - given) & set(section.__struct_fields__)
         sections[name] = replace(section, **{key: values[key] for key in keys})
@@ -37,7 +37,7 @@ def filled(spec: Spec, given: Collection[str], **values: object) -> Spec:
 
 class Choices:
     def __init__(self, spec: Spec, given: Collection[str], rows: Dataset) -> None:
-        """`given` has the keys of [network] and [training] that the user has set."""
+        """`given` has the keys that the user has set."""
         self.given = frozenset(given)
         self.rows, self.inputs = rows.inputs.shape
         # ReLU learns the most in a short run, but between a few points its lines overshoot.

@@ -35,15 +35,22 @@ AFTER_PRETRAINING = Size(120_000, 16, 16), Size(60_000, 8, 16), Size(240_000, 32
 def sized(choices: Choices, size: Size, dataset: Dataset, most: int = MOST_ITERATIONS) -> Spec:
     """With as many iterations as the formulas allow. `dataset` has the training rows."""
 
+    # Blocks take more bytes, but need no turned copy of a wide batch, and few columns.
+    is_in_blocks = size.formulas == MOST_FORMULAS and choices.inputs > _MOST_TERMS
+
+    def shaped(shape: tuple[int, int]) -> Spec:
+        spec = choices.shaped(*shape)
+        return choices.filled(spec, layout="blocks") if is_in_blocks else spec
+
     def formulas(shape: tuple[int, int]) -> int:
-        return per_iteration(choices.shaped(*shape), dataset)
+        return per_iteration(shaped(shape), dataset)
 
     # Many classes need a wider layer, and a batch that has each of them now and then.
     outputs = dataset.targets.shape[1]
     shape = size.width * min(max(outputs + 2, 8), 12) // 8, max(size.batch, min(2 * outputs, 64))
     while (
         formulas(shape) * FEW_ITERATIONS > MOST_FORMULAS
-        or _columns(choices.shaped(*shape), dataset) > MAX_COLUMNS - _MARGIN
+        or _columns(shaped(shape), dataset) > MAX_COLUMNS - _MARGIN
     ):
         width, batch = shape
         narrower = max(width * 3 // 4, min(width, _LEAST_WIDTH)), batch
@@ -53,7 +60,7 @@ def sized(choices: Choices, size: Size, dataset: Dataset, most: int = MOST_ITERA
         shape = smaller
     affordable = min(size.formulas // formulas(shape) - 1, most)
     iterations = affordable // 10 * 10 if affordable > 100 else affordable
-    return choices.lasting(choices.shaped(*shape), max(iterations, _LEAST_ITERATIONS))
+    return choices.lasting(shaped(shape), max(iterations, _LEAST_ITERATIONS))
 
 
 def is_wide(choices: Choices, dataset: Dataset) -> bool:

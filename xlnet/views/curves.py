@@ -41,7 +41,8 @@ def add(study: Draft, standing: Standing) -> Curves:
         f"Checkpoints: {run.name}" if run.name else "Checkpoints",
         "The Dashboard's slower curves are worked out at these iterations only.",
     )
-    intervals = min(last, _INTERVALS // 2 if run.network.has_tiles else _INTERVALS)
+    is_costly = run.network.has_tiles or study.spec.data.file is not None
+    intervals = min(last, _INTERVALS // 2 if is_costly else _INTERVALS)
     points = Axis("checkpoint", intervals + 1)
     numbers = [round(k * last / intervals) for k in range(points.size)]
     iterations = model.given("iteration of the checkpoint", numbers, points)
