@@ -18,8 +18,8 @@ from xlnet.files import check_destination, whole_file
 from xlnet.problem import resolve
 from xlnet.seals import is_untouched
 from xlnet.sheet.runs import formula_count
+from xlnet.shrinking import composed
 from xlnet.study.problem import Problem
-from xlnet.views.compose import compose
 from xlnet.views.draft import Draft
 from xlnet.xlsx.write import write
 
@@ -71,7 +71,6 @@ def build(
     check_path()
     study = _composed(problem)
     book = study.book
-    limits.check_book(book)
     values = trained(study)
     warnings = tuple(limits.size_warnings(book))
     manifest.embed(book, study.spec, study.claims, study.codebook)
@@ -112,11 +111,12 @@ def _imported(
 
 def _composed(problem: "Problem | Imported") -> "Draft | ModelDraft":
     if isinstance(problem, Problem):
-        limits.check_network(problem.spec, problem.dataset)
-        return compose(problem)
+        return composed(problem)
     from xlnet.views.model import compose_model
 
-    return compose_model(problem)
+    study = compose_model(problem)
+    limits.check_book(study.book)
+    return study
 
 
 def trained(study: "Draft | ModelDraft") -> Values:

@@ -42,7 +42,7 @@ class Earlier(NamedTuple):
             own["network"] = {k: v for k, v in own["network"].items() if k not in dropped}
         if self.workbook and not given["data"].keys() & _OF_THE_ROWS:
             spec = self.workbook.spec
-            own["data"] = own["data"] | {"file": spec.data.file}
+            own["data"] = own["data"] | {"file": spec.data.file, "validation": spec.data.validation}
             if spec.data.file is None:  # a table's settings are tried out anew
                 own["training"] = msgspec.to_builtins(spec.training)
         return layered(own, given)
@@ -52,7 +52,9 @@ class Earlier(NamedTuple):
         workbook, names = self.workbook, self.weights.names
         if workbook and not has_rows:
             inputs, targets = (workbook.named(f"data_{role}") for role in ("inputs", "targets"))
-            dataset = Dataset(np.where(np.isinf(inputs), np.nan, inputs), targets, workbook.codebook)
+            dataset = Dataset(
+                np.where(np.isinf(inputs), np.nan, inputs), targets, workbook.codebook
+            )
         else:
             dataset = load(spec.data, folder, workbook.codebook if workbook else None)
         own = dataset.input_names, dataset.target_names
@@ -145,7 +147,7 @@ def _settings(spec: Spec) -> Settings:
     layers = ("hidden", "activation") if spec.network.layers is None else ("layers",)
     wanted = {
         "network": (*layers, "output", "output_bias"),
-        "data": ("image", "steps", "scale", "validation"),
+        "data": ("image", "steps", "scale"),
         "training": ("loss",),
     }
     return {

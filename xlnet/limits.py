@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from math import prod
 
 from xlnet.data import Dataset
-from xlnet.errors import InputError
+from xlnet.errors import TooLarge
 from xlnet.sheet import MAX_COLUMNS, MAX_ROWS, Book
+from xlnet.sheet.area import NARROWER, too_wide
 from xlnet.sheet.runs import formula_count
 from xlnet.spec import Spec
 from xlnet.tuning.in_numpy import network_of
@@ -14,42 +15,39 @@ MAX_FORMULAS = 20_000_000
 MAX_LAYERS = 30
 SLOW_FORMULAS = 1_500_000
 GOOGLE_CELLS = 10_000_000
+SHORTER = "Lower --iterations."
 
 
 def check_network(spec: Spec, dataset: Dataset) -> None:
-    hidden = spec.network.hidden_layers
-    if len(hidden) > MAX_LAYERS:
-        raise InputError(
-            f"{len(hidden):,} hidden layers are over the limit of {MAX_LAYERS}. Lower --hidden."
-        )
+    depth = len(spec.network.hidden_layers)
+    if depth > MAX_LAYERS:
+        fact = f"{depth:,} hidden layers are over the limit of {MAX_LAYERS}."
+        raise TooLarge(fact, "Take some away.")
     count = network_of(spec, dataset).parameters.size
     if 2 * count > MAX_COLUMNS:
-        raise InputError(
+        raise TooLarge(
             f"The network is too large for a sheet: its {count:,} parameters and their gradients "
-            f"need more than the {MAX_COLUMNS:,} columns there are. Lower --hidden, or choose "
-            "fewer --features."
+            f"need more than the {MAX_COLUMNS:,} columns there are.",
+            NARROWER,
         )
 
 
 def check_book(book: Book) -> None:
     formulas = formula_count(book.model.equations)
     if formulas > MAX_FORMULAS:
-        on_training = formula_count(book.model.equations, _on(book, "Training"))
-        advice = (
-            "--iterations or --batch-size" if 2 * on_training > formulas else "the number of rows"
-        )
-        raise InputError(
-            f"The workbook would have {formulas:,} formulas, and the limit is {MAX_FORMULAS:,}. "
-            f"Lower {advice}, or --hidden."
-        )
+        others = formulas - formula_count(book.model.equations, _on(book, "Training"))
+        fact = f"The workbook would have {formulas:,} formulas, and the limit is {MAX_FORMULAS:,}."
+        if others < 0.8 * MAX_FORMULAS:
+            raise TooLarge(fact, SHORTER, (formulas - others) / (MAX_FORMULAS - others))
+        share = max(1, int(90 * MAX_FORMULAS / formulas))
+        raise TooLarge(fact, f"Keep at most {share}% of the rows.", formulas / MAX_FORMULAS)
     for sheet in book.sheets:
         rows, columns = sheet.used
-        if rows > MAX_ROWS or columns > MAX_COLUMNS:
-            raise InputError(
-                f"The sheet {sheet.name} would need {rows:,} rows and {columns:,} columns, and a "
-                f"sheet has {MAX_ROWS:,} and {MAX_COLUMNS:,}. Lower "
-                + ("--iterations or --batch-size." if rows > MAX_ROWS else "--hidden.")
-            )
+        if rows > MAX_ROWS:
+            fact = f"The sheet {sheet.name} would need {rows:,} rows, and a sheet has {MAX_ROWS:,}."
+            raise TooLarge(fact, SHORTER, rows / MAX_ROWS)
+        if columns > MAX_COLUMNS:
+            raise too_wide(sheet.name)
 
 
 def size_warnings(book: Book) -> Iterator[str]:

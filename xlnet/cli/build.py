@@ -78,6 +78,7 @@ def _batch(context: click.Context, option: click.Parameter, text: str | None) ->
 @choice("--activation", "NAME", "Such as tanh or relu; or one for each layer.", _one_or_each)
 @click.option("--iterations", type=int, help="The number of updates.")
 @click.option("--pretrain", type=int, metavar="N", help="Updates to run before the sheet's.")
+@click.option("--start-from", type=PATH, help="A workbook or a weight file to train further.")
 @click.option("--learning-rate", type=float, help="The size of each update.")
 @click.option("--decay", type=int, metavar="N", help="The iteration by which the rate falls to 0.")
 @choice("--optimizer", "sgd|momentum|rmsprop|adam", "The rule for updates.")

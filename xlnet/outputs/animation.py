@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from xlnet import builder, limits
+from xlnet import builder
 from xlnet.calc import Array
 from xlnet.calc.stacking import Solution
 from xlnet.errors import InputError
 from xlnet.outputs.drawing import WHITE, Box, Layer, Mark, Plot, Scale, lay, write
 from xlnet.outputs.fits import Painter, fit_painter, shades, thinned
 from xlnet.outputs.lettering import legible
-from xlnet.reopened.trained import Trained, from_workbook
 from xlnet.problem import resolve
+from xlnet.reopened.trained import Trained, from_workbook
 from xlnet.seals import BLANK_SEAL, check_output, write_sealed
-from xlnet.views.compose import compose
+from xlnet.shrinking import composed
 from xlnet.views.look import BLUE, DATA, INK, LINE_COLOURS, ORANGE, tint
 
 _SIZE = (1200, 600)
@@ -95,9 +95,7 @@ def _load(source: str | PathLike[str], output: Path | None, force: bool) -> tupl
     problem = resolve(source, {})
     path = output or builder.OUTPUT_FOLDER / f"{problem.name}.gif"
     check_output(path, [".gif"], force, problem.sources)
-    limits.check_network(problem.spec, problem.dataset)
-    study = compose(problem)
-    limits.check_book(study.book)
+    study = composed(problem)
     values = Solution(study.model.equations, builder.trained(study))
     return Trained(study.spec, study.claims, study.book.names, values, study.dataset.codebook), path
 

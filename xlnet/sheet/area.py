@@ -8,9 +8,16 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from xlnet.calc import Axis, Equations, Index, IndexLike, Ref
+from xlnet.errors import TooLarge
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
+NARROWER = "Make the layers smaller, or choose fewer --features."
+
+
+def too_wide(sheet: str) -> TooLarge:
+    fact = f"The sheet {sheet} would need more than the {MAX_COLUMNS:,} columns that a sheet has."
+    return TooLarge(fact, NARROWER)
 
 
 @cache

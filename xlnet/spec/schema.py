@@ -82,6 +82,7 @@ class Network(Section, frozen=True):
     output_bias: bool = True
     seed: Seed = 1
     start_range: Amount | None = None
+    start_from: str | None = None
     weights: tuple[Matrix, ...] | None = None
     biases: Matrix | None = None
 

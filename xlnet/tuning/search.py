@@ -26,6 +26,7 @@ _RATES_TO_GO_ON = (0.03, 0.1, 0.3, 1)
 _NEARBY = (1, 1), (0.5, 1), (2, 1), (1, 1 / 3), (1, 3)
 _MOST_WORK = 4_000_000  # of one trial, in formulas; a longer run is tried in short
 _SHORTEST_TRIAL = 5
+_UNTRIED = -1e9
 _PRETRAINING_BATCH = 64
 _AFTER_PRETRAINING = 40  # iterations
 _OWN_TO_PRETRAINING = {"learning_rate", "decay", "batch_size"}
@@ -52,7 +53,8 @@ def chosen(
     search = _Search(choices, Trials(dataset, rows, 4, start), _PRICE)
 
     def attempt(size: Size) -> float:
-        return search.attempt(size, sizes.sized(choices, size, dataset))
+        sized = sizes.sized(choices, size, dataset)
+        return search.attempt(size, sized, sizes.fits(sized, dataset))
 
     is_wide = sizes.is_wide(choices, dataset)
     usual = attempt(sizes.LARGE[1] if is_wide else sizes.USUAL)
@@ -91,7 +93,8 @@ def chosen_with_pretraining(
     for size in sizes.AFTER_PRETRAINING:
         sheets[size] = sizes.sized(in_sheet, size, dataset, _AFTER_PRETRAINING)
         width = max(sheets[size].network.hidden, default=0)
-        search.attempt(size, choices.lasting(choices.shaped(width, _PRETRAINING_BATCH), 0))
+        early = choices.lasting(choices.shaped(width, _PRETRAINING_BATCH), 0)
+        search.attempt(size, early, sizes.fits(sheets[size], dataset))
     best = search.best
     training = best.spec.training
     keys = set(Pretraining.__struct_fields__) & set(training.__struct_fields__)
@@ -106,21 +109,23 @@ class _Search:
         # A gain on few rows is more likely to be luck.
         self.price = price * max(1, sqrt(200 / trials.judged_rows))
         self.results: list[_Result] = []
+        self.untried: list[_Result] = []
         self.tried: dict[Spec, float] = {}
 
     @property
     def best(self) -> _Result:
         """Of equals, the first."""
-        return max(self.results, key=lambda each: each.merit)
+        return max(self.results or self.untried, key=lambda each: each.merit)
 
-    def attempt(self, size: Size, spec: Spec) -> float:
+    def attempt(self, size: Size, spec: Spec, fits: bool) -> float:
         """Tries rates and penalties on one size of network, and gives the best merit."""
         choices, dataset = self.choices, self.trials.dataset
         iterations = spec.training.iterations
         short = min(_MOST_WORK // sizes.per_iteration(spec, dataset), sizes.MOST_ITERATIONS)
-        if short < _SHORTEST_TRIAL:
-            self.results.append(_Result(-1e9, size, Factors(), choices.paced(spec, Factors())))
-            return -1e9
+        if short < _SHORTEST_TRIAL or not fits:
+            merit = _UNTRIED * (1 if fits else 2)
+            self.untried.append(_Result(merit, size, Factors(), choices.paced(spec, Factors())))
+            return merit
         trial = _shortened(spec, short)
         candidates: dict[Spec, Factors] = {}
         for factors in self._factors():

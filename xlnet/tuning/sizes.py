@@ -14,6 +14,7 @@ MOST_ITERATIONS = 400
 FEW_ITERATIONS = 30  # rather than have fewer, the batch and the layer shrink
 _LEAST_ITERATIONS = 10
 _LEAST_BATCH, _LEAST_WIDTH = 4, 2
+_ALL = 2**31
 _MARGIN = 100  # columns between the groups
 _MOST_TERMS = 8
 
@@ -27,7 +28,10 @@ class Size(NamedTuple):
 SMALL = Size(90_000, 6, 24)
 USUAL = Size(180_000, 8, 32)
 LARGE = Size(MOST_FORMULAS, 12, 48), Size(MOST_FORMULAS, 8, 48), Size(MOST_FORMULAS, 16, 32)
-FOR_WIDE_TABLES = Size(MOST_FORMULAS, 4, 32), Size(MOST_FORMULAS, 0, 32)
+# A batch of all the rows is not copied for each iteration, which pays if they are wide.
+FOR_WIDE_TABLES = tuple(
+    Size(MOST_FORMULAS, width, batch) for batch in (32, _ALL) for width in (4, 0)
+)
 # Pretraining costs no formulas, so the network may be wider.
 AFTER_PRETRAINING = Size(120_000, 16, 16), Size(60_000, 8, 16), Size(240_000, 32, 16)
 
@@ -36,11 +40,13 @@ def sized(choices: Choices, size: Size, dataset: Dataset, most: int = MOST_ITERA
     """With as many iterations as the formulas allow. `dataset` has the training rows."""
 
     # Blocks take more bytes, but need no turned copy of a wide batch, and few columns.
-    is_in_blocks = size.formulas == MOST_FORMULAS and choices.inputs > _MOST_TERMS
+    is_wide = choices.inputs > _MOST_TERMS and size.batch != _ALL
+    is_in_blocks = is_wide and size.formulas == MOST_FORMULAS
 
     def shaped(shape: tuple[int, int]) -> Spec:
         spec = choices.shaped(*shape)
-        return choices.filled(spec, layout="blocks") if is_in_blocks else spec
+        needs_blocks = size.batch != _ALL and not fits(spec, dataset)
+        return choices.filled(spec, layout="blocks") if is_in_blocks or needs_blocks else spec
 
     def formulas(shape: tuple[int, int]) -> int:
         return per_iteration(shaped(shape), dataset)
@@ -48,10 +54,9 @@ def sized(choices: Choices, size: Size, dataset: Dataset, most: int = MOST_ITERA
     # Many classes need a wider layer, and a batch that has each of them now and then.
     outputs = dataset.targets.shape[1]
     shape = size.width * min(max(outputs + 2, 8), 12) // 8, max(size.batch, min(2 * outputs, 64))
-    while (
-        formulas(shape) * FEW_ITERATIONS > MOST_FORMULAS
-        or _columns(shaped(shape), dataset) > MAX_COLUMNS - _MARGIN
-    ):
+    while formulas(shape) * FEW_ITERATIONS > MOST_FORMULAS or not fits(shaped(shape), dataset):
+        if size.batch == _ALL:
+            break
         width, batch = shape
         narrower = max(width * 3 // 4, min(width, _LEAST_WIDTH)), batch
         shorter = width, max(min(batch, choices.rows) * 3 // 4, _LEAST_BATCH)
@@ -75,9 +80,14 @@ def per_iteration(spec: Spec, dataset: Dataset) -> int:
     return batch * of_observation + of_update
 
 
-def _columns(spec: Spec, dataset: Dataset) -> int:
+def fits(spec: Spec, dataset: Dataset) -> bool:
+    """Whether a sheet has the columns."""
     batch, of_observation, of_update = _cells(spec, dataset)
-    return (batch if spec.workbook.layout == "rows" else 1) * of_observation + of_update
+    if spec.workbook.layout == "rows":
+        return batch * of_observation + of_update < MAX_COLUMNS - _MARGIN
+    # In a block, the gradient stands under the parameters.
+    kinds = 2 + len(STATE_NAMES[spec.training.optimizer])
+    return of_observation + of_update // kinds * max(kinds - 1, 2) < MAX_COLUMNS - _MARGIN
 
 
 def _cells(spec: Spec, dataset: Dataset) -> tuple[int, int, int]:

@@ -5,9 +5,9 @@ from math import prod
 
 from xlnet.calc import Axis, Index, IndexLike, Ref, as_index
 from xlnet.calc.printing import Notation, positions
-from xlnet.errors import InputError
 from xlnet.nn.trace import Step, Trace
 from xlnet.sheet import MAX_COLUMNS, Accepts, Sheet, Style
+from xlnet.sheet.area import too_wide
 from xlnet.views.look import (
     COLUMN_PIXELS,
     HUES,
@@ -67,11 +67,7 @@ class Table:
         axes.sort(key=lambda axis: axis == self.across)
         count = prod(axis.size for axis in axes)
         if self.next_column + count > MAX_COLUMNS:
-            raise InputError(
-                f"The sheet {self.sheet.name} would need more than the {MAX_COLUMNS:,} columns "
-                "that a sheet has. Lower --batch-size or --hidden, or choose --derivatives summed "
-                "or --layout blocks."
-            )
+            raise too_wide(self.sheet.name)
         columns = as_index(self.next_column)
         for k, axis in enumerate(axes):
             columns += axis * prod(later.size for later in axes[k + 1 :])

@@ -1,0 +1,105 @@
+"""Lays a problem out within the limits, or refuses it with options that are known to fit."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from msgspec.structs import asdict, replace
+
+from xlnet import limits
+from xlnet.errors import InputError, TooLarge
+from xlnet.spec import Spec
+from xlnet.study.problem import Problem
+from xlnet.tuning.in_numpy import network_of
+from xlnet.views.compose import compose
+from xlnet.views.draft import Draft
+
+_Options = dict[str, Any]
+_BATCH = 32
+_FEW_ITERATIONS = 20
+_ROOM = 0.8  # of a limit, since a table's other settings are tried out anew
+_MOST_PARAMETERS = 4000  # that a block holds beside Adam's state
+
+
+def composed(problem: Problem) -> Draft:
+    try:
+        return _checked(problem)
+    except TooLarge as error:
+        raise InputError(f"{error.fact} {_advice(problem, error)}") from None
+
+
+def _checked(problem: Problem) -> Draft:
+    for spec in problem.spec.variants.values():
+        limits.check_network(spec, problem.dataset)
+    study = compose(problem)
+    limits.check_book(study.book)
+    return study
+
+
+def _advice(problem: Problem, first: TooLarge) -> str:
+    """Changes one option after another, until the workbook fits."""
+    options: _Options = {}
+    error, varied = first, {k for run in problem.spec.runs for k, v in asdict(run).items() if v}
+    while True:
+        remedies = _remedies(replace(problem, spec=_changed(problem.spec, options)), error)
+        if not (remedy := next((each for each in remedies if not each.keys() & varied), None)):
+            return f"{error.advice} Also set {_typed(options)}." if options else error.advice
+        options |= remedy
+        try:
+            _checked(replace(problem, spec=_changed(problem.spec, options)))
+        except TooLarge as another:
+            error = another
+        else:
+            return f"It fits with {_typed(options)}."
+
+
+def _remedies(problem: Problem, error: TooLarge) -> Iterator[_Options]:
+    """Those that cost the training least come first."""
+    spec, network = problem.spec, network_of(_shallow(problem.spec), problem.dataset)
+    training, hidden = spec.training, spec.network.hidden
+    can_narrow = spec.network.layers is None and not spec.network.start_from
+    if can_narrow and len(hidden) > limits.MAX_LAYERS and isinstance(spec.network.activation, str):
+        yield {"hidden": hidden[:3]}
+    share = _MOST_PARAMETERS / network.parameters.size
+    narrower = tuple(max(1, int(size * min(share, 0.5))) for size in hidden)
+    if len(hidden) > 1:  # the parameters between two layers grow with both
+        narrower = tuple(max(1, int(size * min(share**0.5, 0.5))) for size in hidden)
+    narrowed = [{"hidden": narrower}] if can_narrow and narrower != hidden else []
+    if share < 0.5:
+        yield from narrowed
+        return
+    if spec.workbook.derivatives == "each":
+        yield {"derivatives": "summed"}
+    if error.excess == 1 and spec.workbook.layout == "rows" and not network.has_tiles:
+        yield {"layout": "blocks"}
+    if error.excess > 1:
+        batch = len(problem.split.training) if training.batch_size == "all" else training.batch_size
+        iterations = int(float(f"{training.iterations * _ROOM / error.excess:.2g}"))
+        if batch > _BATCH and iterations < 5 * _FEW_ITERATIONS:
+            yield {"batch_size": _BATCH}
+        if iterations >= _FEW_ITERATIONS and error.advice == limits.SHORTER:
+            yield {"iterations": iterations}
+    yield from narrowed
+
+
+def _shallow(spec: Spec) -> Spec:
+    return _changed(spec, {"hidden": spec.network.hidden[: limits.MAX_LAYERS]})
+
+
+def _changed(spec: Spec, options: Mapping[str, Any]) -> Spec:
+    if options.get("hidden", spec.network.hidden) != spec.network.hidden:
+        options = {**options, "weights": None, "biases": None}
+        if spec.playground:
+            spec = replace(spec, playground=replace(spec.playground, active=None, recipes=()))
+    sections = {}
+    for name in "network", "training", "workbook":
+        section = getattr(spec, name)
+        own = {key: value for key, value in options.items() if key in section.__struct_fields__}
+        sections[name] = replace(section, **own)
+    return replace(spec, **sections)
+
+
+def _typed(options: _Options) -> str:
+    def shown(value: object) -> str:
+        return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
+
+    return " ".join(f"--{key.replace('_', '-')} {shown(value)}" for key, value in options.items())
