@@ -13,6 +13,7 @@ from xlnet.calc import solve, view
 from xlnet.checking.reading import Built
 from xlnet.problem import resolve
 from xlnet.sheet import cell_name
+from xlnet.sheet.runs import formula_count
 from xlnet.views.compose import compose
 from xlnet.xlsx import ironcalc_engine
 from xlnet.xlsx.read import WorkbookFile
@@ -90,6 +91,11 @@ def reference_run(path, get, **changes):
     sizes = (inputs.shape[1], *spec.network.hidden, targets.shape[1])
     net = reference.dense_net(sizes, spec.network.activations, training)
     return net, *flat_training(net, np.ravel(get("initial_parameters")), inputs, targets)
+
+
+def formulas_on_training(book):
+    there = {each for each, place in book.places.items() if place.sheet == "Training"}
+    return formula_count(book.model.equations, there)
 
 
 def flat_training(net, start, inputs, targets):

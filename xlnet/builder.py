@@ -64,6 +64,8 @@ def build(
     """
     settings |= {"file": None if data is None else str(data), "target": target}
     settings["text"] = None if text is None else str(text)
+    if isinstance(start_from := settings.get("start_from"), PathLike):
+        settings["start_from"] = str(start_from)
     overrides = {key: value for key, value in settings.items() if value is not None}
     problem = resolve(source, overrides) if model is None else _imported(source, model, overrides)
     path = OUTPUT_FOLDER / f"{problem.name}.xlsx" if output is None else Path(output)

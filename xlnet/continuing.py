@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from xlnet.calc.entries import with_nan
 from xlnet.data import Dataset, Split, load, split
 from xlnet.data.dataset import FixedScaling
 from xlnet.data.words import counted, listed, quoted
@@ -27,6 +28,7 @@ class Earlier(NamedTuple):
     path: Path
     weights: Weights
     workbook: Trained | None = None
+    gives_rows: bool = False  # the user has named no data, so the workbook's is taken
 
     @property
     def origin(self) -> str:
@@ -40,21 +42,19 @@ class Earlier(NamedTuple):
             has_depth = isinstance(own["network"].get("activation"), str)
             dropped = {*_OF_THE_LAYERS} - ({"activation"} if has_depth else set())
             own["network"] = {k: v for k, v in own["network"].items() if k not in dropped}
-        if self.workbook and not given["data"].keys() & _OF_THE_ROWS:
+        if self.workbook and self.gives_rows:
             spec = self.workbook.spec
             own["data"] = own["data"] | {"file": spec.data.file, "validation": spec.data.validation}
             if spec.data.file is None:  # a table's settings are tried out anew
                 own["training"] = msgspec.to_builtins(spec.training)
         return layered(own, given)
 
-    def dataset(self, spec: Spec, folder: Path, has_rows: bool) -> Dataset:
+    def dataset(self, spec: Spec, folder: Path) -> Dataset:
         """Labels, fills and scaling stay the earlier ones, or the weights would mean nothing."""
         workbook, names = self.workbook, self.weights.names
-        if workbook and not has_rows:
+        if workbook and self.gives_rows:
             inputs, targets = (workbook.named(f"data_{role}") for role in ("inputs", "targets"))
-            dataset = Dataset(
-                np.where(np.isinf(inputs), np.nan, inputs), targets, workbook.codebook
-            )
+            dataset = Dataset(with_nan(inputs), targets, workbook.codebook)
         else:
             dataset = load(spec.data, folder, workbook.codebook if workbook else None)
         own = dataset.input_names, dataset.target_names
@@ -65,16 +65,17 @@ class Earlier(NamedTuple):
                     f"{_listed(wanted)}, but the data gives {_listed(found)}. "
                     + ("" if workbook else "Start from the workbook, which finds them by name.")
                 )
-        if self.weights.scalings and (wanted := self.weights.settings["data"].get("scale")):
-            if spec.data.scale != wanted:
-                raise InputError(f'{self.path.name} was trained with scale = "{wanted}". Keep it.')
+        if workbook and spec.data.scale != (scale := workbook.spec.data.scale):
+            raise InputError(f"{self.path.name} was trained with --scale {scale}. Keep that.")
         return replace(dataset, fixed_scalings=self.weights.scalings)
 
     def split(self, spec: Spec, dataset: Dataset) -> Split:
         """Rows keep their side: one that trained the network would flatter the held-out score."""
         share, seed = spec.data.validation, spec.network.seed
         if not self.workbook:
-            return split(dataset, share, seed, spec.data.file is not None)
+            parts = split(dataset, share, seed, spec.data.file is not None)
+            note = f"Any held-out rows that {self.path.name} was trained on flatter the score."
+            return replace(parts, notes=(*parts.notes, note)) if share else parts
         keys = _keys(prepared(spec, dataset, dataset))
         trained_on, held_out = (
             np.array([key in known for key in keys])
@@ -94,10 +95,11 @@ class Earlier(NamedTuple):
         parameters, shapes = self.weights.parameters, net_of(spec, dataset).shapes
         source = self.path.name
         if missing := [name for name in shapes if name not in parameters]:
+            found = listed(list(parameters), 12) or "no parameters"
             raise InputError(
-                f"{source} has no {listed(missing)}. It has {listed(list(parameters), 12) or 'none'}"
-                f", and the network needs {listed(list(shapes), 12)}. Layers are numbered from 0, "
-                "and an activation is no layer."
+                f"{source} has no {listed(missing)}. It has {found}, and the network needs "
+                f"{listed(list(shapes), 12)}. Layers are numbered from 0, and an activation is "
+                "no layer."
             )
         for name, shape in shapes.items():
             if parameters[name].shape != shape:
@@ -118,8 +120,11 @@ class Earlier(NamedTuple):
         return set(_keys(Rows(*(self.workbook.named(f"{part}_{role}") for role in Rows._fields))))
 
 
-def read_earlier(path: Path) -> Earlier:
+def read_earlier(path: Path, given: Settings) -> Earlier:
+    has_rows = bool(given["data"].keys() & _OF_THE_ROWS)
     if path.suffix.lower() in SUFFIXES:
+        if not has_rows:
+            raise InputError(f"{path.name} holds no rows to train on. Add --data, or name a spec.")
         return Earlier(path, read_weights(path))
     if path.suffix.lower() != ".xlsx":
         hint = " For an ONNX model, use --model." if path.suffix.lower() == ".onnx" else ""
@@ -133,12 +138,19 @@ def read_earlier(path: Path) -> Earlier:
         raise InputError(
             f"The training in {path.name} has diverged by the shown iteration. Show an earlier one."
         )
+    if vocabulary := workbook.codebook.vocabulary:
+        if not has_rows:
+            raise InputError(f"{path.name} holds only a sample of its lines. Add --text FILE.")
+        of_text = {"data": {"vocabulary": vocabulary.tokens[:-1]}}
+        return Earlier(
+            path, Weights(parameters, layered(_settings(workbook.spec), of_text)), workbook
+        )
     inputs, targets = (
         FixedScaling(*workbook.preparation(f"training_{role}")) for role in Rows._fields
     )
     names = workbook.codebook.input_names, workbook.codebook.target_names
     weights = Weights(parameters, _settings(workbook.spec), (inputs, targets), names)
-    return Earlier(path, weights, workbook)
+    return Earlier(path, weights, workbook, not has_rows)
 
 
 def _settings(spec: Spec) -> Settings:
@@ -146,8 +158,8 @@ def _settings(spec: Spec) -> Settings:
     first = msgspec.to_builtins(next(iter(spec.variants.values())))
     layers = ("hidden", "activation") if spec.network.layers is None else ("layers",)
     wanted = {
-        "network": (*layers, "output", "output_bias"),
-        "data": ("image", "steps", "scale"),
+        "network": (*layers, "output", "output_bias", "seed"),
+        "data": ("tokens", "context") if spec.data.is_text else ("image", "steps", "scale"),
         "training": ("loss",),
     }
     return {

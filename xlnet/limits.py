@@ -35,11 +35,13 @@ def check_network(spec: Spec, dataset: Dataset) -> None:
 def check_book(book: Book) -> None:
     formulas = formula_count(book.model.equations)
     if formulas > MAX_FORMULAS:
-        others = formulas - formula_count(book.model.equations, _on(book, "Training"))
+        quantities = enumerate(book.model.equations.quantities)
+        once = {k for k, each in quantities if all(a.name != "iteration" for a in each.axes)}
+        others = formula_count(book.model.equations, once)
         fact = f"The workbook would have {formulas:,} formulas, and the limit is {MAX_FORMULAS:,}."
         if others < 0.8 * MAX_FORMULAS:
             raise TooLarge(fact, SHORTER, (formulas - others) / (MAX_FORMULAS - others))
-        share = max(1, int(90 * MAX_FORMULAS / formulas))
+        share = max(1, int(80 * MAX_FORMULAS / formulas))
         raise TooLarge(fact, f"Keep at most {share}% of the rows.", formulas / MAX_FORMULAS)
     for sheet in book.sheets:
         rows, columns = sheet.used
@@ -57,7 +59,3 @@ def size_warnings(book: Book) -> Iterator[str]:
     # Google Sheets counts empty cells too.
     if sum(prod(sheet.used) for sheet in book.sheets) > GOOGLE_CELLS:
         yield f"It is too large for Google Sheets, which takes {GOOGLE_CELLS:,} cells."
-
-
-def _on(book: Book, prefix: str) -> set[int]:
-    return {quantity for quantity, place in book.places.items() if place.sheet.startswith(prefix)}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from math import prod
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
@@ -18,115 +19,145 @@ from xlnet.data.synthetic import playground_rows
 from xlnet.data.words import counted
 from xlnet.errors import InputError
 from xlnet.formats import defaults_1
-from xlnet.lessons import FOLDER, spec_path
-from xlnet.spec import Spec, Training
+from xlnet.request import Request, read_request
+from xlnet.spec import Spec
 from xlnet.spec.outputs import RANGES
-from xlnet.spec.overrides import by_section
-from xlnet.spec.parsing import Settings, layered, parse_toml, to_spec
-from xlnet.spec.rewording import LAYOUT_KEYS, reworded
+from xlnet.spec.parsing import Settings, layered, to_spec
 from xlnet.spec.sense import check_playground, check_sense, check_text
 from xlnet.study.problem import Problem
-from xlnet.text import legible, read_text
+from xlnet.text import legible
 from xlnet.tuning.beforehand import Beforehand
+from xlnet.tuning.choices import filled
 from xlnet.tuning.language import Language
 
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"}
+if TYPE_CHECKING:
+    from xlnet.continuing import Earlier
 
 
 def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object]) -> Problem:
     """`source` is a lesson or a spec file. `overrides` has keys of any section, such as "file"."""
-    changes = by_section(overrides)
-    path = None if source is None else spec_path(source)
-    has_own_data = "file" in overrides or "text" in overrides
-    if path is None and not has_own_data:
-        raise InputError(
-            "Name a lesson or a spec file, or give a table with --data FILE --target COLUMN, or "
-            "a list with --text FILE. 'xlnet list' shows the lessons."
-        )
-    origin = path.name if path else "The options"
-    written, spec_notes = _read(path, overrides.get("encoding")) if path else ({}, ())
-    if path:
-        to_spec(layered({"data": {}}, written), origin)
-    given, notes = _overridden(written, changes, path.stem if path else "")
-    origin = "The options" if changes else origin
-    spec = to_spec(given, origin)
+    request, earlier = read_request(source, overrides), None
+    if request.start_from:
+        from xlnet.continuing import read_earlier
 
-    folder = path.parent if path and not has_own_data else Path()
-    check_keys(spec.data)
-    if spec.data.is_text:
-        problem = _of_text(spec, given, path, folder, overrides.get("pretrain") != 0)
-        return replace(problem, spec_notes=tuple(map(legible, spec_notes)))
-    is_format_1 = spec.format == 1 and "file" not in overrides
-    if spec.playground:
-        check_playground(spec, spec.playground, given["data"])
-        dataset, parts = playground_rows(spec.playground.points, spec.data.validation)
+        earlier = read_earlier(request.start_from, request.given)
+        request = request._replace(given=earlier.under(request.given))
+    check_keys(request.spec.data)
+    if request.spec.data.is_text:
+        problem = _of_text(request, earlier, overrides.get("pretrain") != 0)
     else:
-        dataset, parts = load(spec.data, folder, is_format_1=is_format_1), None
+        problem = _of_numbers(request, earlier)
+    spec, name, sources = problem.spec, problem.name, problem.sources
+    if earlier:
+        spec = replace(spec, network=replace(spec.network, start_from=legible(earlier.path.name)))
+        # By default the new workbook would take the earlier one's place.
+        name += "-continued" if name == earlier.path.stem else ""
+        sources += (earlier.path,)
+    return replace(
+        problem,
+        name=name,
+        spec=spec,
+        notes=tuple(map(legible, problem.notes)),
+        sources=(*filter(None, [request.path]), *sources),
+        spec_notes=request.spec_notes,
+        starts={
+            replace(k, start_from=spec.network.start_from): v for k, v in problem.starts.items()
+        },
+        start_origin=legible(problem.start_origin),
+    )
+
+
+def _of_numbers(request: Request, earlier: "Earlier | None") -> Problem:
+    spec, folder, parts = request.spec, request.folder, None
+    if spec.playground:
+        check_playground(spec, spec.playground, request.given["data"])
+        dataset, parts = playground_rows(spec.playground.points, spec.data.validation)
+    elif earlier:
+        dataset = earlier.dataset(spec, folder)
+    else:
+        dataset = load(spec.data, folder, is_format_1=request.is_format_1)
     table = folder / spec.data.file if spec.data.file else None
-    name = (path or table or Path()).stem
-    defaults = layered({"title": legible(name)}, defaults_for(dataset, spec, given))
-    if table and spec.data.image and dataset.inputs.shape[1] == prod(spec.data.image):
-        defaults = layered(defaults, image_defaults(dataset, spec, given))
-    settled = layered(defaults, given)
-    spec = to_spec(settled, origin)
-    if table and is_format_1:
-        shape = *dataset.inputs.shape, dataset.targets.shape[1]
-        spec = defaults_1.with_defaults(spec, _keys(given), *shape)
-    elif table and "hidden" not in _keys(settled) and not isinstance(spec.network.activation, str):
-        hidden = spec.network.hidden * len(spec.network.activation)
-        spec = replace(spec, network=replace(spec.network, hidden=hidden))
+    name = (request.path or table or request.start_from or Path()).stem
+    spec, settled = _with_plain_defaults(request, dataset, legible(name))
     check_sense(spec, dataset.inputs.shape[1], dataset.targets.shape[1])
     _check_targets(spec, dataset)
     _check_row_names(spec.data.row_names, len(dataset.inputs))
-
-    parts = parts or split(dataset, spec.data.validation, spec.network.seed, table is not None)
-    if table or spec.pretraining:
+    if spec.pretraining:
         limits.check_network(spec, dataset)
+
+    if earlier:
+        parts = earlier.split(spec, dataset)
+    parts = parts or split(dataset, spec.data.validation, spec.network.seed, table is not None)
     beforehand = Beforehand(spec, dataset, parts, folder)
-    if table and not is_format_1:
-        beforehand.choose(_keys(settled), None)
-    starts, start_origin = beforehand.pretrain(None) if spec.pretraining else ({}, "")
+    if earlier:
+        beforehand.start_from(earlier.start(spec, dataset), earlier.origin)
+    if table and not request.is_format_1:
+        beforehand.choose(_keys(request.given), settled)
+    if spec.pretraining:
+        beforehand.pretrain()
     spec = beforehand.spec
-    notes += filter(None, [*beforehand.notes, start_origin])
     if table and all(each.training.batch_size == "all" for each in spec.variants.values()):
         parts = replace(parts, training=np.sort(parts.training))
-
-    # The workbook holds the numbers, and has no use for a path on this machine.
-    data = replace(
-        spec.data, inputs=None, targets=None, encoding=None, file=table and legible(table.name)
-    )
-    if table and "views" not in given.get("workbook", {}):
+    if table and "views" not in settled:
         views = views_for_table(spec, dataset, len(parts.training))
         spec = replace(spec, workbook=replace(spec.workbook, views=views))
-    early_table = spec.pretraining and spec.pretraining.file and folder / spec.pretraining.file
-    if spec.pretraining:
-        file = legible(early_table.name) if early_table else None
-        early = replace(spec.pretraining, inputs=None, targets=None, file=file)
-        spec = replace(spec, pretraining=early)
-    sources = tuple(each for each in (path, table, early_table) if each)
-    told = tuple(map(legible, (*dataset.notes, *parts.notes, *notes)))
+
+    files = (each.file for each in (spec.data, spec.pretraining) if each)
+    notes = (*dataset.notes, *parts.notes, *request.notes, *beforehand.notes, *beforehand.origins)
     return Problem(
         name,
-        replace(spec, data=data),
+        _stored(spec),
         dataset,
         parts,
-        told,
-        sources,
-        tuple(map(legible, spec_notes)),
-        starts,
-        legible(start_origin),
+        notes,
+        tuple(folder / each for each in files if each),
+        starts=beforehand.starts,
+        start_origin=" ".join(beforehand.origins),
     )
 
 
-def _of_text(
-    spec: Spec, given: Settings, path: Path | None, folder: Path, may_pretrain: bool
-) -> Problem:
+def _with_plain_defaults(request: Request, dataset: Dataset, title: str) -> tuple[Spec, set[str]]:
+    """Those that need no trying out; and the keys that are then settled."""
+    spec, given = request.spec, request.given
+    defaults = layered({"title": title}, defaults_for(dataset, spec, given))
+    if spec.data.file and spec.data.image and dataset.inputs.shape[1] == prod(spec.data.image):
+        defaults = layered(defaults, image_defaults(dataset, spec, given))
+    settings = layered(defaults, given)
+    spec, settled = to_spec(settings, request.origin), _keys(settings)
+    activation = spec.network.activation
+    if spec.data.file and request.is_format_1:
+        shape = *dataset.inputs.shape, dataset.targets.shape[1]
+        spec = defaults_1.with_defaults(spec, _keys(given), *shape)
+    elif spec.data.file and not isinstance(activation, str):
+        spec = filled(spec, settled, hidden=spec.network.hidden * len(activation))
+    return spec, settled
+
+
+def _stored(spec: Spec) -> Spec:
+    """The workbook holds the numbers, and has no use for a path on this machine."""
+
+    def named(file: str | None) -> str | None:
+        return file and legible(Path(file).name)
+
+    data = replace(spec.data, inputs=None, targets=None, encoding=None, file=named(spec.data.file))
+    if early := spec.pretraining:
+        early = replace(early, inputs=None, targets=None, file=named(early.file))
+    return replace(spec, data=data, pretraining=early)
+
+
+def _of_text(request: Request, earlier: "Earlier | None", may_pretrain: bool) -> Problem:
+    spec, given, path = request.spec, request.given, request.path
     check_text(spec, _keys(given))
-    language = Language(spec, {*_keys(given), *given["data"]}, folder, path)
-    language.choose(may_pretrain)
+    language = Language(spec, {*_keys(given), *given["data"]}, request.folder, path)
+    language.choose(may_pretrain and not earlier)
     limits.check_network(language.spec, language.dataset)
+    start = earlier.start(language.spec, language.dataset) if earlier else None
+    if earlier and start:
+        language.starts = {each.network: start for each in language.spec.variants.values()}
+        language.start_origin = earlier.origin
+        language.notes.append(earlier.origin)
     if language.spec.pretraining:
-        language.pretrain(None)
+        language.pretrain(start)
     language.sample()
     name = (path or language.files[0]).stem
     return Problem(
@@ -134,81 +165,15 @@ def _of_text(
         replace(language.stored_spec, title=given.get("title", legible(name))),
         language.dataset,
         language.parts,
-        tuple(map(legible, language.notes)),
-        (*filter(None, [path]), *language.files),
+        tuple(language.notes),
+        tuple(language.files),
         starts=language.starts,
-        start_origin=legible(language.start_origin),
+        start_origin=language.start_origin,
     )
 
 
 def _keys(settings: Settings) -> set[str]:
     return {key for name in ("network", "training", "workbook") for key in settings.get(name, ())}
-
-
-def _read(path: Path, encoding: object) -> tuple[Settings, tuple[str, ...]]:
-    if path.suffix.lower() in _TABLE_SUFFIXES:
-        raise InputError(
-            f"{path.name} is not a spec. For a table, use --data FILE --target COLUMN; for a list "
-            "of lines, --text FILE."
-        )
-    if path.parent == FOLDER:
-        return parse_toml(path.read_text("utf-8"), path.name), ()
-    text, notes = read_text(path, None if encoding is None else str(encoding))
-    return parse_toml(text, path.name), notes
-
-
-def _overridden(written: Settings, changes: Settings, name: str) -> tuple[Settings, list[str]]:
-    """The spec with the user's changes, less what those make untrue."""
-    kept, notes = layered({"data": {}, "network": {}}, written), []
-    changed = {
-        key
-        for section, values in changes.items()
-        for key, value in values.items()
-        if written.get(section, {}).get(key) != (list(value) if isinstance(value, tuple) else value)
-    } - {"encoding"}
-    if varied := sorted(changed & {key for run in written.get("runs", []) for key in run}):
-        raise InputError(
-            f"This spec compares runs that differ in {varied[0]}, so one value can't replace it. "
-            "Change the [[runs]] in a copy of the spec ('xlnet new')."
-        )
-    if "text" in changed:
-        kept["data"] = {k: v for k, v in kept["data"].items() if k == "tokens"}
-        kept["workbook"] = {k: v for k, v in kept.get("workbook", {}).items() if k != "prompt"}
-    if "file" in changed:
-        kept["data"] = {k: v for k, v in kept["data"].items() if k in ("scale", "validation")}
-        if early := kept.get("pretraining"):
-            kept["pretraining"] = {
-                k: v for k, v in early.items() if k in Training.__struct_fields__
-            }
-    for new, old in (
-        ("hidden", {"layers"}),
-        ("layers", {"hidden", "activation", "weights", "biases"}),
-    ):
-        if new in changed:
-            kept["network"] = {k: v for k, v in kept["network"].items() if k not in old}
-    if changed & {"hidden", "seed", "file", "features", "target"} and "weights" in kept["network"]:
-        kept["network"] = {
-            k: v for k, v in kept["network"].items() if k not in ("weights", "biases")
-        }
-        notes.append("The spec's own start values gave way to values drawn from the seed.")
-    values = {key: new for part in changes.values() for key, new in part.items() if key in changed}
-    kept = reworded(kept, name, values)
-    if "playground" in kept and changed - LAYOUT_KEYS:
-        stale = {"recipes", "active"} if "hidden" in changed else {"recipes"}
-        kept["playground"] = {k: v for k, v in kept["playground"].items() if k not in stale}
-    given = layered(kept, changes)
-    if "layers" in given["network"] and (
-        short := {"hidden", "activation"} & given["network"].keys()
-    ):
-        raise InputError(
-            f"--{min(short)} (network.{min(short)}) is for dense layers in short, "
-            "but this network has network.layers. Keep one of the two."
-        )
-    if "pretrain" in changed:
-        given["pretraining"]["iterations"] = given["pretraining"].pop("pretrain")
-        if given["pretraining"]["iterations"] == 0:
-            del given["pretraining"]
-    return given, notes
 
 
 def _check_targets(spec: Spec, dataset: Dataset) -> None:

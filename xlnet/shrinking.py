@@ -7,6 +7,7 @@ from msgspec.structs import asdict, replace
 
 from xlnet import limits
 from xlnet.errors import InputError, TooLarge
+from xlnet.sheet import MAX_COLUMNS
 from xlnet.spec import Spec
 from xlnet.study.problem import Problem
 from xlnet.tuning.in_numpy import network_of
@@ -14,10 +15,11 @@ from xlnet.views.compose import compose
 from xlnet.views.draft import Draft
 
 _Options = dict[str, Any]
-_BATCH = 32
-_FEW_ITERATIONS = 20
+_BATCH, _LONG_BLOCK = 32, 500
+_ENOUGH_ITERATIONS = 100
 _ROOM = 0.8  # of a limit, since a table's other settings are tried out anew
 _MOST_PARAMETERS = 4000  # that a block holds beside Adam's state
+_MODEST_PARAMETERS = 500
 
 
 def composed(problem: Problem) -> Draft:
@@ -59,26 +61,31 @@ def _remedies(problem: Problem, error: TooLarge) -> Iterator[_Options]:
     can_narrow = spec.network.layers is None and not spec.network.start_from
     if can_narrow and len(hidden) > limits.MAX_LAYERS and isinstance(spec.network.activation, str):
         yield {"hidden": hidden[:3]}
-    share = _MOST_PARAMETERS / network.parameters.size
-    narrower = tuple(max(1, int(size * min(share, 0.5))) for size in hidden)
+    count = network.parameters.size
+    share = min(_MODEST_PARAMETERS / count, 0.5)
     if len(hidden) > 1:  # the parameters between two layers grow with both
-        narrower = tuple(max(1, int(size * min(share**0.5, 0.5))) for size in hidden)
+        share = min(share**0.5, 0.5)
+    narrower = tuple(max(1, int(size * share)) for size in hidden)
     narrowed = [{"hidden": narrower}] if can_narrow and narrower != hidden else []
-    if share < 0.5:
+    if count > _MOST_PARAMETERS:
         yield from narrowed
+    if 2 * count > MAX_COLUMNS:
         return
+    iterations = int(float(f"{training.iterations * _ROOM / error.excess:.2g}"))
+    shorter = [{"iterations": iterations}] if error.advice == limits.SHORTER and iterations else []
+    if iterations >= _ENOUGH_ITERATIONS:
+        yield from shorter
     if spec.workbook.derivatives == "each":
         yield {"derivatives": "summed"}
+    batch = len(problem.split.training) if training.batch_size == "all" else training.batch_size
+    if batch > (_LONG_BLOCK if error.excess == 1 else _BATCH):
+        yield {"batch_size": _BATCH}
     if error.excess == 1 and spec.workbook.layout == "rows" and not network.has_tiles:
         yield {"layout": "blocks"}
-    if error.excess > 1:
-        batch = len(problem.split.training) if training.batch_size == "all" else training.batch_size
-        iterations = int(float(f"{training.iterations * _ROOM / error.excess:.2g}"))
-        if batch > _BATCH and iterations < 5 * _FEW_ITERATIONS:
-            yield {"batch_size": _BATCH}
-        if iterations >= _FEW_ITERATIONS and error.advice == limits.SHORTER:
-            yield {"iterations": iterations}
     yield from narrowed
+    yield from shorter
+    if error.excess == 1 and batch > 1 and network.has_tiles:
+        yield {"batch_size": batch // 2}
 
 
 def _shallow(spec: Spec) -> Spec:

@@ -6,9 +6,8 @@ import pytest
 import xlnet
 from tests.real_tables import reference_score, scikit_learn_scores, write_table
 from tests.tuning.tables import TABLES, problem_of, write_csv
-from tests.workbooks import stored
+from tests.workbooks import formulas_on_training, stored
 from xlnet.problem import resolve
-from xlnet.sheet.runs import formula_count
 from xlnet.tuning import sizes
 from xlnet.views.compose import compose
 
@@ -117,7 +116,5 @@ def test_output_and_loss_follow_the_task_and_each_other(tmp_path, name, given, o
 def test_the_estimate_of_the_formulas_is_a_little_high(tmp_path, layout, inputs, classes, settings):
     table = np.random.default_rng(0).normal(size=(80, inputs)), np.arange(80) % classes
     problem = problem_of(tmp_path, table, iterations=9, layout=layout, **settings)
-    book = compose(problem).book
-    on_training = {each for each, place in book.places.items() if place.sheet == "Training"}
     estimate = 10 * sizes.per_iteration(problem.spec, problem.dataset.take(problem.split.training))
-    assert 0.7 < formula_count(book.model.equations, on_training) / estimate <= 1
+    assert 0.7 < formulas_on_training(compose(problem).book) / estimate <= 1

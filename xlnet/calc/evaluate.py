@@ -72,7 +72,12 @@ def _inside(axes: tuple[Axis, ...], bound: tuple[Axis, ...]) -> tuple[Axis, ...]
 
 
 def _are_numbers(along: tuple[Axis, ...], *factors: Expr) -> bool:
-    return all(isinstance(each, Ref | Pick) and set(along) <= set(each.axes) for each in factors)
+    def is_number(factor: Expr) -> bool:
+        return isinstance(factor, Ref | Pick) or (
+            isinstance(factor, Call) and factor.function == "-"
+        )
+
+    return all(is_number(each) and set(along) <= set(each.axes) for each in factors)
 
 
 def _take(table: Array, position: Array) -> Array:

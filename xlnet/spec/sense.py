@@ -78,7 +78,9 @@ def check_playground(spec: Spec, playground: Playground, data_keys: Collection[s
         "switches dense layers with biases. Use network.hidden": network.layers is not None
         or not network.output_bias
         or spec.data.image,
-        "draws its start values from the seed, so it can't be pretrained": spec.pretraining,
+        "draws its start values from the seed, so it takes no pretraining or start_from": (
+            spec.pretraining or network.start_from
+        ),
         "has one training, which its switches change. Remove the [[runs]]": spec.runs,
         "draws its start values from the seed, to suit the switches. Remove network.weights and "
         "network.biases": network.weights or network.biases,
@@ -122,6 +124,8 @@ def _check_start_values(network: Network, sizes: Sequence[int]) -> None:
         if network.biases is not None:
             raise InputError("network.biases needs network.weights too. Give both, or a seed.")
         return
+    if network.start_from:
+        raise InputError("network.weights and start_from both give start values. Keep one.")
     if network.layers is not None or not network.output_bias:
         raise InputError(
             "network.weights is for dense layers with biases. With network.layers or "

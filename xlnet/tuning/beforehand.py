@@ -21,12 +21,26 @@ class Beforehand:
         self.spec, self.training = spec, dataset.take(parts.training)
         self.own = own_rows(spec, dataset, parts, folder)
         self.notes: list[str] = []
+        self.start: Named | None = None  # from an earlier training
+        self.pretrained: dict[Network, Named] = {}
+        self.origins: list[str] = []  # of the start values, in sentences
 
-    def choose(self, given: Collection[str], start: Named | None) -> None:
-        """Fills in a table's settings, but for the keys in `given`."""
-        spec, dataset = self.spec, self.own or self.training
+    @property
+    def starts(self) -> dict[Network, Named]:
+        """For each run's network, unless they are the spec's own."""
+        networks = (each.network for each in self.spec.variants.values())
+        return self.pretrained or (dict.fromkeys(networks, self.start) if self.start else {})
+
+    def start_from(self, start: Named, origin: str) -> None:
+        self.start, self.origins = start, [origin]
+
+    def choose(self, by_user: Collection[str], given: Collection[str]) -> None:
+        """Fills in a table's settings, except those that are `given`, some of them `by_user`."""
+        spec, dataset, start = self.spec, self.own or self.training, self.start
         if spec.network.layers is not None or spec.data.image or spec.data.steps:
             self.spec = search.untried(spec, given, dataset)
+            if "learning_rate" not in by_user and (start or spec.pretraining):
+                self.spec = search.gentler(self.spec)
             return
         if start or any(each.network.weights for each in spec.variants.values()):
             given = {*given, "hidden", "start_range"}
@@ -44,9 +58,8 @@ class Beforehand:
                 "--pretrain 3000 runs one before the sheet's."
             )
 
-    def pretrain(self, start: Named | None) -> tuple[dict[Network, Named], str]:
-        """Start values for each run's network, and where they come from."""
-        spec, rows, starts = self.spec, self._rows(), {}
+    def pretrain(self) -> None:
+        spec, rows = self.spec, self._rows()
         assert spec.pretraining
         count = len(rows.inputs)
         if spec.pretraining.augment:
@@ -55,19 +68,18 @@ class Beforehand:
             rows = augmented(rows, (1, *spec.data.image)[-3:], spec.network.seed)
         for network in dict.fromkeys(each.network for each in spec.variants.values()):
             own = replace(spec, network=network)
-            first = start or start_of(own, self.training)
-            starts[network] = pretrained(own, self.training, first, rows)
+            first = self.start or start_of(own, self.training)
+            self.pretrained[network] = pretrained(own, self.training, first, rows)
         source = "the training rows"
         if self.own:
             place = Path(spec.pretraining.file).name if spec.pretraining.file else "the spec"
             source = f"{counted(count, 'row')} from {place}"
         source += " and on moved and redrawn copies" * spec.pretraining.augment
         iterations = counted(spec.pretraining.iterations, "iteration")
-        origin = (
+        self.origins.append(
             f"The start values are pretrained: xlnet ran {iterations} on {source}, outside this "
             "workbook."
         )
-        return starts, origin
 
     def _rows(self) -> Rows:
         return prepared(self.spec, self.own or self.training, self.training)

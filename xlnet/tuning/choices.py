@@ -56,7 +56,7 @@ class Choices:
         if len(spec.network.hidden) > 1 or self.inputs <= _FEW_INPUTS:
             return spec
         # Weights that start small have less noise to unlearn.
-        return self.filled(spec, start_range=_rounded(min(0.25, 1 / sqrt(self.inputs)), 2))
+        return self.filled(spec, start_range=rounded(min(0.25, 1 / sqrt(self.inputs)), 2))
 
     def lasting(self, spec: Spec, iterations: int) -> Spec:
         """The rate falls over the run, unless the user has set it."""
@@ -77,12 +77,12 @@ class Choices:
         if training.reduction == "sum":
             l2 *= self.batch(spec)
             rate /= self.batch(spec) if follows_gradient_size else 1
-        return self.filled(spec, learning_rate=_rounded(rate), l2=_rounded(l2))
+        return self.filled(spec, learning_rate=rounded(rate), l2=rounded(l2))
 
     def batch(self, spec: Spec) -> int:
         size = spec.training.batch_size
         return self.rows if size == "all" else min(size, self.rows)
 
 
-def _rounded(number: float, digits: int = 1) -> float:
+def rounded(number: float, digits: int = 1) -> float:
     return float(f"{number:.{digits}g}")

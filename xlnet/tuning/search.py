@@ -12,7 +12,7 @@ from xlnet.reference.arrays import Named
 from xlnet.spec import Spec
 from xlnet.spec.schema import Pretraining
 from xlnet.tuning import sizes
-from xlnet.tuning.choices import Choices, Factors
+from xlnet.tuning.choices import Choices, Factors, rounded
 from xlnet.tuning.in_numpy import Rows
 from xlnet.tuning.sizes import Size
 from xlnet.tuning.trials import Trials
@@ -77,6 +77,16 @@ def untried(spec: Spec, given: Collection[str], dataset: Dataset) -> Spec:
     choices = Choices(spec, given, dataset)
     spec = choices.filled(choices.shaped(sizes.USUAL.width, 16), start_range=None)
     return choices.paced(choices.lasting(spec, 100), Factors(rate=0.5))
+
+
+def gentler(spec: Spec) -> Spec:
+    """An untried rate suits random start values. Trained ones need smaller steps."""
+    rate, early = spec.training.learning_rate, spec.pretraining
+    if early:
+        usual = {"learning_rate": rounded(rate / 3), "batch_size": 32}
+        early = replace(early, **usual | early.changes(spec.training))
+    training = replace(spec.training, learning_rate=rounded(rate / (50 if early else 5)))
+    return replace(spec, training=training, pretraining=early)
 
 
 def chosen_with_pretraining(

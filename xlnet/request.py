@@ -1,0 +1,134 @@
+"""What the user asked for: a lesson or a spec, with the options laid over it."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from xlnet.errors import InputError
+from xlnet.lessons import FOLDER, spec_path
+from xlnet.spec import Spec, Training
+from xlnet.spec.overrides import by_section
+from xlnet.spec.parsing import Settings, layered, parse_toml, to_spec
+from xlnet.spec.rewording import LAYOUT_KEYS, reworded
+from xlnet.text import legible, read_text
+
+_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"}
+
+
+class Request(NamedTuple):
+    path: Path | None  # of the spec
+    given: Settings  # the keys that the user has set
+    origin: str  # of those, for messages
+    folder: Path  # where the data's file starts from
+    start_from: Path | None
+    is_format_1: bool
+    notes: tuple[str, ...]
+    spec_notes: tuple[str, ...]
+
+    @property
+    def spec(self) -> Spec:
+        return to_spec(self.given, self.origin)
+
+
+def read_request(source: str | PathLike[str] | None, overrides: Mapping[str, object]) -> Request:
+    changes = by_section(overrides)
+    path = None if source is None else spec_path(source)
+    has_own_data = "file" in overrides or "text" in overrides
+    if path is None and not has_own_data and "start_from" not in overrides:
+        raise InputError(
+            "Name a lesson or a spec file, or give a table with --data FILE --target COLUMN, or "
+            "a list with --text FILE. 'xlnet list' shows the lessons."
+        )
+    origin = path.name if path else "The options"
+    written, spec_notes = _read(path, overrides.get("encoding")) if path else ({}, ())
+    if path:
+        to_spec(layered({"data": {}}, written), origin)
+    given, notes = _overridden(written, changes, path.stem if path else "")
+    origin = "The options" if changes else origin
+    spec, beside = to_spec(given, origin), path.parent if path else Path()
+    start_from = None
+    if spec.network.start_from:
+        start_from = (Path() if "start_from" in overrides else beside) / spec.network.start_from
+    return Request(
+        path,
+        given,
+        origin,
+        Path() if has_own_data else beside,
+        start_from,
+        spec.format == 1 and not has_own_data,
+        tuple(notes),
+        tuple(map(legible, spec_notes)),
+    )
+
+
+def _read(path: Path, encoding: object) -> tuple[Settings, tuple[str, ...]]:
+    if path.suffix.lower() in _TABLE_SUFFIXES:
+        raise InputError(
+            f"{path.name} is not a spec. For a table, use --data FILE --target COLUMN; for a list "
+            "of lines, --text FILE."
+        )
+    if path.parent == FOLDER:
+        return parse_toml(path.read_text("utf-8"), path.name), ()
+    text, notes = read_text(path, None if encoding is None else str(encoding))
+    return parse_toml(text, path.name), notes
+
+
+def _overridden(written: Settings, changes: Settings, name: str) -> tuple[Settings, list[str]]:
+    """The spec with the user's changes, less what those make untrue."""
+    kept, notes = layered({"data": {}, "network": {}}, written), []
+    changed = {
+        key
+        for section, values in changes.items()
+        for key, value in values.items()
+        if written.get(section, {}).get(key) != (list(value) if isinstance(value, tuple) else value)
+    } - {"encoding"}
+    if varied := sorted(changed & {key for run in written.get("runs", []) for key in run}):
+        raise InputError(
+            f"This spec compares runs that differ in {varied[0]}, so one value can't replace it. "
+            "Change the [[runs]] in a copy of the spec ('xlnet new')."
+        )
+    if "text" in changed:
+        kept["data"] = {k: v for k, v in kept["data"].items() if k == "tokens"}
+        kept["workbook"] = {k: v for k, v in kept.get("workbook", {}).items() if k != "prompt"}
+    if "file" in changed:
+        kept["data"] = {k: v for k, v in kept["data"].items() if k in ("scale", "validation")}
+        if early := kept.get("pretraining"):
+            kept["pretraining"] = {
+                k: v for k, v in early.items() if k in Training.__struct_fields__
+            }
+    for new, old in (
+        ("hidden", {"layers"}),
+        ("layers", {"hidden", "activation", "weights", "biases"}),
+    ):
+        if new in changed:
+            kept["network"] = {k: v for k, v in kept["network"].items() if k not in old}
+    if "start_from" in changed:
+        kept["network"] = {
+            k: v for k, v in kept["network"].items() if k not in ("weights", "biases")
+        }
+        if "pretrain" not in changed:
+            kept.pop("pretraining", None)
+    if changed & {"hidden", "seed", "file", "features", "target"} and "weights" in kept["network"]:
+        kept["network"] = {
+            k: v for k, v in kept["network"].items() if k not in ("weights", "biases")
+        }
+        notes.append("The spec's own start values gave way to values drawn from the seed.")
+    values = {key: new for part in changes.values() for key, new in part.items() if key in changed}
+    kept = reworded(kept, name, values)
+    if "playground" in kept and changed - LAYOUT_KEYS:
+        stale = {"recipes", "active"} if "hidden" in changed else {"recipes"}
+        kept["playground"] = {k: v for k, v in kept["playground"].items() if k not in stale}
+    given = layered(kept, changes)
+    if "layers" in given["network"] and (
+        short := {"hidden", "activation"} & given["network"].keys()
+    ):
+        raise InputError(
+            f"--{min(short)} (network.{min(short)}) is for dense layers in short, "
+            "but this network has network.layers. Keep one of the two."
+        )
+    if "pretrain" in changed:
+        given["pretraining"]["iterations"] = given["pretraining"].pop("pretrain")
+        if given["pretraining"]["iterations"] == 0:
+            del given["pretraining"]
+    return given, notes
