@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from tests.specs import write_spec
 from tests.workbooks import Live
 
 GOOD = ("Converged", "Good fit")
@@ -100,6 +101,25 @@ def test_too_strong_a_penalty_is_named_and_a_mild_one_is_not(table, name, key):
         status = live("status", **{cell: strength})
         assert "Penalty too strong" in status and key.upper() in status
         assert live("validation_loss", **{cell: strength}) > 2 * live("validation_loss")
+
+
+def test_a_trained_start_is_good_until_a_high_rate_spoils_it(table):
+    live = table("bent", True, 20, pretrain=400, learning_rate=0.02, batch_size=2)
+    for rate in 1e-4, 1e-3:
+        assert live("status", learning_rate=rate).startswith(GOOD)
+    assert live("validation_loss", learning_rate=0.3) > 2 * live(
+        "validation_loss", show_iteration=0
+    )
+    assert "Lower the learning rate" in live("status", learning_rate=0.3)
+
+
+def test_shares_as_targets_are_judged_by_what_can_be_learned(tmp_path):
+    inputs = np.linspace(-1, 1, 9)[:, None]
+    data = {"inputs": inputs.tolist(), "targets": (0.5 + inputs / 10).tolist()}
+    spec = write_spec(tmp_path / "shares.toml", data=data)
+    live = Live(spec, hidden=[], output="sigmoid", loss="cross_entropy", learning_rate=2)
+    assert live("training_score") > 0.99 and live("status").startswith(GOOD)
+    assert live("status", learning_rate=0.01).startswith(("Too slow", "Still improving"))
 
 
 def test_a_table_that_is_learned_by_heart_is_overfitted(table):

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from xlnet.calc import Expr, Ref
+from xlnet.calc.functions import larger
 from xlnet.nn.trace import Trace
 from xlnet.study.run import Run
 from xlnet.views.draft import Draft
@@ -18,19 +19,17 @@ class Standing(NamedTuple):
     gradient: Ref
     trace: Trace  # of all the training rows
     losses: list[Expr]  # on the training rows, and on any held-out ones
-    beats_guess: Expr | None = None  # in accuracy, for the first run of a classifier
+    mistakes_spared: Expr | None = None  # of those of one guess; for a classifier's first run
 
 
 def standings(study: Draft, predictions: Predictions) -> list[Standing]:
     """The first run has all this already. Each further one gets a sheet."""
     parts = predictions.parts
     losses = [each.loss for each in parts]
-    last, beats_guess = parts[-1], None
+    last, spared = parts[-1], None
     if predictions.class_names:
-        beats_guess = last.score > last.baseline + 1e-9
-    first = Standing(
-        study.run, study.shown, study.shown_gradient, parts[0].trace, losses, beats_guess
-    )
+        spared = (last.score - last.baseline) / larger(1 - last.baseline, 1e-9)
+    first = Standing(study.run, study.shown, study.shown_gradient, parts[0].trace, losses, spared)
     return [first, *(_add(study, run) for run in study.runs[1:])]
 
 

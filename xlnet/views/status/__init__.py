@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from xlnet.calc import Axis, Expr, Pick, Ref
 from xlnet.calc.functions import either, if_error, largest, place_of_largest, total, where
+from xlnet.study.run import Run
 from xlnet.views.curves import Curves
 from xlnet.views.draft import Draft
 from xlnet.views.standing import Standing
@@ -12,8 +13,9 @@ from xlnet.views.status.inputs import demands
 from xlnet.views.status.ledger import Ledger
 from xlnet.views.status.moves import moves
 from xlnet.views.status.neurons import with_idle_neurons
-from xlnet.views.status.signs import guess_losses, read_signs
+from xlnet.views.status.signs import has_overflowed, read_signs
 from xlnet.views.status.verdicts import MISCALCULATED, Case, cases
+from xlnet.views.status.yardstick import Guess, guess_losses
 
 
 class Verdict(NamedTuple):
@@ -32,7 +34,7 @@ class Status:
         self.study, self.model, self.ledger = study, study.model, Ledger(study)
 
     @cached_property
-    def guesses(self) -> list[Ref]:
+    def guesses(self) -> list[Guess]:
         return guess_losses(self.ledger)
 
     def judge(self, standing: Standing, curves: Curves) -> Verdict:
@@ -40,13 +42,11 @@ class Status:
         ledger.heading(f"Training: {run.name}" if run.name else "Training")
         ledger.place(run.ready, 0)
         signs = read_signs(ledger, standing, curves, guesses)
-        words, warns = self.first_that_applies(list(cases(self.study, standing, signs)))
-        has_no_errors = if_error(1 + 0 * total(run.losses, run.iterations), 0)
-        words = where(either(has_no_errors, signs.has_overflowed), words, MISCALCULATED)
-        return Verdict(signs.cost, *with_idle_neurons(ledger, standing, words, warns))
+        judgement = self.first_that_applies(run, list(cases(self.study, standing, signs)))
+        return Verdict(signs.cost, *with_idle_neurons(ledger, standing, *judgement))
 
-    def first_that_applies(self, verdicts: list[Case]) -> tuple[Expr, Expr]:
-        """Its words, and whether it is a warning."""
+    def first_that_applies(self, run: Run, verdicts: list[Case]) -> tuple[Expr, Expr, Expr]:
+        """Its words, whether it is a warning, and whether it is good."""
         model, ledger = self.model, self.ledger
         ledger.heading("The verdicts; the first that applies is given")
         axis = Axis("verdict", len(verdicts))
@@ -62,7 +62,12 @@ class Status:
             0,
         )
         warns = either(*(number.equals(k) for k, case in enumerate(verdicts, 1) if case.is_warning))
-        return Pick(sentences, axis, number), warns
+        good = (number.equals(k) for k, case in enumerate(verdicts, 1) if case.is_good)
+        overflowed = ledger.line("did the numbers overflow?", has_overflowed(run), 0)
+        has_no_errors = if_error(1 + 0 * total(run.losses, run.iterations), 0)
+        is_explained = either(has_no_errors, overflowed)
+        words = where(is_explained, Pick(sentences, axis, number), MISCALCULATED)
+        return words, warns, either(0, *good)
 
     def lines(self, verdicts: list[Verdict], below_data: Ref | None = None) -> list[Line]:
         """Each run's verdict, unless an input is at fault. Ask once every input has its cell."""

@@ -7,14 +7,14 @@ from xlnet.views.status.ledger import Ledger
 
 
 def with_idle_neurons(
-    ledger: Ledger, standing: Standing, words: Expr, is_warning: Expr
+    ledger: Ledger, standing: Standing, words: Expr, is_warning: Expr, is_good: Expr
 ) -> tuple[Expr, Expr]:
     if twins := _twins(ledger, standing):
         warning = "Twin neurons: some have the very same weights, and act as one. "
         words, is_warning = joined(where(twins > 0, warning, ""), words), either(is_warning, twins)
     if dead := _dead(ledger, standing):
-        # A few do little harm.
-        are_many = 3 * dead >= sum(
+        # A few do little harm, and a penalty switches off those that a good fit can spare.
+        are_many = 3 * where(is_good, 0, dead) >= sum(
             layer.neurons.size for layer in standing.run.network.layers[:-1] if layer.parameters
         )
         count = where(are_many, joined("Dead neurons (0 on every row): ", dead, ". "), "")

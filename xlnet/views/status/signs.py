@@ -14,20 +14,17 @@ from xlnet.calc.functions import (
     floor,
     if_error,
     larger,
-    ln,
     smaller,
     sqrt,
     total,
     where,
 )
-from xlnet.nn import scores
-from xlnet.spec import Spec
-from xlnet.study.observations import Part
 from xlnet.study.run import Run
 from xlnet.views.curves import Curves
 from xlnet.views.look import DATA
 from xlnet.views.standing import Standing
 from xlnet.views.status.ledger import Ledger
+from xlnet.views.status.yardstick import Guess, Yardstick
 
 _FIRST_STEPS = 8
 _HUGE = 1e5
@@ -57,7 +54,6 @@ class Penalty(NamedTuple):
 
 class Signs(NamedTuple):
     cost: Ref  # of the shown iteration's batch, as it is
-    has_overflowed: Ref  # 1 if that explains any error; it is never an error itself
     training: Expr
     held_out: Expr | None
     start: Expr  # or 1, if that is more
@@ -68,79 +64,59 @@ class Signs(NamedTuple):
     penalty: Penalty | None
 
 
-def guess_losses(ledger: Ledger) -> list[Ref]:
-    """The mean loss on each part of the rows, if the answer is always the mean target."""
-    study = ledger.study
-    data, outputs = study.data, study.data.output_axis
-    ledger.heading("One guess for all rows")
-    guess = ledger.line("mean target", scores.mean(data.training.targets, data.training.rows))
-    losses = []
-    for part in data.parts:
-        each = _loss_of_guess(study.spec, guess, part)
-        each = ledger.line(f"an output's loss on the {part.title} rows", each)
-        losses.append(ledger.line(f"loss on the {part.title} rows", total(each, outputs)))
-    return losses
-
-
-def _loss_of_guess(spec: Spec, guess: Ref, part: Part) -> Expr:
-    if spec.training.loss != "cross_entropy":
-        squares = scores.variance(part.targets, guess, part.rows)
-        return 0.5 * squares if spec.training.loss == "half_squared_error" else squares
-    share = scores.mean(part.targets, part.rows)
-    loss = -share * ln(larger(guess, 1e-9))
-    if spec.network.output == "softmax":
-        return loss
-    return loss - (1 - share) * ln(larger(1 - guess, 1e-9))
-
-
-def read_signs(ledger: Ledger, standing: Standing, curves: Curves, guesses: list[Ref]) -> Signs:
+def read_signs(ledger: Ledger, standing: Standing, curves: Curves, guesses: list[Guess]) -> Signs:
     run, show, line = standing.run, ledger.study.show, ledger.line
     t, numbers, losses = run.iterations, run.numbers, run.losses
     cost = line("loss at the shown iteration", run.at(losses, show))
     first = line("loss at the start", losses.at(t, 0))
     rows = run.batch.size if run.spec.training.reduction == "sum" else 1
-    # Targets that never vary are guessed without loss. Then the start is the yardstick.
-    unit = line("yardstick", where(guesses[0] > 1e-6, guesses[0] * rows, larger(first, 1e-12)))
-    units = [unit]
-    if len(guesses) > 1:
-        units.append(line("held-out yardstick", larger(guesses[1] * rows, unit / 10)))
+    sticks: list[Yardstick] = []
+    for guess in guesses:
+        size = (guess.loss - guess.least if guess.least else guess.loss) * rows
+        # Targets that never vary are guessed without loss. Then the start is the yardstick.
+        size = (
+            larger(size, sticks[0].unit / 10)
+            if sticks
+            else where(size > 1e-6, size, larger(first, 1e-12))
+        )
+        sticks.append(Yardstick(line("yardstick", size), guess.least and guess.least * rows))
+    stick = sticks[0]
     shares = [
-        line(f"share left on the {part.title} rows", loss / own)
-        for part, loss, own in zip(ledger.study.data.parts, standing.losses, units, strict=True)
+        line(f"share left on the {part.title} rows", own.share(loss))
+        for part, loss, own in zip(ledger.study.data.parts, standing.losses, sticks, strict=True)
     ]
     opening = t.shortened(min(t.size, _FIRST_STEPS))
     counted = numbers.at(t, opening) <= show
-    early = total(counted * losses.at(t, opening), opening) / total(counted * 1, opening) / unit
+    early = total(counted * losses.at(t, opening), opening) / total(counted * 1, opening)
 
     trend = batch_trend = lowest = None
     if not run.is_noisy:
-        trend = batch_trend = _trend(ledger, run, "training", numbers, losses, losses, unit)
+        trend = batch_trend = _trend(ledger, run, "training", numbers, losses, losses, stick)
     if curves.measured:
         losses, lows = curves.measured
         which = "held-out" if curves.held_out else "training"
-        trend = _trend(ledger, run, which, curves.iterations, losses, lows, units[-1])
+        trend = _trend(ledger, run, which, curves.iterations, losses, lows, sticks[-1])
         if curves.held_out:
             points = curves.checkpoints
             low = line("lowest held-out loss so far", Pick(lows, points, trend.steps + 1))
             at = Pick(curves.iterations, points, total((lows > low) * 1, points) + 1)
-            lowest = Lowest(low / units[-1], line("its iteration", at, 0))
+            lowest = Lowest(sticks[-1].share(low), line("its iteration", at, 0))
     assert trend, "mini-batches are measured at checkpoints"
     return Signs(
         cost,
-        line("did the numbers overflow?", _has_overflowed(run), 0),
         shares[0],
         shares[1] if len(shares) > 1 else None,
-        line("share at the start, at least 1", larger(first / unit, 1)),
-        line("mean share in the first steps", early),
+        line("share at the start, at least 1", larger(larger(stick.share(first), trend.start), 1)),
+        line("mean share in the first steps", stick.share(early)),
         trend,
         batch_trend,
         lowest,
-        _penalty(ledger, standing, unit),
+        _penalty(ledger, standing, stick.unit),
     )
 
 
-def _has_overflowed(run: Run) -> Expr:
-    """Then the last loss before the errors is huge, unless the rate is."""
+def has_overflowed(run: Run) -> Expr:
+    """Then the last loss before the errors is huge, unless the rate is. Never an error itself."""
     known = count_numbers(run.losses, run.iterations)
     is_huge = if_error(where(Pick(run.losses, run.iterations, known - 1) > _HUGE, 1, 0), 0)
     is_hopeless = either(known.equals(0), run.learning.settings["learning_rate"] > _HUGE)
@@ -148,7 +124,7 @@ def _has_overflowed(run: Run) -> Expr:
 
 
 def _trend(
-    ledger: Ledger, run: Run, which: str, iterations: Ref, losses: Ref, lows: Ref, unit: Ref
+    ledger: Ledger, run: Run, which: str, iterations: Ref, losses: Ref, lows: Ref, stick: Yardstick
 ) -> Trend:
     """`lows` may hold the lowest of the `losses` so far, so that a passing jump is no progress."""
     (along,), show, line = losses.axes, ledger.study.show, ledger.line
@@ -157,7 +133,7 @@ def _trend(
         return total((iterations <= iteration) * 1, along) - 1
 
     def at(values: Ref, steps: Expr) -> Expr:
-        return Pick(values, along, steps + along.first + run.ready) / unit
+        return stick.share(Pick(values, along, steps + along.first + run.ready))
 
     steps = line(f"steps in the {which} curve so far", steps_to(show), 0)
     since, share = _last_stretch(run, show)
@@ -166,16 +142,17 @@ def _trend(
     gain = (at(lows, larger(smaller(late, steps - 1), 0)) - now) / (4 * share)
     before = along.shortened(along.size - 1)
     change = losses.at(along, before + 1) - losses.at(along, before)
-    # Checkpoints are few, so they need a longer stretch to show jumps.
-    since = floor(show * (0.75 if along == run.iterations else 0.5))
+    # Checkpoints are few, so they need a longer stretch to show jumps. A falling rate ends those.
+    is_short = along == run.iterations or run.spec.training.decay
+    since = floor(show * (0.75 if is_short else 0.5))
     counted = (iterations.at(along, before) >= since) * (iterations.at(along, before + 1) <= show)
     return Trend(
         steps,
-        line("share at the start", losses.at(along, 0) / unit),
+        line("share at the start", stick.share(losses.at(along, 0))),
         now,
         line("gain in a quarter of the way, at the latest pace", gain),
-        line("recent rises", total(counted * (change > 0) * change, before) / unit),
-        line("recent falls", -total(counted * (change < 0) * change, before) / unit),
+        line("recent rises", total(counted * (change > 0) * change, before) / stick.unit),
+        line("recent falls", -total(counted * (change < 0) * change, before) / stick.unit),
     )
 
 

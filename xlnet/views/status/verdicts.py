@@ -23,6 +23,7 @@ class Case(NamedTuple):
     holds: Expr
     words: Operand
     is_warning: bool = True
+    is_good: bool = False  # then nothing needs to be added
 
 
 def at_any_rate(run: Run, has_diverged: Expr) -> Iterator[Case]:
@@ -51,7 +52,8 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
         yield from _perceptron(signs)
         return
     yield Case(trend.steps < 2, "At the start: it is too early to tell how training goes.", False)
-    if not signs.batch_trend:
+    is_trained = bool(study.problem.starts)
+    if not signs.batch_trend and not is_trained:
         yield Case(
             both(signs.early > 3 * signs.start, signs.training > _GOOD),
             f"Overshot: the first steps threw the loss far up, and the fit has suffered. {_TENTH}",
@@ -73,18 +75,28 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
             both(penalty.pull > 0.25, signs.training > 0.35),
             both(penalty.strength > 0.1, signs.training > 0.8),  # no weights are left to pull on
         )
-        has_acted = where(either(is_falling, jumps), penalty.shrinkage < 0.5, 1)
+        # Large weights feel a pull too, if they are start values or too high a rate threw them.
+        has_acted = penalty.shrinkage < where(either(is_falling, jumps), 0.5, 2)
         names = " or ".join(key.upper() for key in ("l1", "l2") if key in settings)
         yield Case(
             both(presses, has_acted),
             f"Penalty too strong: it keeps the weights too small to fit the data. Try a tenth of "
             f"the {names} strength.",
         )
-    has_risen = both(trend.now > trend.start + 0.1, signs.training > _GOOD, trend.rises > 0.02)
     yield Case(
-        either(jumps, has_risen),
-        "Oscillating: the steps overshoot, so the loss jumps about. Lower the learning rate.",
+        jumps, "Oscillating: the steps overshoot, so the loss jumps about. Lower the learning rate."
     )
+    yield Case(
+        trend.now > 1.05 * trend.start + 0.03,
+        f"Worse than at the start: {the_loss} has risen. Lower the learning rate"
+        + (", or set Show iteration to 0." if is_trained else "."),
+    )
+    longer = "Try a higher learning rate, or train longer."
+    if standing.mistakes_spared:
+        yield Case(
+            both(standing.mistakes_spared > 0.5, left > 1),
+            f"Overconfident: most answers are right, but the wrong ones are far too sure. {longer}",
+        )
     yield Case(
         both(keeps_pace, left > _GUESSING),
         "Too slow: the loss creeps down, and hardly beats one guess for all rows yet. Try ten "
@@ -92,35 +104,37 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
     )
     retry = f"Try another learning rate or {other_start}"
     or_data = "; if none helps, the inputs say too little." if signs.held_out else "."
-    if standing.beats_guess and signs.held_out:
+    if standing.mistakes_spared and signs.held_out:
         advice: Operand = retry + or_data
         if threshold := study.book.names.get("threshold"):
             sheet = study.book.locate(threshold).sheet
             lower = f"Its probabilities do tell something: try another threshold, on {sheet}."
             advice = where(left < _GUESSING, lower, advice)
         yield Case(
-            where(standing.beats_guess, 0, 1),
+            both(standing.mistakes_spared < 1e-9, left > _GOOD),
             joined("No better than always answering the commonest class. ", advice),
         )
     # A classifier has its answers right well before its loss is gone.
     low = 0.1 if study.dataset.task == "regression" else 0.15
-    is_good = either(left < low, both(left < _GOOD, trend.gain < 0.03))
+    # As a rate falls, so does the noise of its batches, which looks like a gain.
+    little = 0.06 if standing.run.spec.training.decay else 0.03
+    is_good = either(left < low, both(left < _GOOD, trend.gain < little))
     yield Case(
         both(is_falling, is_good),
         f"Good fit: {the_loss} is low, and still falling.",
         False,
+        True,
     )
     yield Case(
         both(is_falling, either(left <= _GUESSING, trend.gain > 0.03)),
-        f"Still improving: {the_loss} is still falling. Try a higher learning rate, or build "
-        "with more iterations.",
+        f"Still improving: {the_loss} is still falling. {longer}",
         False,
     )
     yield Case(
         left > _GUESSING,
         f"Stuck: little or no better than one guess for all rows. {retry}{or_data}",
     )
-    yield Case(left < _GOOD, f"Converged: {the_loss} is low, and has settled.", False)
+    yield Case(left < _GOOD, f"Converged: {the_loss} is low, and has settled.", False, True)
     settled = joined(
         f"{the_loss} has settled ",
         rounded(100 * larger(1 - left, 0), 0),
@@ -129,7 +143,7 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
     if not signs.held_out:
         # With held-out rows, what is left is mostly their noise. Here it may be a plateau.
         yield Case(left > 0.3, joined("Levelled off: ", settled, f" {retry}."), False)
-    yield Case(left >= _GOOD, joined("Converged: ", settled), False)
+    yield Case(left >= _GOOD, joined("Converged: ", settled), False, True)
 
 
 def _perceptron(signs: Signs) -> Iterator[Case]:

@@ -34,7 +34,8 @@ def add(study: Draft, text: TextSetup, parts: list[Scored], writing: Writing | N
     status.ledger.place(run.ready, 0)
     cost = status.ledger.line("loss at the shown iteration", run.at(run.losses, study.show))
     cases = list(verdicts.cases(study, status.ledger, text.vocabulary, parts, curve))
-    verdict = Verdict(cost, *status.first_that_applies(cases))
+    words, is_warning, _ = status.first_that_applies(study.run, cases)
+    verdict = Verdict(cost, words, is_warning)
 
     left.heading("Change a yellow cell")
     controls.add_rates(left, study)

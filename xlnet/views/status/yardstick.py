@@ -1,0 +1,66 @@
+"""The loss of one guess for all rows, which every other loss is measured against."""
+
+from typing import NamedTuple
+
+from xlnet.calc import Expr, Ref
+from xlnet.calc.functions import larger, ln, total
+from xlnet.nn import scores
+from xlnet.spec import Spec
+from xlnet.study.observations import Part
+from xlnet.views.look import DATA, ERROR, add_title
+from xlnet.views.status.ledger import Ledger
+from xlnet.views.table import BODY, Table
+
+
+class Guess(NamedTuple):
+    loss: Ref
+    least: Ref | None  # what even perfect answers lose
+
+
+class Yardstick(NamedTuple):
+    unit: Ref
+    zero: Expr | None
+
+    def share(self, loss: Expr) -> Expr:
+        return (loss - self.zero if self.zero else loss) / self.unit
+
+
+def guess_losses(ledger: Ledger) -> list[Guess]:
+    """The mean loss on each part of the rows, if the answer is always the mean target."""
+    study = ledger.study
+    data, outputs = study.data, study.data.output_axis
+    ledger.heading("One guess for all rows")
+    guess = ledger.line("mean target", scores.mean(data.training.targets, data.training.rows))
+    losses = []
+    for part in data.parts:
+        each = _loss_of_guess(study.spec, guess, part)
+        each = ledger.line(f"an output's loss on the {part.title} rows", each)
+        loss = ledger.line(f"loss on the {part.title} rows", total(each, outputs))
+        losses.append(Guess(loss, _least_loss(ledger, part)))
+    return losses
+
+
+def _loss_of_guess(spec: Spec, guess: Ref, part: Part) -> Expr:
+    if spec.training.loss == "cross_entropy":
+        return _cross_entropy(spec, scores.mean(part.targets, part.rows), guess)
+    squares = scores.variance(part.targets, guess, part.rows)
+    return 0.5 * squares if spec.training.loss == "half_squared_error" else squares
+
+
+def _cross_entropy(spec: Spec, target: Expr, answer: Expr) -> Expr:
+    loss = -target * ln(larger(answer, 1e-9))
+    if spec.network.output == "softmax":
+        return loss
+    return loss - (1 - target) * ln(larger(1 - answer, 1e-9))
+
+
+def _least_loss(ledger: Ledger, part: Part) -> Ref | None:
+    """A cross-entropy can't reach 0 if the targets lie between 0 and 1."""
+    study = ledger.study
+    if study.spec.training.loss != "cross_entropy" or study.dataset.task != "regression":
+        return None
+    each = ledger.model.define("entropy", _cross_entropy(study.spec, part.targets, part.targets))
+    sheet = study.book.add_sheet(f"Entropy, {part.title}", DATA.dark)
+    add_title(sheet, sheet.name, "The loss of a perfect answer.")
+    Table(sheet, [BODY + part.rows]).add("Entropy", ERROR, each)
+    return ledger.line("that of perfect answers", total(each, *each.axes) / part.rows.size)
