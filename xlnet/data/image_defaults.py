@@ -10,7 +10,7 @@ _FILTERS = 4
 _BATCH = 20
 _TRAINING_FORMULAS = 510_000
 _FEWEST_ITERATIONS, _MOST_ITERATIONS = 40, 80
-_RATE = 0.05  # Adam's rate for a filter of 16 weights
+_RATE = 0.06  # Adam's rate for a filter of 16 weights
 
 
 def image_defaults(dataset: Dataset, spec: Spec, given: Given) -> Sections:
@@ -37,4 +37,5 @@ def image_defaults(dataset: Dataset, spec: Spec, given: Given) -> Sections:
     sections: Sections = {"training": training}
     if not given.get("network", {}).keys() & {"layers", "hidden"}:
         sections["network"] = {"layers": [conv | {"activation": activation}]}
+        sections["network"]["start_range"] = round(weights**-0.5, 2)
     return sections
