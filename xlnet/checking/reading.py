@@ -80,7 +80,9 @@ class Built:
         is_text = self.manifest.equations.quantities[whole.quantity].is_text
         cells = numbers.astype(object if is_text else float, order="C")
         flat, is_number = cells.reshape(-1), np.isfinite(numbers).ravel()
-        rows, columns = (np.ravel(each)[~is_number].tolist() for each in self._addresses(whole))
+        rows, columns = (
+            np.ravel(each)[~is_number].tolist() for each in self._addresses(whole.quantity)
+        )
         for k, at in zip(np.flatnonzero(~is_number), zip(rows, columns, strict=True), strict=True):
             if at in grid.texts and at not in grid.errors:
                 flat[k] = grid.texts[at] if is_text else WORDS
@@ -141,7 +143,8 @@ class Built:
         equations, parts = self.manifest.equations, self.manifest.places[quantity].parts
         if not parts:
             return self.cells(equations.whole(quantity), sheets)
-        found = {quantity: np.empty(equations.quantities[quantity].shape)}
+        shape = equations.quantities[quantity].shape
+        found = {quantity: np.empty(shape, sheets[parts[0].place.sheet].dtype)}
         for part in parts:
             view(part.ref, part.ref.axes, found)[...] = self.cells(part.ref, sheets)
         return found[quantity]
@@ -150,11 +153,13 @@ class Built:
         names = self.manifest.names
         return list(values[names[accepts.options].quantity]) if accepts.options else []
 
-    def _addresses(self, ref: Ref) -> list[Array]:
-        sheet = self.manifest.locate(ref).sheet
+    def _addresses(self, quantity: int) -> list[Array]:
+        sheet = self.manifest.places[quantity].sheet
         extent = self.manifest.extents[sheet]
         counted = np.indices(extent, sparse=True)
-        return [self.cells(ref, {sheet: np.broadcast_to(each, extent)}) for each in counted]
+        return [
+            self._gathered(quantity, {sheet: np.broadcast_to(each, extent)}) for each in counted
+        ]
 
 
 def _is_within(typed: Array, accepts: Accepts) -> Array:

@@ -129,6 +129,7 @@ class Book(Struct):
     spaced: set[int] = set()  # quantities with nothing but blank cells between their own
 
     def add_sheet(self, name: str, tab_colour: str = "") -> Sheet:
+        assert all(sheet.name != name for sheet in self.sheets), f"two sheets are named {name}"
         self.sheets.append(Sheet(self, name, tab_colour))
         return self.sheets[-1]
 

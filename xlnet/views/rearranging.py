@@ -18,7 +18,7 @@ from xlnet.views.table import BODY, Table
 _MOST_TERMS = 8  # that a row of a table still writes one by one
 _MOST_RANGES = 3  # of SUMPRODUCTs that are still added up
 _HUGE = 200_000  # cells
-_SPARSEST = 32  # cells of a range for each of its terms
+_SPARSEST = 128  # cells of a range for each of its terms
 
 
 class _LaidOut(Protocol):
@@ -149,8 +149,8 @@ class _Rearranger:
         if name:
             return next(sheet for sheet in self.book.sheets if sheet.name == name)
         if self.workings is None:
-            self.workings = self.book.add_sheet("Copies", DATA.dark)
-            add_title(self.workings, "Copies", "SUMPRODUCT needs its ranges in one shape.")
+            self.workings = self.book.add_sheet("Rearranged", DATA.dark)
+            add_title(self.workings, "Rearranged", "SUMPRODUCT needs its ranges in one shape.")
         return self.workings
 
 

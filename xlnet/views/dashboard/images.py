@@ -40,8 +40,9 @@ def add(
     wide = max(network.input_axes[-1].size, min(network.outputs.size, _MOST_CLASSES), 8)
     left = Gallery(sheet, stack.left, wide, top)
     right = Gallery(sheet, stack.left + wide + 1, stack.width - wide - 1, top)
-    _add_grid(left, study, predictions)
-    _add_answer(left, study, predictions)
+    is_tall = network.inputs.size > _LARGEST_ROOMY * network.input_axes[-1].size
+    for add_part in (_add_answer, _add_grid) if is_tall else (_add_grid, _add_answer):
+        add_part(left, study, predictions)
     for layer in network.layers:
         if len(layer.output_axes) == 3:
             _add_layer(right, study, predictions, layer)
@@ -116,7 +117,7 @@ def _add_layer(gallery: Gallery, study: Draft, predictions: Predictions, layer: 
         pitch = 0
     for each in filters:
         incoming = each.inputs[0]
-        which = ", on its first channel" * (incoming.size > 1)
+        which = ", for the first channel" * (incoming.size > 1)
         gallery.heading(f"{sentence(layer.title)}: the filters{some}{which}; blue is positive")
         weights = each.of(study.shown).substitute({incoming: 0, **first})
         gallery.add(model.define("weight", or_text(weights, "–")), shading(1), pitch=pitch)
