@@ -122,6 +122,8 @@ def _with_plain_defaults(request: Request, dataset: Dataset, title: str) -> tupl
     defaults = layered({"title": title}, defaults_for(dataset, spec, given))
     if spec.data.file and spec.data.image and dataset.inputs.shape[1] == prod(spec.data.image):
         defaults = layered(defaults, image_defaults(dataset, spec, given))
+    if spec.format == 1:
+        defaults = layered(defaults, {"network": {"letters": defaults_1.LETTERS}})
     settings = layered(defaults, given)
     spec, settled = to_spec(settings, request.origin), _keys(settings)
     activation = spec.network.activation

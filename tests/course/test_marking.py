@@ -86,7 +86,7 @@ def test_a_relu_is_tried_on_both_sides(room_with):
         (3, "=1/(1+EXP(-{s1}+{b1}))", "Brackets are missing"),
         (12, "={a1}*1-{a1}", "Brackets are missing"),
         (3, "=1/(1+EXP(-z11))", "read as the address"),
-        (12, "=A1*(1-A1)", "read as the address"),
+        (12, "=h1*(1-h1)", "read as the address"),
         (5, "={s2}+b2", "read as the address"),
         (7, "=ŷ-{y2}", "does not know"),
         (6, "=σ({z2})", "does not know"),

@@ -100,18 +100,18 @@ def test_one_step(lesson, built_lesson):
         (top,) = [cell for row in first.iter_rows() for cell in row if cell.value == heading]
         return [top.offset(k + 1).value for k in range(length)]
 
-    assert column("2. z", 3) == near([1.33, 1.30, 0.99])
-    assert column("3. A", 3) == near([0.79, 0.79, 0.73])
-    assert column("5. z") + column("6. ŷ") == near([1.93, 0.87])
+    assert column("2. zᵢ⁽¹⁾", 3) == near([1.33, 1.30, 0.99])
+    assert column("3. hᵢ", 3) == near([0.79, 0.79, 0.73])
+    assert column("5. z⁽²⁾") + column("6. ŷ") == near([1.93, 0.87])
     assert column("8. L") == near([0.00798], 5)
     with lesson("one-step") as student:
         history = student.array("parameter_history")
         assert history[0, -4:] == near([0.71, 0.16, 0.57, 0.83])
-        assert column("18. new b") == approx([history[1, -1]])
+        assert column("18. new b⁽²⁾") == approx([history[1, -1]])
         with student.trying(show_iteration=1):
             assert student["predictions"] == near(0.876, 3)
             assert student["training_loss"] == near(0.00771, 5)
-        idle = [k for k, name in enumerate(student.names) if len(name) == 4 and name[3] in "24"]
+        idle = [k for k, name in enumerate(student.names) if name[2:] in ("₂⁽¹⁾", "₄⁽¹⁾")]
         assert len(idle) == 6 and not np.ptp(history[:, idle], axis=0).any()
         with student.trying(data_inputs=1):
             assert np.ptp(student.array("parameter_history")[:, idle], axis=0).all()
@@ -119,7 +119,7 @@ def test_one_step(lesson, built_lesson):
             reversed_step = np.diff(student.array("parameter_history")[:2], axis=0)
             assert (np.sign(reversed_step) == -np.sign(np.diff(history[:2], axis=0))).all()
             assert student["predictions"] == near(0.07)
-        with student.trying(student.starts(b2=5), data_targets=0):
+        with student.trying(student.starts(**{"b⁽²⁾": 5}), data_targets=0):
             assert student["predictions"] > 0.99
 
 

@@ -97,7 +97,7 @@ def test_step_arrives_at_the_next_iteration(tmp_path, layout, optimizer):
     built = xlnet.build(
         "customers", tmp_path / "a.xlsx", iterations=6, learning_rate=0.1, **settings
     )
-    book = Built(edited(built.path, tmp_path / "b.xlsx", show_iteration=3, step_observation=4))
+    book = Built(edited(built.path, tmp_path / "b.xlsx", step_iteration=3, step_observation=4))
     manifest = book.manifest
     values = book.values(ironcalc_engine.recalculate(book.file.path, manifest.extents), np.nan)
     history, meanings = manifest.names["parameter_history"], manifest.equations.quantities

@@ -124,7 +124,7 @@ def test_linear(lesson):
             assert student.line("descent") == approx(best, abs=0.005)
         with student.trying(learning_rate=0.4):
             assert student["status"].startswith("Diverged")
-        with student.trying(student.starts(a1=4, b1=4)):
+        with student.trying(student.starts(w=4, b=4)):
             assert student.line("descent") == approx(best, abs=0.005)
         with student.trying(student.data("data_targets", 10, 0)):
             student.quotes(5, student["best_slope"])
@@ -185,7 +185,7 @@ def test_symmetry(lesson):
         for rate in 0.05, 0.25:
             with student.trying(learning_rate=rate):
                 assert kinds_of_neuron() == 1 and student["training_loss"] > 0.2
-        with student.trying(student.starts(a11=0.6)):
+        with student.trying(student.starts(**{"w₁⁽¹⁾": 0.6})):
             assert kinds_of_neuron() == 2 and student["training_loss"] < 0.01
         with student.trying(initial_parameters=0):
             assert not student.histories()[0, :, :-1].any()
@@ -307,8 +307,8 @@ def test_dead_relu(lesson):
         assert peaks[0] > 0 and (peaks[1:] < 0).all() and (second[1:] == second[1]).all()
         with student.trying(learning_rate=0.05):
             assert student["training_loss"] < 0.01 and "Dead" not in student["status"]
-            with student.trying(student.starts(b12=-2)):
-                assert student.trained()["a12"] == -1 and "Dead" in student["status"]
+            with student.trying(student.starts(**{"b₂⁽¹⁾": -2})):
+                assert student.trained()["w₂⁽¹⁾"] == -1 and "Dead" in student["status"]
 
 
 def test_deep(lesson):

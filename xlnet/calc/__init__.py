@@ -4,9 +4,10 @@ from xlnet.calc.axes import Axis, Index, IndexLike, as_index
 from xlnet.calc.evaluate import Values, evaluate, view
 from xlnet.calc.expressions import Call, Const, Expr, Operand, Pick, Position, Reduce, Ref, as_expr
 from xlnet.calc.functions import Array
-from xlnet.calc.model import Equations, Model, Quantity, Rule, Symbol
+from xlnet.calc.model import Equations, Model, Quantity, Rule
 from xlnet.calc.ordering import in_order
 from xlnet.calc.solve import solve
+from xlnet.calc.symbols import Symbol
 
 __all__ = [
     "Array",

@@ -1,7 +1,6 @@
 """A set of quantities and the equations that define them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 from xlnet.calc.axes import Axis, as_index
 from xlnet.calc.expressions import Expr, Operand, Ref, as_expr
 from xlnet.calc.functions import Array
+from xlnet.calc.symbols import Symbol
 
 
 class Quantity(Struct, frozen=True, array_like=True):
@@ -68,14 +68,6 @@ class Equations(Struct):
     def is_inside(self, ref: Ref) -> bool:
         pairs = zip(ref.indices, self.quantities[ref.quantity].axes, strict=True)
         return all(index.lowest >= 0 and index.highest < axis.size for index, axis in pairs)
-
-
-class Symbol(NamedTuple):
-    """How equations write a quantity: by name where its position is known, else in general."""
-
-    general: str
-    axes: tuple[Axis, ...] = ()
-    names: Sequence[str] = ()  # the last axis runs fastest
 
 
 class Model:

@@ -1,13 +1,14 @@
 """Expressions as text. Formulas and equations in symbols share the rules for brackets."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import product
+from math import prod
 from typing import ClassVar
 
 from msgspec import Struct
 
-from xlnet.calc.axes import Axis
+from xlnet.calc.axes import Axis, Index
 from xlnet.calc.expressions import Call, Const, Expr, Pick, Position, Reduce, Ref
 from xlnet.calc.functions import first_of, unmasked
 from xlnet.calc.model import Model, Rule
@@ -15,7 +16,7 @@ from xlnet.calc.model import Model, Rule
 COMPARISON, JOIN, SUM, PRODUCT, NEGATION, ATOM = range(6)
 _BINDING = {"&": JOIN, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT}
 _BINDING |= dict.fromkeys([">", ">=", "<", "<=", "="], COMPARISON)
-
+_CASES = 4  # rules of one quantity that are still written one by one
 
 Leaf = Const | Position | Ref | Reduce | Pick
 
@@ -78,6 +79,8 @@ class Notation(Printer):
         "*": "·",
         "/": " / ",
         ">": " > ",
+        "<": " < ",
+        "=": " = ",
         ",": ", ",
         "negate": "−",
         "SQRT": "√",
@@ -86,12 +89,12 @@ class Notation(Printer):
     def __init__(self, model: Model, summed: Iterable[Axis] = ()) -> None:
         """Sums along the `summed` axes are written with Σ, and others term by term."""
         self.model = model
-        self.summed = set(summed)
+        self.summed, self.most_terms = set(summed), 4
 
     def equation(self, target: Ref, position: dict[Axis, int] | None = None) -> str:
         """The rule for `target` at one position or in general; of several, a recurrence."""
         position = position or {}
-        rules = [r for r in self.model.equations.rules if r.target.quantity == target.quantity]
+        rules = self._rules(target)
         equations = self.model.equations
         own = equations.whole(target.quantity)
         if own != target:  # a part of a list
@@ -111,8 +114,43 @@ class Notation(Printer):
         right = self.print(rule.expr.substitute(position)).text
         return f"{left} {'←' if rule.advances else '='} {right}"
 
+    def equation_at(self, cell: Ref) -> str:
+        """Of one cell, which stands for all of its rule; then of one for each other rule."""
+        cell, rules = self.rule_at(cell)[0], self._rules(cell)
+        own = next(rule for rule in rules if any(True for _ in _positions_of(rule.target, cell)))
+        equations = []
+        for rule in [own, *(each for each in rules if each is not own and len(rules) <= _CASES)]:
+            first = rule.target.substitute(dict.fromkeys(rule.target.axes, 0))
+            sides = self.rule_at(cell if rule is own else first)
+            has_more = len(rules) > _CASES or any(axis.size > 1 for axis in rule.target.axes)
+            equations.append(" = ".join(self.print(s).text for s in sides) + ",  …" * has_more)
+        return ";    ".join(equations)
+
+    def rule_at(self, cell: Ref) -> tuple[Ref, Expr]:
+        """A cell and its own formula. For one that stays blank, the first that does not."""
+        rules = self._rules(cell)
+        for rule in rules:
+            for position in _positions_of(rule.target, cell):
+                margin, expr = unmasked(rule.expr.substitute(position))
+                if margin is None or margin.offset >= 0:
+                    return cell, expr
+        first = dict.fromkeys(rules[0].target.axes, 0)
+        return rules[0].target.substitute(first), rules[0].expr.substitute(first)
+
+    def gap(self, whole: Reduce, shown: list[Expr]) -> str:
+        """In the place of the other terms."""
+        return "…"
+
     def print(self, expr: Expr) -> Text:
         expr = unmasked(expr)[1]
+        match expr:
+            case Call("IF", (test, value, other), ""):
+                texts = self.print(value).text, super().print(test).text, self.print(other).text
+                return Text("({} if {}, else {})".format(*texts))
+            case Call("=" | ">" | "<", _, ""):  # 1 where it holds, and else 0
+                return Text(f"[{super().print(expr).text}]")
+            case Reduce("MAX", operand, over) if all(axis.size == 1 for axis in over):
+                return self.print(operand.substitute(dict.fromkeys(over, 0)))
         if isinstance(expr, Call) and expr.notation:
             return Text(expr.notation.format(*(self.print(each).text for each in expr.noted)))
         if isinstance(expr, Call) and expr.function == "*" and len(set(expr.arguments)) == 1:
@@ -122,26 +160,46 @@ class Notation(Printer):
     def leaf(self, expr: Leaf) -> Text:
         match expr:
             case Const(value):
-                return Text("½" if value == 0.5 else f"{value:g}".replace("-", "−"))
+                digits = f"{value:g}".replace("-", "−").replace("e−0", "E-")
+                return Text("½" if value == 0.5 else digits)
             case Position(index):
                 return Text("k" if index.steps else str(index.offset))
             case Ref():
                 symbol = self._symbol(expr)
                 return Text(symbol, SUM if "/" in symbol else ATOM)
-            case Pick(table):
-                return self.print(table)
+            case Pick():
+                return self._picked(expr)
         if self.summed & set(expr.over):
             operand = self.print(expr.operand).text
             return Text(f"Σ {operand}", SUM)
-        last = {axis: axis.size - 1 for axis in expr.over}
-        ends = [expr.operand.substitute(each) for each in (dict.fromkeys(last, 0), last)]
-        is_short = sum(last.values()) < 3
-        written = [self.print(term).text for term in (terms(expr) if is_short else ends)]
-        if not is_short:
-            written.insert(1, "…")
+        count = prod(axis.size for axis in expr.over)
+        if count <= self.most_terms:
+            written = [self.print(term).text for term in terms(expr)]
+        else:
+            first = positions(expr.over)[: max(1, self.most_terms // 3)]
+            places = [*first, {axis: axis.size - 1 for axis in expr.over}]
+            shown = [expr.operand.substitute(each) for each in places]
+            written = [self.print(term).text for term in shown]
+            written.insert(-1, self.gap(expr, shown))
         if expr.function == "SUM":
             return Text(" + ".join(written), SUM)
         return Text(f"{expr.function.lower()}({', '.join(written)})")
+
+    def _rules(self, ref: Ref) -> list[Rule]:
+        return [rule for rule in self.model.equations.rules if rule.target.quantity == ref.quantity]
+
+    def _picked(self, pick: Pick) -> Text:
+        """We[x₂, 1] for a row that a token chooses. A look-up by iteration goes unsaid."""
+        symbol = self.model.symbols.get(pick.table.quantity)
+        if symbol is None or pick.along not in symbol.axes:
+            return self.print(pick.table)
+        own = self.model.equations.quantities[pick.table.quantity].axes
+        places = [
+            self.print(next(pick.position.refs())).text if at.axes else str(at.offset + 1)
+            for axis, at in zip(own, pick.table.indices, strict=True)
+            if axis in symbol.axes and (not at.axes or pick.along in at.axes)
+        ]
+        return Text(f"{symbol.whole}[{', '.join(places)}]")
 
     def _symbol(self, ref: Ref) -> str:
         quantity = self.model.equations.quantities[ref.quantity]
@@ -155,3 +213,10 @@ class Notation(Printer):
         for axis in symbol.axes:
             number = number * axis.size + indices[axis].offset
         return symbol.names[number]
+
+
+def _positions_of(target: Ref, cell: Ref) -> Iterator[dict[Axis, Index]]:
+    """Where a rule's target is this cell, if anywhere."""
+    solved = [own.solved_for(at) for own, at in zip(target.indices, cell.indices, strict=True)]
+    if None not in solved:
+        yield {axis: at for each in solved for axis, at in (each or {}).items()}

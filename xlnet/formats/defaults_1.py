@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from xlnet.spec import Spec
 
+LETTERS = {"w": "a", "h": "A", "subscripts": False}  # which its lesson's words may use
 _RATES = {"sgd": 0.5, "momentum": 0.1, "rmsprop": 0.01, "adam": 0.04}
 _LINEAR_OUTPUT_RATES = _RATES | {"sgd": 0.05, "momentum": 0.02}
 _TRAINING_FORMULAS = 520_000

@@ -10,19 +10,20 @@ from msgspec.structs import replace
 from xlnet.calc import Axis, Expr, Model, Pick, Position, Reduce, Ref, Symbol
 from xlnet.calc.axes import flattened
 from xlnet.calc.differentiating import Derived, differentiate
-from xlnet.calc.functions import ln, total, where
+from xlnet.calc.functions import larger, ln, total, where
 from xlnet.nn.activations import Activation
 from xlnet.nn.claims import Result
 from xlnet.nn.losses import LOSSES, Outcome, token_loss
-from xlnet.nn.network import Inputs, Layer, Network, Parameter, numbered
+from xlnet.nn.network import Inputs, Layer, Network, Parameter
 from xlnet.nn.recording import Cells, Node, Recording
+from xlnet.nn.symbols import numbered
 from xlnet.spec import Network as NetworkSpec
 from xlnet.spec import layers as specs
 
 _INPUT_AXES = {3: ("channel", "row", "column"), 2: ("step", "feature")}
 _WORKINGS = {
     "share": ("part of the derivative by the {}", "part of ∂L/∂{}"),
-    "spread": ("derivative, spread out for the {}", "δ"),
+    "spread": ("derivative, spread out for the {}", "δ*"),
     "winner": ("place of the window's largest {}", "place"),
 }
 
@@ -30,6 +31,10 @@ _WORKINGS = {
 def make_network(model: Model, spec: NetworkSpec, source: Inputs, outputs: Axis) -> Network:
     network = network_shape(spec, source, outputs)
     model.labelled_axis(network.parameters.name, network.parameter_names)
+    labels = model.equations.labels
+    labels |= {
+        name: labels[twin.name] for name, twin in network.twins.items() if twin.name in labels
+    }
     return network
 
 
@@ -40,7 +45,11 @@ def network_shape(spec: NetworkSpec, source: Inputs, outputs: Axis) -> Network:
     for layer in recording.layers:
         layers.append(replace(layer, parameters=tuple(_allotted(layer.parameters, flat, offset))))
         offset += layer.size
-    return Network(spec, source, tuple(layers), flat, frozenset(recording.downward))
+    lettered = {(node.letter, node.layer) for node in recording.nodes.values() if node.is_marked}
+    uses = Counter(letter for letter, _ in lettered)
+    shared = frozenset(letter for letter, count in uses.items() if count > 1)
+    downward = frozenset(recording.downward)
+    return Network(spec, source, tuple(layers), flat, downward, shared, recording.twins)
 
 
 def _allotted(parameters: Sequence[Parameter], flat: Axis, offset: int) -> Iterator[Parameter]:
@@ -136,15 +145,15 @@ class Graph:
             return numbered("x", *axes, instead=self.network.source.symbols)
         if node.kind == "activation":
             return self.network.activation_symbol(layer)
-        if "{}" not in node.letter:
-            return (layer.symbol if node.is_marked else numbered)(node.letter, *axes)
-        general, own, names = self.symbol(self.nodes[node.source])
-        names = names[-prod(axis.size for axis in axes) :]  # a copy may be of the last step alone
-        return Symbol(
-            node.letter.format(general),
-            own[len(own) - len(axes) :],
-            list(map(node.letter.format, names)),
-        )
+        source = self.nodes.get(node.source)
+        if not node.is_marked:
+            return numbered(node.letter, *axes)
+        if source is None or "{}" not in node.letter:
+            return self.network.symbol(layer, node.letter, *axes, like=(source or node).letter)
+        general, own, names, spelling = self.symbol(source)
+        if len(own) > len(axes):  # a copy of the last step alone
+            names, spelling = names[-prod(axis.size for axis in axes) :], None
+        return Symbol(general, axes, names, spelling).within(node.letter)
 
     def _add_loss(self, name: str) -> Ref:
         layer, tape, y = self.network.layers[-1], self.tape, self.targets
@@ -164,9 +173,9 @@ class Graph:
         if self.network.source.is_text:
             assert log_of_sum and loss.delta_is_error, "text needs a softmax and cross-entropy"
             difference = where(y > 0, a - y.equals(Position(outputs + 1)), 0)
-            difference = difference.written_as("{} − [right token]", a)
+            difference = difference
             error = add("error", "e", "error", difference, "on_request")
-            each = token_loss(log_of_sum, Pick(z, outputs, y), y, a)
+            each = token_loss(log_of_sum, Pick(z, outputs, y), y, Pick(a, outputs, larger(y, 1)))
             value = total(add("token_loss", "ℓ", "loss of the token", each), *y.axes)
         else:
             error = add("error", "e", "error", a - y, "on_request")

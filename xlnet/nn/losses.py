@@ -39,10 +39,10 @@ def _cross_entropy(outcome: Outcome) -> Expr:
     return total(each.written_as("−{0}·ln({1}) − (1 − {0})·ln(1 − {1})", y, a), outputs)
 
 
-def token_loss(log_of_sum: Expr, right_net_input: Expr, token: Expr, output: Expr) -> Expr:
+def token_loss(log_of_sum: Expr, right_net_input: Expr, token: Expr, share: Expr) -> Expr:
     """The cross-entropy of one step of a text. Padding has the token 0, and costs nothing."""
     loss = where(token > 0, log_of_sum - right_net_input, 0)
-    return loss.written_as("−ln({} of the right token)", output)
+    return loss.written_as("(−ln({}) if {} > 0, else 0)", share, token)
 
 
 LOSSES = {

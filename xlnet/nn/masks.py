@@ -27,4 +27,4 @@ def draw_mask(model: Model, start: Expr, rate: Ref, iterations: Axis, axes: Sequ
     own = chain.at(first, WARM_UP + flattened(axes))
     model.recur(draws, iterations, own, mod(MULTIPLIER * draws, MODULUS))
     factors = model.define("mask", where(draws / MODULUS < rate, 0, 1 / (1 - rate)))
-    return Mask(rate, chain, draws, model.known_as(factors, "m"))
+    return Mask(rate, chain, draws, model.known_as(factors, "mask"))

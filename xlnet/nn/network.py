@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from xlnet.calc import Axis, Expr, Index, Ref, Symbol
 from xlnet.calc.axes import flattened
-from xlnet.calc.printing import positions
+from xlnet.nn.symbols import in_line, numbered, subscripted
 from xlnet.spec import Network as NetworkSpec
 
 
@@ -100,19 +100,6 @@ class Layer(Struct, frozen=True):
         first = self.parameters[0]
         return flat.at(first.flat, first.index.offset + self.own_parameters)
 
-    def subscripts(self, *axes: Axis) -> list[str]:
-        """11, 12, …: the layer, then the place on each axis that has more than one."""
-        counted = [axis for axis in axes if axis.size > 1]
-        sizes = (axis.size for axis in (*self.input_axes, *self.output_axes, *axes))
-        gap = "_" if max(self.number, *sizes) > 9 else ""
-        return [
-            gap.join(map(str, [self.number, *(place + 1 for place in position.values())]))
-            for position in positions(counted)
-        ]
-
-    def symbol(self, letter: str, *axes: Axis) -> Symbol:
-        return Symbol(letter, axes, [letter + each for each in self.subscripts(*axes)])
-
 
 class Inputs(Struct, frozen=True):
     """What a network reads: a list of numbers, which may stand for an image or a sequence."""
@@ -129,6 +116,8 @@ class Network(Struct, frozen=True, dict=True):
     layers: tuple[Layer, ...]  # in the order in which they are finished
     parameters: Axis
     downward: frozenset[Axis]  # the axes that run down a picture: an image's rows, and steps
+    shared_letters: frozenset[str]  # of several layers, so that they need a layer's mark
+    twins: dict[str, Axis]  # by an axis's name, another whose positions it runs over again
 
     @property
     def inputs(self) -> Axis:
@@ -194,11 +183,21 @@ class Network(Struct, frozen=True, dict=True):
     def parameter_names(self) -> list[str]:
         return self.listed(
             {
-                each: layer.symbol(each.letter, *each.axes).names
+                each: self.symbol(layer, each.letter, *each.axes).names
                 for layer in self.layers
                 for each in layer.parameters
             }
         )
+
+    def symbol(self, layer: Layer, letter: str, *axes: Axis, like: str = "") -> Symbol:
+        """In the spec's own letters. It has the layer's mark if the letter `like` has it."""
+        letters, is_shared = self.spec.letters, (like or letter) in self.shared_letters
+        own = getattr(letters, letter) if letter in ("w", "b", "z", "h") else letter
+        if letters.subscripts:
+            return subscripted(own, axes, layer.number if is_shared else None)
+        sizes = (axis.size for axis in (*layer.input_axes, *layer.output_axes, *axes))
+        number = layer.number if is_shared or letter != "h" else None
+        return in_line(own, axes, number, max(layer.number, *sizes))
 
     def parameter_symbol(self, general: str = "θ", pattern: str = "{}") -> Symbol:
         names = [pattern.format(name) for name in self.parameter_names]
@@ -207,17 +206,9 @@ class Network(Struct, frozen=True, dict=True):
     def activation_symbol(self, layer: Layer) -> Symbol:
         if layer.is_output:
             return numbered("ŷ", *layer.output_axes)
-        is_only = len(self.layers) == 2
-        return (numbered if is_only else layer.symbol)("A", *layer.output_axes)
+        return self.symbol(layer, "h", *layer.output_axes)
 
     def input_symbol(self, layer: Layer) -> Symbol:
         if layer is self.layers[0]:
             return numbered("x", *layer.input_axes, instead=self.source.symbols)
         return self.activation_symbol(self.layers[self.layers.index(layer) - 1])
-
-
-def numbered(letter: str, *axes: Axis, instead: Sequence[str] = ()) -> Symbol:
-    """Without the layer's number."""
-    places = positions(axis for axis in axes if axis.size > 1)
-    names = (letter + "_".join(str(k + 1) for k in place.values()) for place in places)
-    return Symbol(letter, axes, list(instead or names))

@@ -48,6 +48,7 @@ class Recording:
         self.nodes: dict[int, Node] = {}
         self.layers: list[Layer] = []
         self.downward: set[Axis] = set()
+        self.twins: dict[str, Axis] = {}
         self.titles: list[str] = []
         self.rates: dict[str, float] = {}  # of dropout, by layer
 
@@ -105,6 +106,12 @@ class Recorder:
             self.recording.downward.add(axis)
         return axis
 
+    def twin(self, role: str, of: Axis) -> Axis:
+        """A second axis over the same things, which therefore has the same labels."""
+        axis = self.axis(role, of.size)
+        self.recording.twins[axis.name] = of
+        return axis
+
     def read(self, x: Ref, *needs: str) -> Ref:
         """The layer's input, which must have the axes that it `needs`, if any are named."""
         if needs and len(x.axes) != len(needs):
@@ -148,7 +155,7 @@ class Recorder:
         self.recording.rates[self.name] = rate
         ref = self.tape.declare(*axes)
         return self.recording.add(
-            Node(ref, self.name, "mask", "mask", "data", "mask", "m", "on_request")
+            Node(ref, self.name, "mask", "mask", "data", "mask", "mask", "on_request")
         )
 
     def step(
@@ -187,9 +194,9 @@ class Recorder:
         z = self.step("net_input", "z", "net input", s + bias if bias else s, axes, cells)
         title = "output" if self.is_output else f"activation of layer {self.number}"
         if function == "softmax":
-            return self.softmax("activation", "A", f"{title} (softmax)", z)
+            return self.softmax("activation", "h", f"{title} (softmax)", z)
         activation = chosen or activation_named(function)
-        return self.activate("activation", "A", f"{title} ({activation.title})", z, activation)
+        return self.activate("activation", "h", f"{title} ({activation.title})", z, activation)
 
     def activate(self, kind: str, letter: str, title: str, z: Ref, function: Activation) -> Ref:
         """The function brings its own slope, so that students read a·(1 − a)."""

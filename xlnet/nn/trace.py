@@ -114,7 +114,8 @@ class Trace:
             gradient = self.model.define(
                 meaning, gradient, *parameter.of(self.claim.parameters).axes
             )
-            self.model.known_as(gradient, layer.symbol(f"∂C/∂{parameter.letter}", *parameter.axes))
+            symbol = self.network.symbol(layer, parameter.letter, *parameter.axes)
+            self.model.known_as(gradient, symbol.within("∂C/∂{}"))
             kind, axes = f"batch_{parameter.derivative_kind}", parameter.axes
             self.steps.append(Step(kind, layer, gradient, title, "working", "backward", axes, each))
         for name, penalty in PENALTIES.items():

@@ -48,6 +48,7 @@ class Accepts(NamedTuple):
 
 class ColourScale(NamedTuple):
     stops: tuple[tuple[float, str], ...]
+    is_relative: bool = False  # the stops are multiples of the largest size among its cells
 
 
 class Highlight(NamedTuple):

@@ -15,6 +15,7 @@ Output = Literal["linear", "sigmoid", "softmax", "tanh", "relu", "step"]
 Loss = Literal["squared_error", "half_squared_error", "cross_entropy"]
 Optimizer = Literal["sgd", "momentum", "rmsprop", "adam"]
 Beta = Annotated[float, Meta(ge=0, lt=1)]
+Letter = Annotated[str, Meta(pattern=r"^[^\W\d_]{1,3}\Z")]
 Scale = Literal["none", "standard", "minmax"]
 Layout = Literal["rows", "blocks"]
 Derivatives = Literal["each", "summed", "auto"]
@@ -74,6 +75,20 @@ class Data(Section, frozen=True):
         return (self.steps, inputs // self.steps) if self.steps else ()
 
 
+class Letters(Section, frozen=True):
+    """For weights, biases, net inputs and hidden activations."""
+
+    w: Letter = "w"
+    b: Letter = "b"
+    z: Letter = "z"
+    h: Letter = "h"
+    subscripts: bool = True  # false writes a112 for a₁₂⁽¹⁾
+
+    def __post_init__(self) -> None:
+        if len({self.w, self.b, self.z, self.h}) < 4:
+            raise ValueError("w, b, z and h need four different letters")
+
+
 class Network(Section, frozen=True):
     hidden: tuple[Count, ...] = (2,)
     activation: Activation | tuple[Activation, ...] = "sigmoid"
@@ -85,6 +100,7 @@ class Network(Section, frozen=True):
     start_from: str | None = None
     weights: tuple[Matrix, ...] | None = None
     biases: Matrix | None = None
+    letters: Letters = Letters()
 
     @property
     def activations(self) -> tuple[Activation | Output, ...]:

@@ -12,8 +12,9 @@ from xlnet.interchange.model import Scaling as Numbers
 from xlnet.nn.claims import Claims
 from xlnet.nn.graph import make_network
 from xlnet.nn.learning import Learning
-from xlnet.nn.network import Inputs, numbered
+from xlnet.nn.network import Inputs
 from xlnet.nn.scaling import Scaling
+from xlnet.nn.symbols import numbered
 from xlnet.nn.trace import Trace
 from xlnet.study.run import Run
 

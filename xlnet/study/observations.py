@@ -9,8 +9,8 @@ from xlnet import reference
 from xlnet.calc import Axis, Expr, Pick, Ref
 from xlnet.calc.functions import largest, smallest
 from xlnet.nn.claims import Claims, Prepared
-from xlnet.nn.network import numbered
 from xlnet.nn.scaling import Sample, Scaling
+from xlnet.nn.symbols import numbered
 from xlnet.study.preparation import Preparation
 from xlnet.study.setup import Setup
 

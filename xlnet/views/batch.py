@@ -1,38 +1,66 @@
-"""One iteration's batch on a sheet of its own, taken forward and back from given parameters."""
+"""One iteration's batch among the workings, and if need be its way forward and back."""
+
+from math import prod
+from typing import NamedTuple
 
 from xlnet.calc import Expr, Pick, Ref
-from xlnet.nn.trace import BY_PARAMETERS
-from xlnet.views.draft import Draft, Moment
-from xlnet.views.look import DATA, WHOLE, add_title
+from xlnet.nn.trace import BY_PARAMETERS, Trace
+from xlnet.views.draft import Draft
+from xlnet.views.look import DATA, PARAMETERS, WHOLE, add_title
 from xlnet.views.prepared import add_copies
 from xlnet.views.table import BODY, Table
 
-
-def shown_moment(study: Draft) -> Moment:
-    """Made when a view first asks for it."""
-    if study.shown_moment is None:
-        study.shown_moment = add(study, "Shown batch", study.show, study.shown)
-    return study.shown_moment
+_MOST_COLUMNS = 2000  # of one observation's steps; a second copy of more would slow every edit
 
 
-def add(study: Draft, name: str, iteration: Expr, parameters: Ref) -> Moment:
+class Moment(NamedTuple):
+    """The training as it stands at one iteration, with that iteration's batch."""
+
+    table: Table
+    iteration: Expr
+    parameters: Ref
+    inputs: Ref
+    targets: Ref
+    masks: dict[str, Ref]
+
+    def backward(self, study: Draft) -> Trace | None:
+        """With each observation's derivatives, unless they are too many."""
+        nodes = study.run.learning.graph.nodes.values()
+        sizes = (prod(a.size for a in node.ref.axes) for node in nodes if node.cells == "always")
+        if sum(sizes) + study.network.parameters.size > _MOST_COLUMNS:
+            return None
+        kept = {"net_input", "exponential", "error", "delta", BY_PARAMETERS}
+        observations = study.run.batch.observations
+        trace = study.trace(self.parameters, self.inputs, observations, kept, self.masks)
+        trace.compare(self.targets)
+        trace.backward()
+        self.table.add_traces(trace)
+        return trace
+
+
+def add_moment(study: Draft, name: str, iteration: Expr, parameters: Ref | None = None) -> Moment:
+    """Without `parameters`, it looks them up."""
     model, run, part = study.model, study.run, study.data.training
     observations = run.batch.observations
     sheet = study.book.add_sheet(name, DATA.dark)
-    add_title(sheet, name, "The same steps for every observation of the batch, a row for each.")
+    add_title(sheet, name, "The observations of one iteration, a row for each.")
     table = Table(sheet, [BODY + observations])
     table.add("Observation", DATA, model.numbering(observations), style=WHOLE)
+    if parameters is None:
+        parameters = model.define("parameter", run.at(run.history, iteration))
+        model.known_as(parameters, study.network.parameter_symbol())
+        listed = Table(sheet, [BODY + study.network.parameters], table.next_column)
+        listed.add("Parameters", PARAMETERS, parameters, note="as one list", labels=[""])
+        table.next_column = listed.next_column
     tables: list[Expr] = [part.inputs, part.targets]
     if run.batch.row_numbers:
         rows = model.define("training row", run.at(run.batch.row_numbers, iteration))
         table.add("Training row", DATA, rows, style=WHOLE)
         tables = [Pick(each, part.rows, rows) for each in (part.inputs, part.targets)]
     (inputs,), (targets,) = add_copies(table, study, tables[:1], tables[1:])
-    kept = {"net_input", "exponential", "error", "delta", BY_PARAMETERS}
-    masks = run.masks_at(iteration)
-    trace = study.trace(parameters, inputs, observations, kept, masks)
-    trace.compare(targets)
-    trace.backward()
-    table.add_traces(trace)
+    masks = {}
+    for layer, mask in run.masks_at(iteration).items():
+        masks[layer] = model.known_as(model.define("mask", mask), "mask")
+        table.add("Mask", DATA, masks[layer], note="0 leaves a value out")
     sheet.frozen = (BODY, 1)
-    return Moment(name, iteration, parameters, inputs, targets, trace)
+    return Moment(table, iteration, parameters, inputs, targets, masks)

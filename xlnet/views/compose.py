@@ -1,7 +1,5 @@
 """Which sheets a workbook has, and in which order."""
 
-from collections.abc import Callable
-
 from xlnet.sheet.splitting import split_rules
 from xlnet.study.problem import Problem
 from xlnet.study.tokens import TextSetup
@@ -29,27 +27,27 @@ from xlnet.views import (
 )
 from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import ORANGE
+from xlnet.views.predictions import Predictions
 from xlnet.views.tabs import Chapter, arrange
 from xlnet.views.text import dashboard as text_dashboard
 from xlnet.views.text import data as text_data
 from xlnet.views.text import predictions as text_predictions
 from xlnet.views.text import writing
 
-_VIEWS = {
-    "network": diagram.add,
-    "forward": forward.add,
-    "signs": signs.add,
+_FOR_ANY_NETWORK = {
     "first_step": step.add_first,
     "step": step.add,
     "gradient_check": gradient_check.add,
+}
+_FOR_NUMBERS = {"worth": worth.add, "threshold": threshold.add}
+_FOR_DENSE_LAYERS = {
+    "network": diagram.add,
+    "forward": forward.add,
+    "signs": signs.add,
     "solver": solver.add,
     "surface": surface.add,
     "code": code.add,
-    "worth": worth.add,
-    "threshold": threshold.add,
 }
-_FOR_ANY_LAYERS = {"worth", "threshold", "gradient_check"}
-_FOR_TEXT: dict[str, Callable[[Draft], None]] = {}
 
 
 def compose(problem: Problem) -> Draft:
@@ -74,13 +72,7 @@ def _add_for_numbers(study: Draft) -> None:
     parameters.add(study)
     shown = predictions.add(study)
     new_rows.add(study, shown)
-
-    def add_view(name: str) -> None:
-        if name not in _FOR_ANY_LAYERS and not study.network.is_dense:
-            raise DoesNotFit("a chain of dense layers with biases")
-        _VIEWS[name](study, shown)
-
-    _add_views(study, add_view)
+    _add_views(study, shown)
     dashboard.add(study, shown, below_data)
 
 
@@ -88,19 +80,21 @@ def _add_for_text(study: Draft, text: TextSetup) -> None:
     text_data.add(study, text)
     parameters.add(study)
     scored = text_predictions.add(study, text)
-
-    def add_view(name: str) -> None:
-        if name not in _FOR_TEXT:
-            raise DoesNotFit("rows of numbers")
-        _FOR_TEXT[name](study)
-
-    _add_views(study, add_view)
+    _add_views(study, None)
     text_dashboard.add(study, text, scored, writing.add(study, text))
 
 
-def _add_views(study: Draft, add_view: Callable[[str], None]) -> None:
+def _add_views(study: Draft, shown: Predictions | None) -> None:
+    """Text has no predictions of that kind."""
     for name in dict.fromkeys(study.spec.workbook.views):
         try:
-            add_view(name)
+            if name in _FOR_ANY_NETWORK:
+                _FOR_ANY_NETWORK[name](study)
+            elif shown is None:
+                raise DoesNotFit("rows of numbers")
+            elif name in _FOR_DENSE_LAYERS and not study.network.is_dense:
+                raise DoesNotFit("a chain of dense layers with biases")
+            else:
+                (_FOR_NUMBERS | _FOR_DENSE_LAYERS)[name](study, shown)
         except DoesNotFit as reason:
             study.notes.append(f"Left out the view {name}: it needs {reason}.")

@@ -9,6 +9,7 @@ import numpy as np
 from xlnet.calc import Axis, Expr, Operand, Ref
 from xlnet.calc.functions import fixed, joined, or_text, where
 from xlnet.calc.printing import Notation
+from xlnet.nn.symbols import says_more
 from xlnet.nn.trace import Trace
 from xlnet.sheet import Chart, ChartAxis, Series, Sheet, Style
 from xlnet.sheet.book import ROW_PIXELS
@@ -113,7 +114,7 @@ class _Drawing:
         for layer, sources, neurons in zip(
             self.study.network.layers, spots, spots[1:], strict=False
         ):
-            names = layer.symbol("a", layer.neurons, layer.inputs).names
+            names = self.study.network.symbol(layer, "w", layer.neurons, layer.inputs).names
             pairs = list(product(range(len(neurons)), range(len(sources))))
             lines = [(sources[i].moved(_RIM, 0), neurons[j].moved(-_RIM, 0)) for j, i in pairs]
             for name, (j, i), (start, end), middle in zip(
@@ -152,14 +153,14 @@ class _Drawing:
                     in_legend=False,
                 )
         for layer, places in zip(network.layers, spots[1:], strict=True):
-            for k, name in enumerate(layer.symbol("b", layer.neurons).names):
+            for k, name in enumerate(network.symbol(layer, "b", layer.neurons).names):
                 bias = layer.biases(self.study.shown).at(layer.neurons, k)
                 below = places[k].moved(0, -38)
                 yield self._label(_valued(name, bias), below, "ctr", fill=PARAMETERS.light)
         for name, symbol_name, place in zip(
             dataset.input_names, first.names, spots[0], strict=True
         ):
-            if name != symbol_name:
+            if says_more(name, symbol_name):
                 yield self._label(name[:22], place.moved(-_RIM, 0), "l")
         for name, place in zip(dataset.target_names, spots[-1], strict=True):
             yield self._label(f"predicts {name[:14]}", place.moved(_RIM, 0), "r")

@@ -1,24 +1,10 @@
 """A study while it is laid out: its book, and what the views leave for each other."""
 
-from typing import NamedTuple
-
-from xlnet.calc import Expr, Ref
-from xlnet.nn.trace import Trace
+from xlnet.calc import Expr
 from xlnet.sheet import Book, Chart
 from xlnet.study.problem import Problem
 from xlnet.study.study import Study
 from xlnet.views.tabs import Tabs
-
-
-class Moment(NamedTuple):
-    """The training as it stands at one iteration, with that iteration's batch."""
-
-    sheet: str
-    iteration: Expr
-    parameters: Ref
-    inputs: Ref
-    targets: Ref
-    trace: Trace  # of the whole batch
 
 
 class DoesNotFit(Exception):
@@ -34,7 +20,6 @@ class Draft(Study, Tabs):
         # For the dashboard's first screen, from views that have the point of a lesson.
         self.leads: list[str] = []
         self.featured: list[Chart] = []
-        self.shown_moment: Moment | None = None
         self.tabs = []
 
 

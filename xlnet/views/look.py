@@ -85,6 +85,12 @@ def text_pixels(text: str, size: float = 10) -> float:
     return (len(text) + wide * 1.2) * _CHARACTER_PIXELS * size / 10 + 8
 
 
+def equation_pixels(text: str, size: float = 10) -> float:
+    """Subscripts, brackets and the like take half the room of a letter."""
+    narrow = sum(each in " ·().,′¹²³" or "⁰" <= each <= "ₜ" for each in text)
+    return (len(text) - narrow * 0.45) * _CHARACTER_PIXELS * size / 10 + 8
+
+
 def wrapped_height(text: str, pixels: float, size: float = 10) -> float:
     """The row height that shows all of a wrapped text."""
     width = pixels / text_pixels(text, size) * len(text)  # in characters

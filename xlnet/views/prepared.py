@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from xlnet.calc import Expr, Index, Ref
+from xlnet.nn.symbols import says_more
 from xlnet.sheet import Sheet, Style
 from xlnet.study.observations import Observations
 from xlnet.study.preparation import Preparation
@@ -72,7 +73,9 @@ def add(study: Draft) -> Table | None:
     ]:
         if preparation.scaling:
             symbols = study.model.symbols[refs[0].quantity].names
-            labels = [n if n == s else f"{s}: {n}" for s, n in zip(symbols, labels, strict=True)]
+            labels = [
+                f"{s}: {n}" if says_more(n, s) else s for s, n in zip(symbols, labels, strict=True)
+            ]
             columns = table.add(
                 f"Scaled {role}", DATA, *refs, note=_note(preparation), labels=labels
             )

@@ -48,11 +48,13 @@ def add(study: _LaidOut) -> None:
         for claim in passes
         for result in claim.results
     }
+    reading = {sheet.name for sheet in study.book.sheets if sheet.one_page}
     for number, rule in enumerate(list(rules)):
         if (
             axes := repeating.get(rule.target.quantity)
         ) and rule.target.quantity in study.book.places:
             rearranger.repeating = axes
+            rearranger.is_for_reading = study.book.places[rule.target.quantity].sheet in reading
             rules[number] = Rule(
                 rule.target, rewritten(rule.expr, rearranger.shortened), rule.advances
             )
@@ -63,14 +65,15 @@ class _Rearranger:
         self.book, self.model, self.has_tiles = study.book, study.model, study.network.has_tiles
         self.most_terms = FEW_TERMS if self.has_tiles else _MOST_TERMS
         self.repeating: Sequence[Axis] = ()  # iterations and observations
+        self.is_for_reading = False  # a short sum then shows its own terms, and no copy intrudes
         self.made: dict[_Copy, Ref] = {}
         self.workings: Sheet | None = None
 
     def shortened(self, expr: Expr) -> Expr:
         match expr:
-            case Reduce("SUM", Call("*", (Ref() as left, Ref() as right)), over) if (
-                term_count(over) > FEW_TERMS
-            ):
+            case Reduce("SUM", Call("*", (Ref() as left, Ref() as right)), over) if term_count(
+                over
+            ) > (_MOST_TERMS if self.is_for_reading else FEW_TERMS):
                 ranged = spanned(expr, self.book)
                 if ranged and term_count(over) <= _MOST_RANGES * term_count(ranged):
                     return expr
@@ -113,6 +116,7 @@ class _Rearranger:
             a
             for a in others
             if a in self.repeating
+            and not self.is_for_reading
             and a.size > 1
             and place.row.step(a) > 0
             and not place.column.step(a)

@@ -45,7 +45,7 @@ def add(study: Draft, _: Predictions) -> None:
     sweep = Sweep(table, study, _POINTS)
     neurons = network.activation_symbol(layer).names
     for k, name in enumerate(
-        [*network.parameter_names, "", *(f"{each}: a and b times" for each in neurons)]
+        [*network.parameter_names, "", *(f"{each}: its weight and bias times" for each in neurons)]
     ):
         if name:
             sheet.write(listing + k, 0, name, _NAME, (1, 2))

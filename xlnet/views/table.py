@@ -95,12 +95,13 @@ class Table:
         several = any(axis.size > 1 for axis in step.axes)
 
         def title(position: _Position) -> str:
-            words = step.title
+            words, first = step.title, dict.fromkeys(step.axes, 0) | position
             if step.kind == "delta" and [p.axes for p in layer.parameters if p.is_bias] == [
                 step.axes
             ]:
-                bias = layer.symbol("b", *step.axes).names[position[step.axes[-1]]]
-                words += f", the derivative by {bias if is_grouped or not several else 'a bias'}"
+                bias = layer.parameter("bias")
+                name = self.model.equations.label(bias.flat, bias.index.substitute(first).offset)
+                words += f", the derivative by {name if is_grouped or not several else 'a bias'}"
             return f"{self.name(ref, position)}: {words}" if is_grouped else sentence(words)
 
         def equation(position: _Position) -> str:

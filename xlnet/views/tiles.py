@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from xlnet.calc import Axis, Index, IndexLike, Ref
+from xlnet.calc import Axis, Equations, Index, IndexLike, Ref
 from xlnet.calc.printing import positions
 from xlnet.nn.network import Layer, Network, Parameter
 from xlnet.nn.trace import Step
@@ -42,6 +42,37 @@ def parameter_tile(network: Network, layer: Layer, parameter: Parameter) -> Plac
     model = layer.parameters[0] if parameter.is_bias else parameter
     whole = tile(model.axes, {*network.downward, *model.outputs})
     return whole.substitute({axis: 0 for axis in model.axes if axis not in parameter.axes})
+
+
+def example_cell(network: Network, ref: Ref) -> Ref:
+    """The first; but of a sequence the second step, since nothing comes before the first."""
+    steps = network.input_axes[0] if len(network.input_axes) < 3 else None
+    is_second = steps in network.downward and steps and steps.size > 1
+    return ref.substitute({axis: int(axis == steps and bool(is_second)) for axis in ref.axes})
+
+
+def axis_word(axis: Axis) -> str:
+    """The last word before its layer's number: "row" for a window's."""
+    return axis.name.partition(" of layer")[0].split()[-1]
+
+
+def edge_labels(
+    equations: Equations, edge: Index, axes: Sequence[Axis], with_words: bool = False
+) -> list[tuple[int, str]]:
+    """For each position of these axes, its place along a tile's edge and its label."""
+    labels = []
+    for offset, position in zip(edge.each(axes), positions(axes), strict=True):
+        words = [
+            f"{axis_word(axis)} " * with_words + equations.label(axis, at)
+            for axis, at in position.items()
+        ]
+        labels.append((offset, ", ".join(words)))
+    return labels if axes else []
+
+
+def own_shading() -> ColourScale:
+    """Strongest for a block's own largest number, however small that is."""
+    return shading(1)._replace(is_relative=True)
 
 
 def ink(study: Draft) -> ColourScale:

@@ -1,6 +1,7 @@
 """The Training sheet, in either layout: a row for each iteration, or a block of rows."""
 
 from xlnet.calc import Axis, Index, Ref
+from xlnet.nn.symbols import says_more
 from xlnet.nn.trace import Step
 from xlnet.sheet import SCIENTIFIC, Highlight, Sheet, Style, decimals
 from xlnet.study.run import Run
@@ -262,10 +263,9 @@ def _add_data(table: Table, role: str, ref: Ref, columns: Axis, style: Style) ->
             style=style,
         )
     else:
-        says_more = names != table.model.symbols[ref.quantity].names and len(names) <= 3
-        table.add(
-            sentence(role), DATA, ref, note=", ".join(names) if says_more else "", style=style
-        )
+        symbols = table.model.symbols[ref.quantity].names
+        is_named = len(names) <= 3 and any(map(says_more, names, symbols))
+        table.add(sentence(role), DATA, ref, note=", ".join(names) if is_named else "", style=style)
 
 
 def _in_reading_order(run: Run) -> list[Step]:

@@ -136,6 +136,10 @@ def _rule(workbook: Any, book: Book, place: Place, rule: ColourScale | Highlight
         scale: _Options = {"type": f"{len(rule.stops)}_color_scale"}
         for stop, (value, rgb) in zip(_STOPS[len(rule.stops)], rule.stops, strict=True):
             scale |= {f"{stop}_type": "num", f"{stop}_value": value, f"{stop}_color": f"#{rgb}"}
+            if rule.is_relative and value:
+                cells = place.area.local("$")
+                size = f"MAX(MAX({cells}),-MIN({cells}),1E-99)"
+                scale |= {f"{stop}_type": "formula", f"{stop}_value": f"={literal(value)}*{size}"}
         return scale
     colours = {"font_color": rule.colour, "bg_color": rule.fill}
     look: _Options = {part: f"#{rgb}" for part, rgb in colours.items() if rgb}

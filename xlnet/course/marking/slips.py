@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
+from unicodedata import normalize
 
 from xlnet.course.marking.contents import Contents, Page, copied
 from xlnet.course.marking.formulas import arguments, tokens
@@ -86,4 +87,6 @@ def in_references(contents: Contents, sheet: str, cell: Position, asked: Sequenc
 
 def _is_on(page: Page, symbol: str) -> bool:
     labels = " ".join(value for value in page.values.values() if isinstance(value, str))
-    return symbol in re.findall(r"\w+", labels.casefold())
+    # As it gets typed: z₁⁽²⁾ as z1 or z12.
+    typed = normalize("NFKC", re.sub("⁽.*?⁾", "", labels) + " " + re.sub("[⁽⁾]", "", labels))
+    return symbol in re.findall(r"\w+", typed.casefold())

@@ -19,12 +19,13 @@ from xlnet.nn.descent import Descent
 from xlnet.nn.graph import make_network
 from xlnet.nn.learning import Learning
 from xlnet.nn.losses import PENALTIES
-from xlnet.nn.network import numbered
+from xlnet.nn.symbols import numbered
 from xlnet.nn.trace import EVERY_STEP, Trace
 from xlnet.sheet import Book
 from xlnet.spec import Spec
 from xlnet.views.look import BACKWARD, DATA, PARAMETERS
-from xlnet.views.step.cards import Cards, Entry
+from xlnet.views.step.cards import Cards
+from xlnet.views.step.entries import Entry
 from xlnet.views.step.iteration import add_passes, add_updates
 
 SHEET = "Exercise"
@@ -57,7 +58,7 @@ class Iteration:
         descent = self._descent()
         self._place_settings(top, [*settings.values(), *descent.constants.values()])
 
-        self.cards = Cards(self.sheet, top + 2, [], spec.exercise.equations)
+        self.cards = Cards(self.sheet, network, top + 2, [], spec.exercise.equations)
         trace = Trace(model, self.learning, self.parameters, self.inputs, None, [EVERY_STEP])
         add_passes(self.cards, trace, self.targets)
         self._add_memory(descent)
@@ -126,20 +127,20 @@ class Iteration:
         if self.memory:
             self.cards.new_line()
         for layer in reversed(self.network.trained_layers) if self.memory else ():
-            parts = {each.kind: each.places for each in layer.parameters}
-            if not self.learning.training.train_biases:
-                parts.pop("biases", None)
             entries = []
-            for kind, places in parts.items():
+            for each in layer.parameters:
+                if each.is_bias and not self.learning.training.train_biases:
+                    continue
+                own = self.network.symbol(layer, each.letter, *each.axes)
                 for name, flat in self.memory.items():
                     state = descent.state[name]
-                    symbol = f"old {self.model.symbols[state.quantity].general}"
-                    old = self.model.define(f"old {name}", flat.substitute(places))
-                    self._old[state.substitute(places)] = self.model.known_as(old, symbol)
-                    entries.append(Entry(old, PARAMETERS, label=f"{symbol}: {kind}"))
-            names = self.network.activation_symbol(layer).names
+                    letter = self.model.symbols[state.quantity].general
+                    symbol = own.within(f"old {letter}({{}})")
+                    old = self.model.define(f"old {name}", each.of(flat), *each.axes)
+                    self._old[each.of(state)] = self.model.known_as(old, symbol)
+                    entries.append(Entry(old, PARAMETERS))
             title = f"From the last update: {layer.title}"
-            self.cards.add(title, DATA, layer.neurons, names, entries)
+            self.cards.add(title, DATA, layer, entries)
 
     def _claim_update(self, trace: Trace) -> Equations:
         """The reference wants all the parameters in one row. These rules gather them there."""

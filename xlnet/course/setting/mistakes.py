@@ -18,7 +18,7 @@ from xlnet.course.pieces import Formula, formula_of, rules_of
 from xlnet.course.record import Mistake
 from xlnet.course.setting.iteration import Iteration
 from xlnet.course.stacks import agree, varies, worked_out
-from xlnet.views.step.cards import Entry
+from xlnet.views.step.entries import Entry
 
 # What a step may leave out, by the kind or the meaning of the quantity.
 _NO_SLOPE = "The slope of the activation is left out of the chain rule."

@@ -20,7 +20,7 @@ def forward(layer: Recorder, spec: Attention, x: Ref) -> Ref:
         layer.axis("head", spec.heads),
         layer.axis("head feature", features.size // spec.heads),
     )
-    seen, results = layer.axis("key step", steps.size), layer.axis("feature", features.size)
+    seen, results = layer.twin("key step", steps), layer.axis("feature", features.size)
     is_causal = layer.is_text if spec.causal is None else spec.causal
 
     def projection(kind: str, key: str, letter: str) -> Ref:

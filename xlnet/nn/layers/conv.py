@@ -16,7 +16,7 @@ def forward(layer: Recorder, spec: Conv, x: Ref) -> Ref:
         x = _padded(layer, x, spec.padding)
     window = windows(layer, x, spec.size, spec.stride)
     inputs = (channels, *window.within)
-    weight = layer.weight("weight", "a", [filters], inputs, spec.activation)
+    weight = layer.weight("weight", "w", [filters], inputs, spec.activation)
     bias = layer.bias(filters) if spec.bias else None
     weighted_sum = total(window.pixels * weight, *inputs)
     return layer.neurons(weighted_sum, (filters, *window.places), bias, spec.activation)

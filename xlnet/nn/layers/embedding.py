@@ -11,10 +11,10 @@ _REACH = 0.5
 def forward(layer: Recorder, spec: Embedding, x: Ref) -> Ref:
     x = layer.read(x)
     (steps,), features = x.axes, layer.axis("feature", spec.size)
-    tokens = layer.axis("token", layer.recording.outputs.size)
-    table = layer.weight("weight", "E", [tokens], [features], reach=_REACH)
-    embedded = layer.step("embedded", "e", "token's vector", Pick(table, tokens, x))
+    tokens = layer.twin("token", layer.recording.outputs)
+    table = layer.weight("weight", "We", [tokens], [features], reach=_REACH)
+    embedded = layer.step("embedded", "emb", "token's vector", Pick(table, tokens, x))
     if not spec.positions:
         return embedded
-    positions = layer.weight("positions", "P", [steps], [features], reach=_REACH)
+    positions = layer.weight("positions", "Wp", [steps], [features], reach=_REACH)
     return layer.step("positioned", "h", "vector with its position", embedded + positions)

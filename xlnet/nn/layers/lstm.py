@@ -21,7 +21,7 @@ def forward(layer: Recorder, spec: Lstm, x: Ref) -> Ref:
     candidate = layer.activate("candidate", "g", "candidate", z.at(gates, 2), _TANH)
     shown = layer.activate("output_gate", "o", "output gate", z.at(gates, 3), _SIGMOID)
     cell = layer.step("cell", "c", "cell", kept * old_cell + taken * candidate)
-    squashed = layer.activate("squashed_cell", "u", "squashed cell", cell, _TANH)
+    squashed = layer.activate("squashed_cell", "c*", "squashed cell", cell, _TANH)
     state = layer.step("state", "h", "state", shown * squashed)
 
     layer.tape.recur(previous, steps, state.at(units, previous.axes[-1]))

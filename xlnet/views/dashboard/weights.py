@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from xlnet.calc import as_index
 from xlnet.nn.network import Layer
+from xlnet.nn.symbols import says_more
 from xlnet.sheet import SCIENTIFIC, ColourScale, Style, decimals
 from xlnet.views.curves import gradient_size
 from xlnet.views.dashboard.panel import Stack
@@ -47,7 +48,7 @@ def add_weights(stack: Stack, study: Draft) -> None:
         _add_matrix(stack, study, layer, cell)
     first = network.layers[0]
     symbols, names = network.input_symbol(first).names, study.data.feature_names
-    if list(symbols) != names and not _is_turned(first):
+    if any(map(says_more, names, symbols)) and not _is_turned(first):
         stack.remark(";  ".join(f"{x} = {name}" for x, name in zip(symbols, names, strict=True)))
         stack.take(1)
 

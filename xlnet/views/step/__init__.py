@@ -1,75 +1,127 @@
 """The Step sheets: one iteration for one observation, in formulas short enough to trace."""
 
-from xlnet.calc import Const, Expr, Pick, Ref
+from xlnet.calc import Const, Expr, Pick, Position, Ref
+from xlnet.calc.functions import joined, larger, where
+from xlnet.nn.symbols import numbered
 from xlnet.nn.trace import EVERY_STEP
-from xlnet.sheet import Accepts, Style
-from xlnet.views import batch
-from xlnet.views.draft import Draft, Moment
-from xlnet.views.look import BACKWARD, DATA, EDITABLE, PLAIN, add_title
-from xlnet.views.predictions import Predictions
+from xlnet.sheet import Accepts, Sheet, Style
+from xlnet.views.batch import Moment, add_moment
+from xlnet.views.draft import Draft
+from xlnet.views.look import BACKWARD, DATA, EDITABLE, PLAIN, WORDS, add_title
 from xlnet.views.step.cards import Cards
+from xlnet.views.step.entries import PICTURE_LOOK, PLAIN_LOOK, Entry
 from xlnet.views.step.iteration import add_passes, add_updates
-from xlnet.views.table import TOP
+from xlnet.views.step.key import add_key
+from xlnet.views.step.live_lines import LiveLines
+from xlnet.views.table import BODY, TOP, Table
 from xlnet.views.tabs import Chapter
 
-_LABEL = Style(align="right", bold=True)
+_LABEL = Style(align="right", bold=True, shrink=True)
 
 
-def add(study: Draft, _: Predictions) -> None:
-    hint = "Choose the iteration on the Dashboard: early ones move the most."
-    _add(study, "Step", batch.shown_moment(study), hint, "the shown iteration for one observation")
+def add(study: Draft) -> None:
+    last, sheet = study.run.iterations.size - 1, _add_tab(study, "Step", "an iteration you choose")
+    # Early iterations move the most. The very first may have its own sheet.
+    opening = int("first_step" in study.spec.workbook.views)
+    iteration = study.book.names["step_iteration"] = study.model.given("iteration of Step", opening)
+    sheet.write(TOP, 0, f"Iteration (0 to {last})", _LABEL, (1, 3))
+    accepts = Accepts(f"Type a whole number from 0 to {last}.", 0, last, True)
+    sheet.place(iteration, TOP, 3, EDITABLE, accepts=accepts)
+    _add_cards(study, sheet, add_moment(study, "Step's batch", iteration))
 
 
-def add_first(study: Draft, _: Predictions) -> None:
-    moment = batch.add(study, "First batch", Const(0.0), study.run.start)
-    _add(
-        study,
-        "First step",
-        moment,
-        "The start values are on Parameters.",
-        "the very first iteration",
-    )
+def add_first(study: Draft) -> None:
+    sheet = _add_tab(study, "First step", "the very first iteration")
+    sheet.write(TOP, 0, "Iteration", _LABEL, (1, 3))
+    sheet.write(TOP, 3, 0, PLAIN)
+    _add_cards(study, sheet, add_moment(study, "First batch", Const(0.0), study.run.start))
 
 
-def _add(study: Draft, name: str, moment: Moment, hint: str, subject: str) -> None:
-    model, run, observations = study.model, study.run, study.run.batch.observations
+def _add_tab(study: Draft, name: str, subject: str) -> Sheet:
     sheet = study.add_tab(name, BACKWARD.dark, Chapter.STEP, f"{subject}, as small matrices.")
     sheet.one_page, sheet.frozen = True, (TOP + 1, 0)
     add_title(
         sheet,
         f"{name}: one iteration, cell by cell",
-        f"{hint} Bold cells are worked out here: select one and trace its precedents.",
+        "Bold cells are worked out here: double-click one to see what it reads. Each step shows "
+        "the equation of one of its cells, and the same in rounded numbers.",
     )
-    sheet.write(TOP, 0, "Iteration", _LABEL, (1, 2))
-    sheet.place(model.define("iteration", moment.iteration), TOP, 2, PLAIN)
+    return sheet
+
+
+def _add_cards(study: Draft, sheet: Sheet, moment: Moment) -> None:
+    model, run, network = study.model, study.run, study.network
+    observations, worked = run.batch.observations, LiveLines(study.book)
+    number = _add_observation(study, sheet)
+    rate = _add_rate(study, sheet, moment, 9 if number else 4)
+
+    def chosen(of_batch: Ref) -> Expr:
+        return Pick(of_batch, observations, number) if number else of_batch.at(observations, 0)
+
+    def old(state: Ref) -> Expr:
+        return run.at(state, moment.iteration)
+
+    masks = {layer: chosen(mask) for layer, mask in moment.masks.items()}
+    trace = study.trace(moment.parameters, chosen(moment.inputs), None, [EVERY_STEP], masks)
+    targets = model.define("target", chosen(moment.targets))
+    model.known_as(targets, numbered("y", network.targets))
+    look = PICTURE_LOOK if network.has_tiles else PLAIN_LOOK
+    cards = Cards(sheet, network, TOP + 2, [observations], look=look, worked=worked)
+    beside = (
+        _name_tokens(study, cards, trace.steps[0].ref, targets) if network.source.is_text else []
+    )
+    add_passes(cards, trace, targets, beside)
+    whole_batch = (moment.backward(study) if number else trace) or run.gradient
+    divisor = run.batch.divisor
+    if divisor.axes:
+        divisor = model.known_as(model.define("real tokens", old(divisor)), "n")
+        sheet.write(TOP, 14, "Tokens in the batch n", _LABEL, (1, 3))
+        sheet.place(divisor, TOP, 17, PLAIN)
+    add_updates(cards, trace, whole_batch, divisor, run.descent, old, rate)
+    add_key(cards)
+    worked.finish(f"{sheet.name}'s numbers")
+
+
+def _add_observation(study: Draft, sheet: Sheet) -> Ref | None:
+    count = study.run.batch.observations.size
+    if count == 1:
+        return None
+    number = study.model.given("observation to show", 1)
+    study.book.names[f"{sheet.name.lower().replace(' ', '_')}_observation"] = number
+    sheet.write(TOP, 4, f"Observation (1 to {count})", _LABEL, (1, 4))
+    accepts = Accepts(f"Type a whole number from 1 to {count}.", 1, count, True)
+    sheet.place(number, TOP, 8, EDITABLE, accepts=accepts)
+    return number
+
+
+def _add_rate(study: Draft, sheet: Sheet, moment: Moment, column: int) -> Ref:
+    model, run = study.model, study.run
     if run.falling_rate:
         label, symbol, value = "Falling rate", "ηₜ", run.at(run.falling_rate, moment.iteration)
     else:
         label, symbol, value = "Learning rate", "η", run.learning.settings["learning_rate"]
     rate = model.known_as(model.define(label.lower(), value), symbol)
-    sheet.write(TOP, 3, f"{label} {symbol}", _LABEL, (1, 2))
-    sheet.place(rate, TOP, 5, PLAIN)
-    chosen: list[Expr] = [ref.at(observations, 0) for ref in (moment.inputs, moment.targets)]
-    if observations.size > 1:
-        number = model.given("observation to show", 1)
-        study.book.names[f"{name.lower().replace(' ', '_')}_observation"] = number
-        sheet.write(TOP, 6, f"Observation (1 to {observations.size})", _LABEL, (1, 3))
-        accepts = Accepts(
-            f"Type a whole number from 1 to {observations.size}.", 1, observations.size, True
-        )
-        sheet.place(number, TOP, 9, EDITABLE, accepts=accepts)
-        note = f"Σ is over all n = {observations.size} observations, on the sheet {moment.sheet}."
-        sheet.write(TOP, 10, note, Style(colour=DATA.dark, align="left", indent=1))
-        chosen = [Pick(ref, observations, number) for ref in (moment.inputs, moment.targets)]
+    sheet.write(TOP, column, f"{label} {symbol}", _LABEL, (1, 3))
+    sheet.place(rate, TOP, column + 3, PLAIN)
+    return rate
 
-    def old(state: Ref) -> Expr:
-        return run.at(state, moment.iteration)
 
-    cards = Cards(sheet, TOP + 2, [observations])
-    trace = study.trace(moment.parameters, chosen[0], None, [EVERY_STEP])
-    targets = model.known_as(
-        model.define("target", chosen[1]), model.symbols[moment.targets.quantity]
-    )
-    add_passes(cards, trace, targets)
-    whole_batch = moment.trace if observations.size > 1 else trace
-    add_updates(cards, trace, whole_batch, run.batch.size, run.descent, old, rate)
+def _name_tokens(study: Draft, cards: Cards, inputs: Ref, targets: Ref) -> list[Entry]:
+    """Labels the positions with the line's tokens, and gives the right next ones in words."""
+    model, network, tokens = study.model, study.network, study.network.outputs
+    sheet = study.book.add_sheet(f"{cards.sheet.name}'s tokens", DATA.dark)
+    add_title(sheet, sheet.name, "For the labels.")
+    labels = [model.equations.label(tokens, k) for k in range(tokens.size)]
+    every = model.given("token", labels, tokens)
+
+    def in_words(numbers: Ref) -> Ref:
+        word = where(numbers > 0, Pick(every, tokens, larger(numbers, 1)), "")
+        place = Position(network.inputs + 1)
+        return model.define("token in words", joined(place, ": ", word), is_text=True)
+
+    line, table = in_words(inputs), Table(sheet, [BODY + tokens, BODY + network.inputs])
+    table.add("Every token", DATA, every, labels=[""], style=WORDS)
+    table.add("The line", DATA, line, labels=[""], style=WORDS)
+    twins = [name for name, axis in network.twins.items() if axis == network.inputs]
+    cards.names |= dict.fromkeys([network.inputs.name, *twins], line)
+    return [Entry(in_words(targets), DATA, label="next token")]

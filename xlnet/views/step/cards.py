@@ -1,29 +1,27 @@
-"""Cards: numbered equations above the small matrices that work them out. They flow like words."""
+"""Cards: numbered equations above the small matrices that work them out."""
 
 from collections.abc import Sequence
-from itertools import count
-from math import ceil, prod
+from math import ceil
 from typing import NamedTuple
 
-from xlnet.calc import Axis, Index, Ref
-from xlnet.calc.printing import Notation, positions
-from xlnet.sheet import Sheet, Style, decimals
-from xlnet.views.look import Hue, sentence, text_pixels
+from xlnet.calc import Axis, Ref
+from xlnet.calc.printing import Notation
+from xlnet.calc.working import worked_line
+from xlnet.nn.network import Layer, Network
+from xlnet.sheet import Sheet, Style
+from xlnet.sheet.book import ROW_PIXELS
+from xlnet.views.look import Hue, equation_pixels, sentence, text_pixels
+from xlnet.views.step.entries import PLAIN_LOOK, Entry, Figure, Look
+from xlnet.views.step.live_lines import LiveLines
+from xlnet.views.step.shapes import Shapes
+from xlnet.views.step.staircase import Staircase
+from xlnet.views.step.strip import Strip
+from xlnet.views.tiles import example_cell
 
-COLUMN = 56  # pixels
-_PAGE_COLUMNS = 20  # as many as a small laptop shows
 _LEAST_COLUMNS = 9
-
-
-class Entry(NamedTuple):
-    """A quantity on a card. One with a title is a numbered step; one without is only shown."""
-
-    ref: Ref
-    hue: Hue
-    title: str = ""
-    label: str = ""  # above its column; by default its symbol
-    kind: str = ""  # one of the trace's kinds, or a part of an update such as "new_weights"
-    layer: int = 0
+_STOPS = 230, 510  # pixels: where equations and their numbers start, unless they need more room
+_SHRUNK = 1.15  # how much too long a line may be before it takes a second row
+_SIZE = 11  # of equations, so that their subscripts can be read
 
 
 class Line(NamedTuple):
@@ -35,96 +33,107 @@ class Line(NamedTuple):
 
 
 class Cards:
+    """They stand side by side while the page is wide enough."""
+
     def __init__(
-        self, sheet: Sheet, top: int, summed: Sequence[Axis], shows_equations: bool = True
+        self,
+        sheet: Sheet,
+        network: Network,
+        top: int,
+        summed: Sequence[Axis] = (),
+        shows_equations: bool = True,
+        look: Look = PLAIN_LOOK,
+        worked: LiveLines | None = None,
     ) -> None:
-        self.sheet, self.model = sheet, sheet.book.model
-        self.notation = Notation(self.model, summed)
+        """With `worked`, each equation is followed by its numbers."""
+        self.sheet, self.model, self.network = sheet, sheet.book.model, network
+        self.notation, self.shapes = Notation(self.model, summed), Shapes(self.model, network)
+        self.shows_equations, self.look, self.worked = shows_equations, look, worked
         self.top, self.bottom, self.left = top, top, 0
-        self.numbers = count(1)
         self.steps: dict[int, Entry] = {}  # by number
         self.lines: dict[int, Line] = {}
         self.entries: list[Entry] = []  # the steps, and what is only shown
-        self.shows_equations = shows_equations
+        self.names: dict[str, Ref] = {}  # live labels, by the name of their axis
 
     def new_line(self) -> None:
         self.top, self.left = self.bottom, 0
 
-    def add(
-        self, title: str, hue: Hue, rows: Axis, row_names: Sequence[str], entries: Sequence[Entry]
-    ) -> None:
-        """Matrices have `rows` down. A vector along another axis stands above the next matrix."""
-        sheet = self.sheet
-        steps = {next(self.numbers): entry for entry in entries if entry.title}
-        self.steps |= steps
-        self.entries += entries
-        lines = [(number, *self._words(entry)) for number, entry in steps.items()]
-        used = 1 + sum(_width(each.ref, rows) for each in entries if not _is_above(each.ref, rows))
-        split = max(
-            (ceil(text_pixels(f"00. {words}") / COLUMN) for _, words, _ in lines), default=1
+    def add(self, title: str, hue: Hue, layer: Layer, entries: Sequence[Entry]) -> None:
+        figures = self._figures(layer, [self._entered(entry, layer) for entry in entries])
+        steps = [entry for figure in figures for entry in figure.entries if entry.number]
+        stops = [round(pixels / self.look.pixels) * bool(self.worked) for pixels in _STOPS]
+        longest = max((text_pixels(self._words(entry), 9) for entry in steps), default=1)
+        split = max(stops[0], ceil(longest / self.look.pixels))
+        equations = {entry.number: self.equation(entry) for entry in steps}
+        width = max(
+            *(figure.width for figure in figures),
+            split + self._columns(*equations.values()),
+            self.look.columns if self.worked else _LEAST_COLUMNS,
         )
-        longest = max((text_pixels(equation) for *_, equation in lines), default=0)
-        width = max(used, _LEAST_COLUMNS, split + ceil(longest / COLUMN))
-        if self.left and self.left + width > _PAGE_COLUMNS:
+        if self.left and self.left + width > self.look.columns:
             self.new_line()
-        top, left = self.top, self.left
-        sheet.write(top, left, title, hue.heading.but(size=11), (1, width))
-        plain = Style(fill=hue.light, align="left")
-        for row, (number, words, equation) in enumerate(lines, top + 1):
-            sheet.write(row, left, f"{number}. {words}", plain, (1, split))
-            sheet.write(row, left + split, equation, plain.but(bold=True), (1, width - split))
-            self.lines[number] = Line(title, row, left + width)
-
-        head = top + 1 + len(lines)
-        body = head + 1 + any(_is_above(entry.ref, rows) for entry in entries)
-        for row, name in enumerate(row_names, body):
-            sheet.write(row, left, name, Style(bold=True, align="right"))
-        numbers = {entry.ref: number for number, entry in steps.items()}
-        self._place(entries, numbers, rows, head, body, left + 1)
-        sheet.widths |= dict.fromkeys(range(left + width + 1), COLUMN)
+        row, left, plain = self.top + 1, self.left, Style(fill=hue.light, align="left")
+        self.sheet.write(self.top, left, title, hue.heading.but(size=11), (1, width))
+        for figure in figures:
+            numbered = [entry for entry in figure.entries if entry.number]
+            middle = max(stops[1], split + self._columns(*(equations[e.number] for e in numbered)))
+            for entry in numbered:
+                self.lines[entry.number] = Line(title, row, left + width)
+                self.sheet.write(row, left, self._words(entry), plain, (1, split))
+                row = self._write(entry, row, plain, split, middle, width)
+            row = figure.draw(row, left) + 1
+        self.sheet.widths |= dict.fromkeys(range(left + width + 1), self.look.pixels)
         self.left += width + 1
-        self.bottom = max(self.bottom, body + rows.size + 1)
+        self.bottom = max(self.bottom, row)
 
-    def _place(
-        self,
-        entries: Sequence[Entry],
-        numbers: dict[Ref, int],
-        rows: Axis,
-        head: int,
-        body: int,
-        column: int,
-    ) -> None:
-        sheet, is_covered = self.sheet, False
-        label = Style(size=9, bold=True, align="center", shrink=True)
-        for ref, hue, title, own_label, *_ in entries:
-            across = [axis for axis in ref.axes if axis != rows]
-            columns, width = sum(across, start=Index(column)), _width(ref, rows)
-            style = hue.cell.but(number=decimals(5), edges="lrtb", edge_colour="FFFFFF")
-            if _is_above(ref, rows):
-                for k, position in enumerate(positions(across)):
-                    name = self.notation.print(ref.substitute(position)).text
-                    sheet.write(head, column + k, name, label)
-                sheet.place(ref, body - 1, columns, style.but(fill=hue.light))
-                is_covered = True
-                continue
-            name = own_label or self.model.symbols[ref.quantity].general
-            if not is_covered:
-                text = f"{numbers[ref]}. {name}" if title else name
-                sheet.write(body - 1, column, text, label.but(colour=hue.dark), (1, width))
-            style = style.but(bold=True, fill=hue.mid) if title else style
-            sheet.place(ref, body + rows if rows in ref.axes else body, columns, style)
-            column, is_covered = column + width, False
+    def example(self, entry: Entry) -> Ref:
+        """The cell whose equation stands for the whole step."""
+        return example_cell(self.network, entry.ref)
 
-    def _words(self, entry: Entry) -> tuple[str, str]:
-        first = dict.fromkeys(entry.ref.axes, 0)
-        more = ",  …" if prod(axis.size for axis in first) > 1 else ""
-        equation = self.notation.equation(entry.ref, first) + more
-        return sentence(entry.title), equation if self.shows_equations else ""
+    def equation(self, entry: Entry) -> str:
+        if not self.shows_equations:
+            return ""
+        return entry.remark or self.notation.equation_at(self.example(entry))
 
+    def _entered(self, entry: Entry, layer: Layer) -> Entry:
+        entry = entry._replace(layer=layer.number, number=len(self.steps) + 1 if entry.title else 0)
+        if entry.number:
+            self.steps[entry.number] = entry
+        self.entries.append(entry)
+        return entry
 
-def _is_above(ref: Ref, rows: Axis) -> bool:
-    return bool(ref.axes) and rows not in ref.axes
+    def _figures(self, layer: Layer, entries: list[Entry]) -> Sequence[Figure]:
+        staircase = Staircase(self.sheet, self.look, Staircase.rows_of(layer), entries)
+        if staircase.fits(self.network):
+            return [staircase]
+        self.shapes.settle(entries)
+        tiles = [(entry, self.shapes.of(entry)) for entry in entries]
+        return list(Strip(self.sheet, self.look, self.names, tiles).wrapped())
 
+    def _write(
+        self, entry: Entry, row: int, plain: Style, split: int, middle: int, end: int
+    ) -> int:
+        """The equation from `split`, and its numbers from `middle` or below. Gives the next row."""
+        sheet, left, equation = self.sheet, self.left, self.equation(entry)
+        style, line = plain.but(size=_SIZE), None
+        if self.worked and not entry.remark:
+            line = worked_line(self.model, self.example(entry))
+        is_beside = line is not None and middle + self._columns(line.typical) <= end
+        last = middle if is_beside else end
+        sheet.write(row, left + split, equation, style.but(bold=True), (1, last - split))
+        if line and self.worked:
+            if not is_beside:
+                row, middle = row + 1, split
+                sheet.write(row, left + Axis("column", split), None, plain)
+            rows = ceil(self._columns(line.typical) / (end - middle) / _SHRUNK)
+            style = style.but(shrink=rows == 1, wrap=rows > 1)
+            if rows > 1:
+                sheet.heights[row] = ROW_PIXELS * (rows + 0.2)
+            sheet.place(self.worked.add(line), row, left + middle, style, (1, end - middle))
+        return row + 1
 
-def _width(ref: Ref, rows: Axis) -> int:
-    return prod(axis.size for axis in ref.axes if axis != rows)
+    def _columns(self, *texts: str) -> int:
+        return ceil(max((equation_pixels(t, _SIZE) for t in texts), default=1) / self.look.pixels)
+
+    def _words(self, entry: Entry) -> str:
+        return entry.numbered(sentence(entry.title))

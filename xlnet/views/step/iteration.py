@@ -1,106 +1,126 @@
 """One iteration as cards: the forward pass, the error, the backward pass and the update."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 
 from xlnet.calc import Expr, Ref
 from xlnet.nn.descent import Descent
 from xlnet.nn.losses import LOSSES
-from xlnet.nn.network import Layer
+from xlnet.nn.network import Layer, Parameter
 from xlnet.nn.trace import Step, Trace
 from xlnet.views.look import BACKWARD, DATA, ERROR, FORWARD, HUES, PARAMETERS
-from xlnet.views.step.cards import Cards, Entry
+from xlnet.views.step.cards import Cards
+from xlnet.views.step.entries import Entry
 
-_TITLES = {
-    "weighted_sum": "inputs times weights",
-    "net_input": "plus the bias",
-    "by_activation": "derivative by the activation",
-    "slope": "slope of the activation",
-    "delta": "delta: the bias's derivative",
-    "weight_derivative": "the weights' derivatives",
-}
+_LOOKED_UP = "∂C/∂{0} gathers ∂L/∂{0} over the whole batch. It is looked up on Training."
 
 
-def add_passes(cards: Cards, trace: Trace, targets: Ref) -> None:
+def add_passes(cards: Cards, trace: Trace, targets: Ref, beside: Sequence[Entry] = ()) -> None:
     """`trace` has kept EVERY_STEP of one observation's forward pass."""
     layers, taken = trace.network.layers, len(trace.steps)
     for layer in layers:
-        steps = (step for step in trace.steps if step.layer == layer)
-        _card(cards, trace, f"Forward: {layer.title}", layer, _entries(trace, steps))
+        cards.add(f"Forward: {layer.title}", FORWARD, layer, _entries(trace, layer, trace.steps))
     trace.compare(targets)
-    entries = [Entry(targets, DATA), *_entries(trace, trace.steps[taken:])]
-    _card(cards, trace, "Error", layers[-1], entries)
+    shown = Entry(targets, DATA, label="target", is_whole=trace.network.source.is_text)
+    errors = _entries(trace, layers[-1], trace.steps[taken:])
+    cards.add("Error", ERROR, layers[-1], [*beside, shown, *errors])
     taken = len(trace.steps)
     trace.backward()
     for layer in reversed(layers):
-        steps = (step for step in trace.steps[taken:] if step.layer == layer)
-        _card(cards, trace, f"Backward: {layer.title}", layer, _entries(trace, steps))
+        if entries := _entries(trace, layer, trace.steps[taken:]):
+            cards.add(f"Backward: {layer.title}", BACKWARD, layer, entries)
 
 
 def add_updates(
     cards: Cards,
     trace: Trace,
-    batch: Trace,
+    batch: Trace | Ref,
     batch_size: Expr,
     descent: Descent,
     old: Callable[[Ref], Expr],
     rate: Ref | None = None,
 ) -> None:
-    """`batch` gives the gradient. `old` gives one of the optimizer's states before the update."""
-    model, training = trace.model, trace.learning.training
+    """`old` gives one of the optimizer's states before the update.
+
+    `batch` works out the gradient; or it is the training's own, which `old` then looks up.
+    """
+    model, network, training = trace.model, trace.network, trace.learning.training
     powers: dict[str, Ref] = {}
     cards.new_line()
-    for layer in reversed(trace.network.layers):
+    for layer in reversed(network.trained_layers):
         entries = []
         for parameter in layer.parameters:
             if parameter.is_bias and not training.train_biases:
                 continue
-            kind, letter, places, axes = (
-                parameter.kind,
-                parameter.letter,
-                parameter.places,
-                parameter.axes,
-            )
-            parameters = trace.ref(kind, layer)
-            derivative = batch.parameter_gradient(layer, parameter, batch_size)
-            gradient: Expr = derivative
+            kind, words = parameter.kind, _plural(parameter)
+            symbol = network.symbol(layer, parameter.letter, *parameter.axes)
+            if isinstance(batch, Ref):
+                gradient, remark = old(parameter.of(batch)), _LOOKED_UP.format(symbol.whole)
+            else:
+                gradient, remark = batch.parameter_gradient(layer, parameter, batch_size), ""
             if not isinstance(gradient, Ref):  # a lone observation's derivative is the gradient
-                gradient = model.define(f"gradient of the {kind} in the {layer.title}", derivative)
-                model.known_as(gradient, layer.symbol(f"∂C/∂{letter}", *axes))
+                title = f"gradient of the {words}"
+                gradient = model.define(f"{title} in the {layer.title}", gradient, *parameter.axes)
+                model.known_as(gradient, symbol.within("∂C/∂{}"))
                 entries.append(
-                    Entry(gradient, BACKWARD, f"gradient of the {kind}", kind=f"{kind}_gradient")
+                    Entry(gradient, BACKWARD, title, kind=f"{kind}_gradient", remark=remark)
                 )
             states = dict(powers)
-            before = {name: old(ref.substitute(places)) for name, ref in descent.state.items()}
-            moved = descent.once(parameters, gradient, before, states, rate)
+            before = {name: old(parameter.of(ref)) for name, ref in descent.state.items()}
+            moved = descent.once(trace.ref(kind, layer), gradient, before, states, rate)
             for name, state in states.items():
                 if name not in powers:
                     meaning = model.equations.quantities[state.quantity].meaning
+                    if state.axes:
+                        letter = model.symbols[state.quantity].general
+                        model.known_as(state, symbol.within(letter + "({})"))
                     entries.append(Entry(state, PARAMETERS, meaning, kind=f"{kind}_{name}"))
             powers |= {name: state for name, state in states.items() if not state.axes}
-            new = model.define(f"new {kind} in the {layer.title}", moved)
-            model.known_as(new, layer.symbol(f"new {letter}", *axes))
-            entries.append(Entry(new, PARAMETERS, f"new {kind}", kind=f"new_{kind}"))
-        _card(cards, trace, f"Update: {layer.title}", layer, entries)
+            new = model.define(f"new {words} in the {layer.title}", moved, *parameter.axes)
+            model.known_as(new, symbol.within("new {}"))
+            entries.append(Entry(new, PARAMETERS, f"new {words}", kind=f"new_{kind}"))
+        if entries:
+            cards.add(f"Update: {layer.title}", PARAMETERS, layer, entries)
 
 
-def _card(cards: Cards, trace: Trace, title: str, layer: Layer, entries: list[Entry]) -> None:
-    hue = {"Forward": FORWARD, "Error": ERROR, "Backward": BACKWARD, "Update": PARAMETERS}
-    names = trace.network.activation_symbol(layer).names
-    if title == "Error" and len(names) == 1:
-        names = [""]
-    entries = [entry._replace(layer=layer.number) for entry in entries]
-    cards.add(title, hue[title.partition(":")[0]], layer.neurons, names, entries)
+def _plural(parameter: Parameter) -> str:
+    return parameter.title + ("es" if parameter.is_bias else "s")
 
 
-def _entries(trace: Trace, steps: Iterable[Step]) -> list[Entry]:
-    cancels = LOSSES[trace.learning.training.loss].delta_is_error
+def _entries(trace: Trace, layer: Layer, steps: Sequence[Step]) -> list[Entry]:
     entries = []
-    for step in steps:
-        title = "" if step.role in ("copy", "parameter") else _TITLES.get(step.kind, step.title)
-        if step.layer.is_output and step.kind == "by_activation":
-            title = "derivative by the output"
-        if step.layer.is_output and step.kind == "delta" and cancels:
-            title = "delta: the output's slope cancels the logarithm's"
-        label = "bias" if step.kind == "biases" else ""
-        entries.append(Entry(step.ref, HUES[step.phase], title, label, step.kind))
+    for step in (step for step in steps if step.layer is layer):
+        is_given = step.role in ("copy", "parameter", "mask")
+        are_tokens = trace.network.source.is_text and step.axes == trace.network.input_axes
+        entries.append(
+            Entry(
+                step.ref,
+                HUES[step.phase],
+                "" if is_given else _title(trace, step),
+                step.title if is_given else "",
+                step.kind,
+                is_copy=step.role == "copy",
+                is_whole=(are_tokens and step.phase == "data") or step.kind.endswith("_winner"),
+            )
+        )
     return entries
+
+
+def _title(trace: Trace, step: Step) -> str:
+    """In the words of a lesson, where they are true of this layer."""
+    layer = step.layer
+    biases = [each.axes for each in layer.parameters if each.is_bias]
+    has_sum = any((each.kind, each.layer) == ("weighted_sum", layer) for each in trace.steps)
+    match step.kind:
+        case "weighted_sum":
+            return "inputs times weights"
+        case "net_input" if biases and has_sum:
+            return "plus the bias"
+        case "delta" if layer.is_output and LOSSES[trace.learning.training.loss].delta_is_error:
+            return "delta: the output's slope cancels the logarithm's"
+        case "delta":
+            is_of_bias = biases == [step.axes]
+            return "delta: the " + ("bias's" if is_of_bias else "net input's") + " derivative"
+    for each in layer.parameters:
+        if step.kind == each.derivative_kind:
+            return f"the {_plural(each)}' derivatives"
+    return step.title

@@ -1,0 +1,129 @@
+"""The line that a teacher writes on the board: a cell's equation with its numbers put in."""
+
+import re
+from collections.abc import Callable
+from math import prod
+from typing import NamedTuple
+
+from xlnet.calc.evaluate import Values, evaluate
+from xlnet.calc.expressions import Const, Expr, Pick, Reduce, Ref
+from xlnet.calc.functions import (
+    absolute,
+    both,
+    exp,
+    floor,
+    joined,
+    larger,
+    ln,
+    rounded,
+    where,
+)
+from xlnet.calc.model import Model
+from xlnet.calc.printing import Leaf, Notation, Text
+
+DIGITS = 4  # significant ones
+_LONGEST_SUM = 100  # terms that are added up again, to give the share of those left out
+_SLOT = "\0"
+_OPENINGS = (
+    "(",
+    "[",
+    ", ",
+    "= ",
+    ": ",
+    "if ",
+    "else ",
+)  # after which a minus sign needs no bracket
+
+
+class Number(NamedTuple):
+    value: Expr
+    needs_brackets: bool  # if it is negative
+
+
+class WorkedLine(NamedTuple):
+    """Its text is words[0], numbers[0], words[1] and so on."""
+
+    words: list[str]
+    numbers: list[Number]
+
+    @property
+    def typical(self) -> str:
+        """To judge its length by."""
+        return "-0.1234".join(self.words)
+
+    def live(self, written: Callable[[Number], Expr]) -> Expr:
+        """As a formula. `written` gives a number's text."""
+        parts: list[Expr | str] = [self.words[0]]
+        for number, words in zip(self.numbers, self.words[1:], strict=True):
+            parts += [written(number), words] if words else [written(number)]
+        return joined(*parts) if self.numbers else Const(self.words[0])
+
+    def text(self, values: Values) -> str:
+        def written(number: Number) -> Expr:
+            value = Const(float(evaluate(number.value, (), values)))
+            digits = digits_of(value, magnitude(value))
+            return signed(value, digits, Const(float(number.needs_brackets)))
+
+        return str(evaluate(self.live(written), (), values).item())
+
+
+def worked_line(model: Model, cell: Ref, most_terms: int = 9) -> WorkedLine:
+    """z₁ = 0.15·0.05 + 0.2·0.1 + 0.35 = 0.3775. A longer sum gathers its middle terms."""
+    notation = Notation(model)
+    cell, expr = notation.rule_at(cell)
+    printer = _WithNumbers(model, most_terms, {expr: cell})
+    line = f"{notation.print(cell).text} = {printer.print(expr).text}"
+    if not isinstance(expr, Ref | Pick | Const):
+        line += f" = {printer.print(cell).text}"
+    split = re.split(f"{_SLOT}(\\d+){_SLOT}", line)
+    words, values = split[::2], [printer.values[int(k)] for k in split[1::2]]
+    numbers = [
+        Number(value, after.startswith("²") or not before.endswith(_OPENINGS))
+        for before, value, after in zip(words, values, words[1:], strict=False)
+    ]
+    return WorkedLine(words, numbers)
+
+
+# A number as text, in three steps. They have no format string such as TEXT's "0.00", which another
+# language would misread: & writes a number with the reader's own decimal mark.
+def magnitude(value: Expr) -> Expr:
+    """The power of ten of its first digit."""
+    return where(value.equals(0), 0, floor(ln(absolute(value)) / ln(10) + 1e-9))
+
+
+def digits_of(value: Expr, power: Expr) -> Expr:
+    plain = joined(rounded(absolute(value), larger(DIGITS - 1 - power, 0)), "")
+    scientific = joined(rounded(absolute(value) / exp(power * ln(10)), DIGITS - 1), "E", power)
+    return where(both(power >= -4, power < 9), plain, scientific)
+
+
+def signed(value: Expr, digits: Expr, needs_brackets: Expr) -> Expr:
+    negative = where(needs_brackets > 0, joined("(−", digits, ")"), joined("−", digits))
+    return where(value < 0, negative, digits)
+
+
+class _WithNumbers(Notation):
+    def __init__(self, model: Model, most_terms: int, known: dict[Expr, Expr]) -> None:
+        """`known` has cells in which a sum stands already."""
+        super().__init__(model)
+        self.most_terms, self.known, self.values = most_terms, known, list[Expr]()
+
+    def gap(self, whole: Reduce, shown: list[Expr]) -> str:
+        """With their sum, so that a calculator still gets the line's result."""
+        count = prod(axis.size for axis in whole.over)
+        if whole.function != "SUM" or (count > _LONGEST_SUM and whole not in self.known):
+            return f"… {count - len(shown)} more …"
+        rest = self.known.get(whole, whole)
+        for term in shown:
+            rest -= term
+        return f"({count - len(shown)} more terms: {self._slot(rounded(rest, 12))})"
+
+    def leaf(self, expr: Leaf) -> Text:
+        is_decimal = isinstance(expr, Const) and "." in super().leaf(expr).text
+        if is_decimal or isinstance(expr, Ref | Pick):
+            return Text(self._slot(expr))
+        return super().leaf(expr)
+
+    def _slot(self, value: Expr) -> str:
+        self.values.append(value)
+        return f"{_SLOT}{len(self.values) - 1}{_SLOT}"

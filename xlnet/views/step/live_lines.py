@@ -1,0 +1,48 @@
+"""Worked lines as formulas. Each number is turned into text once, among the workings."""
+
+from xlnet.calc import Axis, Ref
+from xlnet.calc.functions import or_text
+from xlnet.calc.working import DIGITS, Number, WorkedLine, digits_of, magnitude, signed
+from xlnet.sheet import Book
+from xlnet.views.look import DATA, PLAIN, WHOLE, WORDS, add_title
+from xlnet.views.table import BODY, Table
+
+
+class LiveLines:
+    def __init__(self, book: Book) -> None:
+        self.book, self.lines = book, list[tuple[Ref, WorkedLine]]()
+
+    def add(self, line: WorkedLine) -> Ref:
+        """A cell for it, which `finish` fills."""
+        self.lines.append((self.book.model.declare("worked line", is_text=True), line))
+        return self.lines[-1][0]
+
+    def finish(self, name: str) -> None:
+        model, sheet = self.book.model, self.book.add_sheet(name, DATA.dark)
+        add_title(sheet, name, f"For the worked lines, as text with {DIGITS} digits.")
+        found = dict.fromkeys(number for _, line in self.lines for number in line.numbers)
+        places = {number: k for k, number in enumerate(found)}
+        axis = Axis("number in a worked line", len(places))
+        values = model.declare("number of a worked line", axis)
+        for number, k in places.items():
+            model.assign(values.at(axis, k), number.value)
+        brackets = model.given("1 for brackets", [float(n.needs_brackets) for n in places], axis)
+        power = model.define("power of ten", magnitude(values))
+        digits = model.define("digits", digits_of(values, power), is_text=True)
+        texts = model.define("number as text", signed(values, digits, brackets), is_text=True)
+
+        table = Table(sheet, [BODY + axis])
+        for title, ref, style in [
+            ("Number", values, PLAIN),
+            ("Power of ten", power, WHOLE),
+            ("Digits", digits, WORDS),
+            ("Brackets, if negative", brackets, WHOLE),
+            ("Text", texts, WORDS),
+        ]:
+            table.add(title, DATA, ref, labels=[""], style=style, width=80)
+
+        def written(number: Number) -> Ref:
+            return texts.at(axis, places[number])
+
+        for ref, line in self.lines:
+            model.assign(ref, or_text(line.live(written), "–") if line.numbers else line.words[0])

@@ -1,0 +1,103 @@
+"""Images, filters and matrices side by side, each a rectangle with a caption and labelled edges."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import ceil
+from typing import NamedTuple
+
+from xlnet.calc import Axis, Index, Ref
+from xlnet.sheet import Place, Sheet
+from xlnet.views.look import text_pixels
+from xlnet.views.step.entries import INDEX, LABEL, Entry, Look
+from xlnet.views.tiles import axis_word, edge_labels, own_shading
+
+
+class Strip(NamedTuple):
+    sheet: Sheet
+    look: Look
+    names: Mapping[str, Ref]  # live labels by an axis's name, such as the tokens of a line
+    tiles: list[tuple[Entry, Place]]
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for entry, _ in self.tiles]
+
+    @property
+    def width(self) -> int:
+        return sum(self._width(*each) for each in self.tiles)
+
+    def wrapped(self) -> Iterator["Strip"]:
+        """Each as wide as the page. A step stays with what is shown for it, if that fits."""
+        line, waiting = self._replace(tiles=[]), list(self.tiles)
+        while waiting:
+            count = next((k for k, (e, _) in enumerate(waiting, 1) if e.title), len(waiting))
+            while count > 1 and self._replace(tiles=waiting[:count]).width > self.look.columns:
+                count -= 1
+            group, waiting = self._replace(tiles=waiting[:count]), waiting[count:]
+            if line.tiles and line.width + group.width > self.look.columns:
+                yield line
+                line = self._replace(tiles=[])
+            line.tiles.extend(group.tiles)
+        yield line
+
+    def draw(self, top: int, left: int) -> int:
+        sheet = self.sheet
+        body = top + 2 + any(len(shape.column.axes) > 1 for _, shape in self.tiles)
+        for entry, shape in self.tiles:
+            width = self._width(entry, shape)
+            caption = LABEL.but(colour=entry.hue.dark, align="left", size=10)
+            sheet.write(top, left + 1, self._caption(entry), caption, (1, width - 1))
+            self._label_columns(shape.column, body - 1, left + 1)
+            self._label_rows(shape.row, body, left)
+            sheet.place(
+                entry.ref, body + shape.row, left + 1 + shape.column, self.look.style(entry)
+            )
+            sheet.book.spaced.add(entry.ref.quantity)
+            if self.look.is_shaded and len(entry.axes) > 1 and not entry.is_whole:
+                sheet.format(entry.ref, own_shading())
+            left += width
+        return body + 1 + max(shape.row.highest for _, shape in self.tiles)
+
+    def _caption(self, entry: Entry) -> str:
+        symbol = self.sheet.book.model.symbols.get(entry.ref.quantity)
+        return entry.numbered(": ".join(filter(None, [symbol and symbol.whole, entry.label])))
+
+    def _width(self, entry: Entry, shape: Place) -> int:
+        words = ceil(text_pixels(self._caption(entry), 9) / self.look.pixels)
+        return 1 + max(shape.column.highest + 1, words)
+
+    def _label_columns(self, columns: Index, row: int, left: int) -> None:
+        if not columns.axes:
+            return
+        *outer, inner = sorted(columns.axes, key=columns.step, reverse=True)
+        for offset, text in self._labels(columns, outer, with_words=True):
+            self.sheet.write(row - 1, left + offset, text, INDEX, (1, inner.size))
+        if not self._place_names(inner, outer, Index(row), left + columns):
+            for offset, text in self._labels(columns, [inner]):
+                self.sheet.write(row, left + offset + _without(columns, inner), text, INDEX)
+
+    def _label_rows(self, rows: Index, top: int, column: int) -> None:
+        axes = sorted(rows.axes, key=rows.step, reverse=True)
+        if not axes:
+            return
+        if len(axes) == 1 and self._place_names(axes[0], [], top + rows, Index(column)):
+            return
+        style = INDEX.but(align="right")
+        self.sheet.write(top - 1, column, ", ".join(map(axis_word, axes)), style.but(italic=True))
+        for offset, text in self._labels(rows, axes):
+            self.sheet.write(top + offset, column, text, style)
+
+    def _labels(
+        self, edge: Index, axes: Sequence[Axis], with_words: bool = False
+    ) -> list[tuple[int, str]]:
+        return edge_labels(self.sheet.book.model.equations, edge, axes, with_words)
+
+    def _place_names(self, axis: Axis, repeated: Sequence[Axis], row: Index, column: Index) -> bool:
+        if names := self.names.get(axis.name):
+            own = names.at(names.axes[0], axis)
+            copy = self.sheet.book.model.define("label", own, *repeated, is_text=True)
+            self.sheet.place(copy, row, column, INDEX.but(bold=True))
+        return bool(names)
+
+
+def _without(index: Index, axis: Axis) -> Index:
+    return index.substitute({axis: 0})
