@@ -19,6 +19,7 @@ from xlnet.tuning.trials import Trials
 
 _PRICE = 0.0045 / 100_000  # the score that a formula must earn
 _CAUTION = 0.004  # and that which a rate must earn, for each factor of e from the usual one
+_FOR_NO_NETWORK = 0.015  # and a linear model, since a hidden layer is what people come for
 _CLEARLY = 0.005
 _RATES, _PENALTIES = (0.4, 1, 2.5), (0.1, 1, 10)
 _RATES_FOR_RAW_NUMBERS = (2.5, 1, 0.3, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-11)
@@ -143,7 +144,7 @@ class _Search:
         if new := [each for each in candidates if each not in self.tried]:
             self.tried |= zip(new, self.trials.scores(new).tolist(), strict=True)
 
-        cost = self.price * size.formulas
+        cost = self.price * size.formulas + (0 if size.width else _FOR_NO_NETWORK)
         slower = sqrt(trial.training.iterations / iterations)  # a longer run needs smaller steps
         results = []
         for each, (rate, l2) in candidates.items():
