@@ -66,8 +66,8 @@ def chosen(
     for size in sizes.LARGE:
         if usual > 1 - search.price * size.formulas or attempt(size) < usual - _CLEARLY:
             break
-    if search.best.size == sizes.USUAL:
-        attempt(sizes.SMALL)
+    if not is_wide:
+        attempt(sizes.SMALL if search.best.size == sizes.USUAL else sizes.MEDIUM)
     best = search.best
     is_cramped = is_wide or best.merit > usual + 2 * _CLEARLY
     return Choice(best.spec, len(search.tried), is_cramped and "iterations" not in given)
@@ -144,7 +144,7 @@ class _Search:
         if new := [each for each in candidates if each not in self.tried]:
             self.tried |= zip(new, self.trials.scores(new).tolist(), strict=True)
 
-        cost = self.price * size.formulas + (0 if size.width else _FOR_NO_NETWORK)
+        cost = self.price * sizes.wait(size, spec, dataset) + (0 if size.width else _FOR_NO_NETWORK)
         slower = sqrt(trial.training.iterations / iterations)  # a longer run needs smaller steps
         results = []
         for each, (rate, l2) in candidates.items():

@@ -25,8 +25,9 @@ class Size(NamedTuple):
     batch: int
 
 
-SMALL = Size(90_000, 6, 24)
-USUAL = Size(180_000, 8, 32)
+SMALL = Size(120_000, 6, 24)
+USUAL = Size(190_000, 8, 32)
+MEDIUM = Size(320_000, 8, 32)
 LARGE = Size(MOST_FORMULAS, 12, 48), Size(MOST_FORMULAS, 8, 48), Size(MOST_FORMULAS, 16, 32)
 # A batch of all the rows is not copied for each iteration, which pays if they are wide.
 FOR_WIDE_TABLES = tuple(
@@ -41,7 +42,7 @@ def sized(choices: Choices, size: Size, dataset: Dataset, most: int = MOST_ITERA
 
     # Blocks take more bytes, but need no turned copy of a wide batch, and few columns.
     is_wide = choices.inputs > _MOST_TERMS and size.batch != _ALL
-    is_in_blocks = is_wide and size.formulas == MOST_FORMULAS
+    is_in_blocks = is_wide and size.formulas > USUAL.formulas
 
     def shaped(shape: tuple[int, int]) -> Spec:
         spec = choices.shaped(*shape)
@@ -72,6 +73,12 @@ def is_wide(choices: Choices, dataset: Dataset) -> bool:
     """Whether the usual size would leave too few iterations."""
     usual = sized(choices, USUAL, dataset)
     return per_iteration(usual, dataset) * FEW_ITERATIONS > USUAL.formulas
+
+
+def wait(size: Size, spec: Spec, dataset: Dataset) -> float:
+    """After an edit, in formulas. Every row is predicted again, and a long sum counts for more."""
+    rows, inputs = dataset.inputs.shape
+    return float(size.formulas + rows * sum(spec.network.hidden) * (1 + inputs / 20))
 
 
 def per_iteration(spec: Spec, dataset: Dataset) -> int:
