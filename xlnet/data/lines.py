@@ -136,7 +136,7 @@ def _dataset(
         table[row, : len(line) + 1] = [*map(numbers.get, line[:context]), end][:context]
     inputs = np.c_[np.full(len(table), end), np.where(table > 0, table, end)[:, :-1]]
     if vocabulary.answer_length:
-        lengths = np.array([[len(line)] for line in split])
+        lengths = np.array([[min(len(line), context)] for line in split])
         table = table * (np.arange(context) >= lengths - vocabulary.answer_length)
     _, originals = np.unique([" ".join(line[:context]) for line in split], return_inverse=True)
     notes = (*read.notes, *_notes(read, split, vocabulary, context))

@@ -30,6 +30,9 @@ _WORKINGS = {
 
 def make_network(model: Model, spec: NetworkSpec, source: Inputs, outputs: Axis) -> Network:
     network = network_shape(spec, source, outputs)
+    flat, labels = network.parameters, model.equations.labels
+    if len(labels.get(flat.name, ())) not in (0, flat.size):  # another run has other layers
+        network = network_shape(spec, source, outputs, f"{flat.name}, of {flat.size}")
     model.labelled_axis(network.parameters.name, network.parameter_names)
     labels = model.equations.labels
     labels |= {
@@ -38,10 +41,12 @@ def make_network(model: Model, spec: NetworkSpec, source: Inputs, outputs: Axis)
     return network
 
 
-def network_shape(spec: NetworkSpec, source: Inputs, outputs: Axis) -> Network:
+def network_shape(
+    spec: NetworkSpec, source: Inputs, outputs: Axis, name: str = "parameter"
+) -> Network:
     """Refuses layers that don't fit. It is quick for any size, since it names nothing yet."""
     recording, _ = _recorded(spec, source, outputs, lambda _: None)
-    flat, layers, offset = Axis("parameter", sum(each.size for each in recording.layers)), [], 0
+    flat, layers, offset = Axis(name, sum(each.size for each in recording.layers)), [], 0
     for layer in recording.layers:
         layers.append(replace(layer, parameters=tuple(_allotted(layer.parameters, flat, offset))))
         offset += layer.size

@@ -31,6 +31,8 @@ View = Literal[
     "code",
     "worth",
     "threshold",
+    "embeddings",
+    "through_time",
 ]
 
 

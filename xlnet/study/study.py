@@ -29,6 +29,7 @@ class Start(NamedTuple):
     run_name: str
     values: Ref
     drawn: Ref | None
+    network: Network
 
 
 class Study:
@@ -45,7 +46,7 @@ class Study:
         self.data = data = Observations(self.setup, self.claims)
         self.constants: dict[str, Ref] = {}
         self.seeds: dict[int, Ref] = {}
-        self.draws: dict[int, Draws] = {}  # of start values, by seed
+        self.draws: dict[tuple[int, Axis], Draws] = {}  # by seed, and axis of the parameters
         self.starts: dict[NetworkSpec, Start] = {}
         self.runs: list[Run] = []
         for number, (name, spec) in enumerate(self.spec.variants.items(), 1):
@@ -115,8 +116,8 @@ class Study:
         model = self.model
         if typed := self.problem.starts.get(spec) or typed_start(spec):
             flat = net_of(replace(self.spec, network=spec), self.dataset).flat(typed)
-            return Start(run_name, model.given("start value", flat, network.parameters), None)
-        if spec.seed not in self.draws:
-            self.draws[spec.seed] = draw(model, network, self._seed(spec.seed))
-        drawn = drawn_start(model, network, self.draws[spec.seed], spec.start_range, switches)
-        return Start(run_name, model.define("start value", drawn), drawn)
+            return Start(run_name, model.given("start value", flat, network.parameters), None, network)
+        if (key := (spec.seed, network.parameters)) not in self.draws:
+            self.draws[key] = draw(model, network, self._seed(spec.seed))
+        drawn = drawn_start(model, network, self.draws[key], spec.start_range, switches)
+        return Start(run_name, model.define("start value", drawn), drawn, network)

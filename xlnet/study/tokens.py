@@ -10,6 +10,7 @@ from xlnet.calc.functions import (
     find,
     if_error,
     joined,
+    length,
     lower,
     middle,
     total,
@@ -31,7 +32,7 @@ class Reading(NamedTuple):
     gaps: Ref | None  # where the space after each word is
     tokens: Ref
     numbers: Ref
-    length: Ref  # in tokens
+    length: Ref  # in tokens that are read, without the end mark
     unknown: Ref  # how many of them the vocabulary lacks
 
 
@@ -61,8 +62,8 @@ class TextSetup(Setup):
         model, targets = self.model, self.lines.numbers
         inputs = model.declare("token that the network reads", self.rows, self.positions)
         model.recur(inputs, self.positions, self.end, where(targets > 0, targets, self.end))
-        if length := self.vocabulary.answer_length:
-            is_asked = self.position >= self.lines.length - length
+        if answer := self.vocabulary.answer_length:
+            is_asked = self.position > self.lines.length - answer
             targets = model.define("token of the answer", where(is_asked, targets, 0), self.rows)
         return Encoded(inputs), Encoded(targets)
 
@@ -83,12 +84,20 @@ class TextSetup(Setup):
             model.recur(tokens, along, middle(plain, 1, gaps.at(along, 0) - 1), later)
         else:
             model.assign(tokens, middle(plain, self.position, 1))
-        numbers = model.define("number of the token", self._number(tokens))
-        count = model.define("tokens in the line", total(is_filled(tokens) * 1, along))
-        unknown = model.define("unknown tokens", count - total((numbers > 0) * 1, along))
+        numbers = model.define("number of the token", self.number_of(tokens))
+        filled = total(is_filled(tokens) * 1, along)
+        count = model.define("tokens in the line", filled - total(numbers.equals(self.end) * 1, along))
+        unknown = model.define("unknown tokens", filled - total((numbers > 0) * 1, along))
         return Reading(typed, plain, gaps, tokens, numbers, count, unknown)
 
-    def _number(self, token: Ref) -> Expr:
+    @property
+    def is_cut(self) -> Expr:
+        """For each line, whether it has more tokens than there are positions."""
+        size, gaps = self.positions.size, self.lines.gaps
+        read = gaps.at(self.positions, size - 1) if gaps else size
+        return length(self.lines.plain) > read + len(END_MARK + self.vocabulary.gap)
+
+    def number_of(self, token: Expr) -> Expr:
         """By FIND: MATCH would take ? and * for wildcards, and = would take ß for ss."""
         if not self.starts:
             return where(is_filled(token), if_error(find(token, self.listed), 0), 0)

@@ -22,6 +22,7 @@ from xlnet.views import (
     step,
     surface,
     threshold,
+    through_time,
     training,
     worth,
 )
@@ -32,9 +33,11 @@ from xlnet.views.tabs import Chapter, arrange
 from xlnet.views.text import dashboard as text_dashboard
 from xlnet.views.text import data as text_data
 from xlnet.views.text import predictions as text_predictions
-from xlnet.views.text import writing
+from xlnet.views.text import embeddings, writing
 
 _FOR_ANY_NETWORK = {
+    "embeddings": embeddings.add,
+    "through_time": through_time.add,
     "first_step": step.add_first,
     "step": step.add,
     "gradient_check": gradient_check.add,

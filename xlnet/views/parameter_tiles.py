@@ -17,7 +17,9 @@ def add(sheet: Sheet, study: Draft, names: Ref) -> int:
     editable = EDITABLE.but(size=9, number=decimals(3), shrink=True)
     for start in study.starts.values():
         title = f"Start values of {start.run_name}" if len(study.starts) > 1 else "Start values"
+        tiles.network = start.network
         _add_group(tiles, title, start.values, editable, ANY_NUMBER)
+    tiles.network = study.network
     shown = study.model.define("parameter", study.shown)
     style = PARAMETERS.cell.but(size=9, number=decimals(3))
     for ref in _add_group(tiles, "At the shown iteration", shown, style):

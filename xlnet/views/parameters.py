@@ -66,7 +66,7 @@ def add(study: Draft) -> None:
 
 def _add_list(sheet: Sheet, study: Draft, names: Ref) -> Table:
     book, model, network, axis = study.book, study.model, study.network, study.network.parameters
-    table = Table(sheet, [BODY + axis])
+    table = Table(sheet, [BODY + each.network.parameters for each in study.starts.values()])
     table.add("Name", DATA, names, style=WORDS.but(bold=True))
     roles = _roles(study, network)
     width = min(6.3 * max(map(len, roles)) + 10, 380)
@@ -77,6 +77,9 @@ def _add_list(sheet: Sheet, study: Draft, names: Ref) -> Table:
     editable = EDITABLE.but(number=decimals(4))
     for start in study.starts.values():
         note = start.run_name if len(study.starts) > 1 else ""
+        if (own := start.network).parameters != axis:
+            listed = model.given("name", own.parameter_names, own.parameters)
+            table.add("Name", DATA, listed, note=note, style=WORDS.but(bold=True))
         table.add(
             "Start value", PARAMETERS, start.values, note=note, style=editable, accepts=ANY_NUMBER
         )
@@ -126,9 +129,8 @@ def _add_draws(sheet: Sheet, study: Draft, names: Ref) -> None:
         "Start values from the seed",
         "The same seed always gives the same numbers. RAND would draw new ones on every edit.",
     )
-    axis = study.network.parameters
-    (draws,) = next(iter(study.draws.values())).chain.axes
-    table = Table(sheet, [BODY + WARM_UP + axis, BODY + draws])
+    rows = [BODY + WARM_UP + run.network.parameters for run in study.runs]
+    table = Table(sheet, rows + [BODY + each.chain.axes[0] for each in study.draws.values()])
     table.add("Name", DATA, study.model.define("name", names, is_text=True), style=WORDS)
     sheet.write(BODY, 0, "The first few are not used.", QUIET.but(wrap=True), (WARM_UP, 1))
     for chain, uniform in study.draws.values():

@@ -46,8 +46,9 @@ def layers_chart(study: Draft, curves: list[Curves]) -> Chart:
 
 def gradient_chart(study: Draft, curves: list[Curves]) -> Chart:
     """Each layer of one run; of several runs, the first and the last layer of each."""
-    layers, series = study.network.trained_layers, []
+    series = []
     for number, (run, own) in enumerate(zip(study.runs, curves, strict=True)):
+        layers = run.network.trained_layers
         for k, (layer, size) in enumerate(zip(layers, own.gradient_sizes, strict=True)):
             if not run.name or len(layers) == 1:
                 series.append(line(k + number, run.name or layer.title, own.iterations, size))

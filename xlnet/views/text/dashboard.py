@@ -1,7 +1,7 @@
 """The Dashboard for text: the scores, a prompt, what the network writes, and where it looks."""
 
 from xlnet.calc import Expr, Ref
-from xlnet.calc.functions import where
+from xlnet.calc.functions import joined, where
 from xlnet.sheet import Chart, ChartAxis, Highlight, Series, decimals
 from xlnet.study.tokens import TextSetup
 from xlnet.study.writing import Writing
@@ -93,19 +93,13 @@ def _add_examples(stack: Stack, study: Draft, scored: Scored) -> None:
         return
     listed = scored.rows.shortened(min(scored.rows.size, _MOST_EXAMPLES))
     stack.heading(f"The first {scored.part.title} lines")
-    stack.line((2, "Line", _HEAD.but(align="left")), (1, "Its answer", _HEAD), (1, "", _HEAD))
-    rows, column = stack.take(listed.size) + listed, stack.left
-    marks = where(scored.are_right > 0, "✓", "✗")
+    stack.line((3, "Line", _HEAD.but(align="left")), (1, "Its answer", _HEAD))
+    rows = stack.take(listed.size) + listed
+    marked = joined(scored.answers, where(scored.are_right > 0, " ✓", " ✗"))
     answer = WORDS.but(fill=FORWARD.light, align="right")
-    for value, style, width in (
-        (scored.lines, WORDS, 2),
-        (scored.answers, answer, 1),
-        (marks, answer, 1),
-    ):
+    for value, style, column, width in (scored.lines, WORDS, 0, 3), (marked, answer, 3, 1):
         ref = stack.shown("example", value.at(scored.rows, listed), is_text=True)
-        stack.sheet.place(study.model.allow_blanks(ref), rows, column, style, (1, width))
-        column += width
-    stack.sheet.format(ref, Highlight(ref.equals("✗"), fill=ERROR.mid))
+        stack.sheet.place(study.model.allow_blanks(ref), rows, stack.left + column, style, (1, width))
 
 
 def _loss_chart(study: Draft, text: TextSetup, curve: curves.Curve | None, cost: Ref) -> Chart:

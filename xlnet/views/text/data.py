@@ -48,11 +48,9 @@ def add(study: Draft, text: TextSetup) -> None:
         "Use", DATA, model.given("use of the line", _uses(study), rows), style=WORDS, width=90
     )
     noun = text.vocabulary.noun
-    is_cut = total(lines.numbers.equals(text.end) * 1, text.positions).equals(0)
     remark = first_of(
         (lines.unknown > 0, f"has an unknown {noun}"),
-        (lines.length.equals(0), ""),
-        (is_cut, f"cut after {text.positions.size} {noun}s"),
+        (text.is_cut, f"cut after {text.positions.size} {noun}s"),
         otherwise="",
     )
     remarks = model.allow_blanks(model.define("remark", remark, is_text=True))

@@ -63,5 +63,5 @@ def add(stack: Stack, study: Draft, text: TextSetup, writing: Writing) -> None:
         stack.sheet.place(cells, top + 2 + down, left + 1 + across, style.but(edge_colour="E8E8E8"))
         stack.sheet.format(cells, _SHADING)
         study.book.names[f"attention_map_{number + 1}"] = cells
-    if count < text.positions.size:
-        stack.remark(f"The first {count} of {text.positions.size} positions.")
+    is_cut = count < text.positions.size
+    stack.remark(f"The first {count} of {text.positions.size} positions." * is_cut)

@@ -76,12 +76,15 @@ def _add_ranking(study: Draft, text: TextSetup, writing: Writing, places: Axis) 
     return add_ranks(table, writing.probabilities, text.numbers, places)
 
 
-def add_ranks(table: Table, values: Ref, numbers: Ref, places: Axis) -> Ref:
-    """Returns the numbers of the largest values, in order. Of equals, the first wins."""
+def add_ranks(
+    table: Table, values: Ref, numbers: Ref, places: Axis, is_rising: bool = False
+) -> Ref:
+    """Returns the numbers of the largest values in order, or of the smallest. Of equals, the first wins."""
     model, (axis,) = table.model, values.axes
     other = Axis(f"other {axis.name}", axis.size)
     rivals, their_numbers = values.at(axis, other), numbers.at(axis, other)
-    is_ahead: Expr = (rivals > values) + rivals.equals(values) * (their_numbers < numbers)
+    beats = rivals < values if is_rising else rivals > values
+    is_ahead: Expr = beats + rivals.equals(values) * (their_numbers < numbers)
     ranks = model.define("rank", total(is_ahead, other) + 1)
     found = total(ranks.equals(Position(places + 1)) * numbers, axis)
     first = model.define("number of the token at that rank", found)

@@ -1,0 +1,158 @@
+"""Each claim on the Start sheets of the lessons with text and sequences, by making its edit."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from tests.workbooks import Live
+from xlnet.calc import Model, solve, view
+
+lesson = cache(Live)
+SEEDS = range(1, 6)
+GROUPS = [
+    {"big", "old", "shy"},
+    {"cat", "dog", "hen"},
+    {"eats", "finds", "wants"},
+    {"corn", "fish", "rice"},
+]
+SURNAMES = [
+    *("Johnson", "Wilson", "Jackson", "Nelson", "Carlson", "Larson", "Benson", "Hudson", "Dawson"),
+    *("Mason", "Watson", "Gibson", "Hanson", "Olson", "Simpson", "Tyson", "Pearson", "Lawson"),
+    *("Robinson", "Davidson"),
+]
+
+
+def with_starts(live, name, run=0, **changes):
+    """The value of `name` once start values are typed over: {"0.bias": (place, number)}."""
+    model, run = live.study.model, live.study.runs[run]
+    start = {run.start.quantity: live(run.start).copy()}
+    for each in run.network.tensors:
+        if each.name in changes:
+            place, number = changes[each.name]
+            view(each.of(run.start), each.axes, start)[place] = number
+    typed = Model()
+    typed.equations.quantities = model.equations.quantities
+    typed.equations.rules = [r for r in model.equations.rules if r.target.quantity not in start]
+    ref = live.study.book.names[name]
+    return view(ref, ref.axes, solve(typed.equations, model.givens | start, [ref.quantity]))
+
+
+def step_of(live, run, kind, **edits):
+    """As Through time shows it."""
+    book = live.study.book
+    claims = [claim.results for claim in live.study.runs[run].learning.claim.passes]
+    refs = (each.ref for results in claims for each in results if each.name == kind)
+    return live(next(ref for ref in refs if book.locate(ref).sheet == "Through time"), **edits)
+
+
+def groups(**edits):
+    """Each word with its two nearest."""
+    live = lesson("embeddings")
+    vectors, words = live("embeddings", **edits), live("plotted_tokens")
+    distances = np.linalg.norm(vectors[:, None] - vectors, axis=-1)
+    return {frozenset(words[row]) for row in distances.argsort()[:, :3]}
+
+
+def test_words_drift_into_the_same_groups_from_any_seed():
+    live, wanted = lesson("embeddings"), set(map(frozenset, GROUPS))
+    assert not groups(show_iteration=0) & wanted
+    assert all(groups(random_seed=seed) == wanted for seed in SEEDS)
+    assert np.abs(live("embeddings") - live("embeddings", random_seed=2)).max() > 1
+
+
+def test_the_nearest_words_follow_their_use():
+    live = lesson("embeddings")
+    assert set(live("nearest_tokens", chosen_token="cat")[:2]) == {"dog", "hen"}
+    swap = {"hen": "fish", "fish": "hen"}
+    lines = [" ".join(swap.get(w, w) for w in line.split()) for line in live("data_lines")]
+    assert set(live("nearest_tokens", chosen_token="fish", data_lines=lines)[:2]) == {"cat", "dog"}
+    likeliest = live("next_token_probabilities", prompt="cat").argsort()[-3:]
+    assert set(live("vocabulary")[likeliest]) == GROUPS[2]
+
+
+def test_the_map_goes_from_flat_to_sharp():
+    live = lesson("attention")
+    assert live("attention_map_1", show_iteration=0)[-1] == pytest.approx([0.25] * 4, abs=0.03)
+    assert live("attention_map_1")[-1, 1] > 0.9
+    for seed in SEEDS:
+        assert live("validation_score", random_seed=seed) == 1
+        assert live("attention_map_1", random_seed=seed)[-1].max() > 0.7
+
+
+@pytest.mark.parametrize(("prompt", "place"), [("red cat animal?", 2), ("cat red animal?", 1)])
+def test_the_head_finds_a_word_by_what_it_is(prompt, place):
+    live = lesson("attention")
+    assert live("attention_map_1", prompt=prompt)[-1, place] > 0.9
+    assert live("generated_text", prompt=prompt) == [f"{prompt} cat"]
+
+
+def test_two_keys_that_fit_share_the_attention():
+    shares = lesson("attention")("attention_map_1", prompt="red blue colour?")[-1, 1:3]
+    assert shares.min() > 0.2 and shares.sum() > 0.9
+
+
+def test_the_gpt_learns_to_continue_every_held_out_line():
+    live = lesson("gpt")
+    assert [len(part) for part in (live("training_inputs"), live("validation_inputs"))] == [51, 13]
+    assert live("validation_score", show_iteration=0) == 0
+    assert 0 < live("validation_score", show_iteration=20) < 0.4
+    assert [live("validation_score", random_seed=seed) for seed in SEEDS] == [1] * 5
+    assert "cab>bac" in live("data_lines")[live.study.problem.split.validation]
+    assert live("generated_text", prompt="cab>") == ["cab>bac"]
+    assert live("attention_map_1")[-3:].argmax(axis=1).tolist() == [3, 2, 1]
+
+
+def test_the_gpt_fails_without_attention():
+    off = {"1.1.value": (..., 0), "1.1.output": (..., 0)}
+    assert with_starts(lesson("gpt"), "validation_score", **off) == 0
+
+
+def share_ending(ending, **edits):
+    return np.mean([name.endswith(ending) for name in lesson("names")("generated_text", **edits)])
+
+
+def test_tuning_turns_first_names_into_new_roman_ones():
+    live = lesson("names")
+    assert share_ending("us", show_iteration=0) == 0
+    assert sum(share_ending("us", writing_seed=seed) > 0.5 for seed in SEEDS) >= 4
+    known = {line.lower() for line in live("data_lines")}
+    assert np.mean([name in known for name in live("generated_text")]) < 0.5
+    untuned = live("generated_text", show_iteration=0)
+    assert (live("generated_text", learning_rate=0) == untuned).all()
+
+
+@pytest.mark.parametrize("typed", [20, 10])
+def test_it_writes_words_like_the_students_own(typed):
+    assert share_ending("son", data_lines=SURNAMES[:typed] + [""] * (20 - typed)) > 0.5
+
+
+def test_the_prompt_and_the_temperature_steer_the_names():
+    live = lesson("names")
+    assert all(name.startswith("max") for name in live("generated_text", prompt="max"))
+    assert len(set(live("generated_text", temperature=0))) == 1
+    assert share_ending("us", temperature=2) < 0.4
+
+
+def test_the_gradient_fades_at_the_start_and_both_networks_learn():
+    live = lesson("rnn")
+    for seed in SEEDS:
+        for run in "", "_2":
+            assert live(f"first_gradient_by_step{run}", random_seed=seed)[0] < 1 / 6
+            assert live(f"run_validation_loss{run}", random_seed=seed) < 0.1
+
+
+def test_the_state_remembers_the_first_input():
+    live = lesson("rnn")
+    assert (np.diff(live("training_inputs")[1:3], axis=0) != 0).tolist() == [[True] + [False] * 5]
+    for run in 0, 1:
+        first, second = (step_of(live, run, "state", sequence_row=row)[-1] for row in (2, 3))
+        assert np.abs(first - second).max() > 1
+
+
+def test_an_open_forget_gate_lets_the_gradient_through():
+    live = lesson("rnn")
+    assert step_of(live, 1, "forget_gate", show_iteration=0).mean() == pytest.approx(0.5, abs=0.1)
+    assert step_of(live, 1, "forget_gate").mean() > 0.7
+    assert live("gradient_by_step_2")[0] > 0.8
+    assert with_starts(live, "first_gradient_by_step_2", 1, **{"0.bias": (1, 3)})[0] > 0.8

@@ -1,0 +1,96 @@
+"""The Embeddings sheet: each token's vector as a labelled point, and the nearest to a chosen one."""
+
+from itertools import cycle
+
+from xlnet.calc import Axis, Pick, Ref
+from xlnet.calc.functions import joined, lower, sqrt, total
+from xlnet.sheet import Accepts, Chart, ChartAxis, Series, decimals
+from xlnet.sheet.chart import LabelSide
+from xlnet.study.tokens import TextSetup
+from xlnet.views.draft import DoesNotFit, Draft
+from xlnet.views.look import BLUE, DATA, EDITABLE, FORWARD, HEADING, PARAMETERS, WHOLE, add_title
+from xlnet.views.table import BODY, HEADER_ROWS, TOP, Table
+from xlnet.views.tabs import Chapter
+from xlnet.views.text.data import TOKEN, token_pixels
+from xlnet.views.text.prompt import add_ranks
+from xlnet.views.tiles import shading
+
+_MOST_POINTS, _MOST_NEAREST = 60, 8
+_CHART_ROWS, _CHART_COLUMNS = 24, 9
+_SIDES: tuple[LabelSide, ...] = ("r", "l", "t", "b")
+
+
+def add(study: Draft) -> None:
+    text, model = study.setup, study.model
+    if not isinstance(text, TextSetup):
+        raise DoesNotFit("text as its data")
+    weight, noun = study.network.layers[0].parameter("weight"), text.vocabulary.noun
+    (own,), (features,) = weight.outputs, weight.inputs
+    if features.size < 2 or own.size < 3:
+        raise DoesNotFit("two tokens or more, with vectors of two numbers or more")
+    purpose = f"each {noun}'s vector as a point, and its nearest neighbours."
+    sheet = study.add_tab("Embeddings", PARAMETERS.dark, Chapter.POINT, purpose)
+    add_title(sheet, f"The {noun}s as points", "At the Dashboard's iteration.")
+    tokens, width = text.output_axis, max(token_pixels(text), 70)
+    listed = tokens.shortened(tokens.size - 1)  # without the end mark
+    vectors = model.define(f"vector of the {noun}", weight.of(study.shown).at(own, listed))
+    chosen = model.allow_blanks(model.given(f"chosen {noun}", text.vocabulary.tokens[0]))
+    sheet.write(TOP, 0, "Nearest to", HEADING)
+    accepts = Accepts(f"Choose a {noun} from the list.", options="plotted_tokens")
+    sheet.place(chosen, TOP, 1, EDITABLE.but(align="center", bold=True), accepts=accepts)
+
+    workings = study.book.add_sheet("Distances", DATA.dark)
+    add_title(workings, workings.name, f"From the {noun} that is chosen on Embeddings.")
+    places = Axis("place in the list", min(listed.size, _MOST_NEAREST + 1))
+    table = Table(workings, [BODY + listed, BODY + places, BODY])
+    typed = joined(chosen, "") if text.vocabulary.keeps_case else lower(chosen)
+    number = model.define(f"number of the chosen {noun}", text.number_of(typed))
+    centre = model.define("its vector", Pick(vectors, listed, number))
+    gaps = vectors - centre
+    distances = model.define("distance", sqrt(total(gaps * gaps, features)))
+    table.add("Chosen", DATA, number, style=WHOLE)
+    table.add("Its vector", PARAMETERS, centre)
+    table.add("Distance", FORWARD, distances)
+    order = add_ranks(table, distances, text.numbers.at(tokens, listed), places, is_rising=True)
+
+    others = places.shortened(places.size - 1)
+    nearest, top = order.at(places, others + 1), TOP + 1
+    near = Table(sheet, [top + HEADER_ROWS + others], top=top)
+    names = model.define(f"near {noun}", text.label_of(nearest), is_text=True)
+    near.add(noun.title(), DATA, names, style=TOKEN.but(bold=True), width=max(width, 80))
+    gap = model.define("distance", Pick(distances, listed, nearest))
+    near.add("Distance", FORWARD, gap, style=FORWARD.cell.but(number=decimals(2)), width=width)
+    near.skip()
+    left = near.next_column
+    for _ in range(_CHART_COLUMNS + 1):
+        near.skip(64)
+    every = Table(sheet, [top + HEADER_ROWS + listed], near.next_column, top)
+    labels = model.define(noun, text.tokens.at(tokens, listed), is_text=True)
+    every.add(noun.title(), DATA, labels, style=TOKEN, width=width)
+    every.add("Its vector", PARAMETERS, vectors, style=PARAMETERS.cell.but(number=decimals(2)))
+    sheet.format(vectors, shading(3))
+
+    chart = _plane(text, vectors)
+    sheet.draw(chart, TOP, left, (_CHART_ROWS, _CHART_COLUMNS))
+    sheet.one_page = True
+    study.featured.append(chart)
+    study.leads.append(f"Open the sheet Embeddings to find the nearest {noun}s to any other.")
+    study.book.names |= {
+        "embeddings": vectors,
+        "plotted_tokens": labels,
+        "chosen_token": chosen,
+        "nearest_tokens": names,
+    }
+
+
+def _plane(text: TextSetup, vectors: Ref) -> Chart:
+    """Labels take turns at the four sides, since neighbours come close."""
+    tokens, features = vectors.axes
+    labels, series = text.vocabulary.labels[: min(tokens.size, _MOST_POINTS)], []
+    for k, (label, side) in enumerate(zip(labels, cycle(_SIDES))):
+        x, y = (vectors.substitute({tokens: k, features: at}) for at in range(2))
+        series.append(Series(label, x, y, BLUE, 0, marker="circle", label=side, in_legend=False))
+    which = f"The first {len(labels)}" if len(labels) < tokens.size else "The"
+    axes = (ChartAxis(f"Number {k} of {features.size} in the vector") for k in (1, 2))
+    title = f"{which} {text.vocabulary.kind} at the shown iteration"
+    return Chart(title, next(axes), next(axes), tuple(series))

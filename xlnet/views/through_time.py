@@ -1,0 +1,142 @@
+"""The Through time sheet: one sequence, a recurrent layer's state step by step, and the gradient."""
+
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from xlnet.calc import Const, Expr, Pick, Ref
+from xlnet.calc.functions import larger, sqrt, total
+from xlnet.nn.trace import Step, Trace
+from xlnet.sheet import SCIENTIFIC, Accepts, Chart, ChartAxis, ColourScale, Series, Sheet, decimals
+from xlnet.study.run import Run
+from xlnet.views.charts import MARKERS, line
+from xlnet.views.draft import DoesNotFit, Draft
+from xlnet.views.look import (
+    BACKWARD,
+    DATA,
+    DIVERGING,
+    EDITABLE,
+    FORWARD,
+    HEADING,
+    WHOLE,
+    add_title,
+    sentence,
+)
+from xlnet.views.predictions import add_in_a_row
+from xlnet.views.table import BODY, HEADER_ROWS, TOP, Table
+from xlnet.views.tabs import Chapter
+from xlnet.views.tiles import Tiles, shading, step_tile
+
+_GATES = ("forget_gate", "input_gate", "output_gate")
+_SHOWN = ("state", "cell", *_GATES, "candidate")
+# An LSTM hands its gradient back mostly through the cell.
+_CARRIERS = {"by_cell": "cell", "by_state": "state"}
+_TINY = 1e-30  # a logarithmic axis has no place for 0
+_PIXELS = 42
+_OPEN = ColourScale(((0, "FFFFFF"), (1, DIVERGING[2])))
+_SMALL = FORWARD.cell.but(size=9, number=decimals(2))
+
+
+def add(study: Draft) -> None:
+    runs = [run for run in study.runs if any(step.kind == "state" for step in run.trace.steps)]
+    if not runs:
+        raise DoesNotFit("an rnn or lstm layer")
+    purpose = "one sequence: the state at each step, and the gradient on its way back."
+    sheet = study.add_tab("Through time", FORWARD.dark, Chapter.POINT, purpose)
+    add_title(
+        sheet,
+        "Through time",
+        "At the Dashboard's iteration. The state runs down the steps, and the gradient runs back up.",
+    )
+    last = study.data.training.rows.size
+    row = study.book.names["sequence_row"] = study.model.given("training row to follow", 1)
+    accepts = Accepts(f"Type a whole number from 1 to {last:,}.", 1, last, whole=True)
+    sheet.write(TOP, 0, f"Training row (1 to {last:,})", HEADING.but(shrink=True), (1, 3))
+    sheet.place(row, TOP, 3, EDITABLE, accepts=accepts)
+    series = [each for run in runs for each in _add_run(sheet, study, run, row)]
+    steps = series[0].x.axes[0].size
+    x = ChartAxis("Step; the gradient starts at the last", 1, steps, step=-(-steps // 12))
+    y = ChartAxis("Share of the last step's (logarithmic)", logarithmic=True)
+    chart = Chart("How much of the gradient gets back to each step", x, y, tuple(series))
+    sheet.draw(chart, sheet.used[0] + 1, 0, (15, 12))
+    sheet.one_page = True
+    study.featured.append(chart)
+    study.leads.append("Open the sheet Through time to follow one sequence step by step.")
+
+
+def _add_run(sheet: Sheet, study: Draft, run: Run, row: Ref) -> list[Series]:
+    model = study.model
+    first, now = (_Passage(study, run, row, at) for at in (Const(0.0), study.show))
+    first.add_workings(run.own("First sequence", " "), [first.sizes])
+    shown = [now.steps[kind] for kind in _SHOWN if kind in now.steps]
+    now.add_workings(run.own("Shown sequence", " "), [], shown)
+    (steps,), top = now.sizes.axes, sheet.used[0] + 1
+    study.book.names |= {
+        run.own("gradient_by_step"): now.shares,
+        run.own("first_gradient_by_step"): first.shares,
+    }
+
+    sheet.heights[top - 1] = 8
+    table, numbers = Table(sheet, [top + HEADER_ROWS + steps], top=top), model.numbering(steps)
+    table.add(run.name or "Step", DATA, numbers, labels=["step"], style=WHOLE, width=48)
+    read = model.define("input", run.network.shaped(now.inputs))
+    table.add("Input", DATA, read, style=_SMALL.but(fill=DATA.light), width=_PIXELS)
+    style, note = BACKWARD.cell.but(number=SCIENTIFIC), f"by the {now.carrier}"
+    table.add("Gradient", BACKWARD, now.sizes, note=note, labels=["size"], style=style, width=84)
+    for shares, label in (now.shares, "now"), (first.shares, "at iteration 0"):
+        look = style.but(number="0.0%")
+        table.add("Its share", BACKWARD, shares, note="of the last", labels=[label], style=look)
+    for step in shown:
+        _add_step(table, step)
+    name = f"{run.name}, " if run.name else ""
+    solid = replace(line(run.number - 1, f"{name}now", numbers, now.shares, 2), dash="solid")
+    solid = replace(solid, marker=MARKERS[(run.number - 1) % len(MARKERS)])
+    return [replace(solid, name=f"{name}at the start", y=first.shares, dash="sysDot"), solid]
+
+
+def _add_step(table: Table, step: Step) -> None:
+    units = step.axes[-1]
+    note = "0 is shut, 1 is open" if step.kind in _GATES else ""
+    labels = [str(k + 1) for k in range(units.size)]
+    table.add(
+        sentence(step.title), FORWARD, step.ref, note=note, labels=labels, style=_SMALL, width=_PIXELS
+    )
+    table.sheet.format(step.ref, _OPEN if step.kind in _GATES else shading(1.5))
+
+
+class _Passage:
+    """One training row, forward and back, with the parameters of one iteration."""
+
+    def __init__(self, study: Draft, run: Run, row: Ref, iteration: Expr) -> None:
+        self.book, self.network, model, part = study.book, run.network, study.model, study.data.training
+        self.parameters = model.define("parameter", run.at(run.history, iteration))
+        model.known_as(self.parameters, run.network.parameter_symbol())
+        self.inputs = model.define("input", Pick(part.inputs, part.rows, row))
+        self.targets = model.define("target", Pick(part.targets, part.rows, row))
+        study.data.name_columns(self.inputs, self.targets)
+        self.trace = trace = Trace(model, run.learning, self.parameters, self.inputs, None, _CARRIERS.keys())
+        trace.compare(self.targets)
+        trace.backward()
+        layer = next(step.layer for step in trace.steps if step.kind == "state")
+        self.steps = {step.kind: step for step in trace.steps if step.layer is layer}
+        carried = next(self.steps[kind] for kind in _CARRIERS if kind in self.steps)
+        self.carrier, (steps, units) = self.steps[_CARRIERS[carried.kind]].title, carried.axes
+        size = larger(sqrt(total(carried.ref * carried.ref, units)), _TINY)
+        self.sizes = model.define("size of the gradient at the step", size)
+        last = self.sizes.at(steps, steps.size - 1)
+        self.shares = model.define("share of the last step's", self.sizes / last)
+
+    def add_workings(self, name: str, more: list[Ref], shown: Collection[Step] = ()) -> None:
+        """Cells for all steps but those that are `shown`, and for `more`."""
+        sheet, network = self.book.add_sheet(name, DATA.dark), self.network
+        add_title(sheet, name, "The other steps behind Through time.")
+        tiles, inputs = Tiles(sheet, network, [BODY]), network.shaped(self.inputs)
+        assert isinstance(inputs, Ref)
+        tiles.add_tile("Input", DATA, inputs, step_tile(network, network.input_axes))
+        tiles.add_tile("Target", DATA, self.targets, step_tile(network, [network.targets]))
+        for step in self.trace.steps:
+            if step not in shown:
+                tiles.add_step_tile(step)
+        for ref in more:
+            tiles.add_tile("Size of the gradient", BACKWARD, ref, step_tile(network, ref.axes))
+        add_in_a_row(tiles, self.parameters)
