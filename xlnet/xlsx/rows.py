@@ -85,7 +85,10 @@ def _content(run: Run, done: int, share_id: int, stencil: Stencil) -> str:
         is_text, value = False, repr(values)
     if run.formula:
         kind = ' t="str"' if is_text else ""
-        return f"{kind}>{_formula(run, done, share_id, stencil)}<v>{value}</v></c>"
+        # Without this, a space at either end of the text is lost on opening.
+        has_ends = is_text and any(text != text.strip() for text in np.ravel(values))
+        opening = '<v xml:space="preserve">' if has_ends else "<v>"
+        return f"{kind}>{_formula(run, done, share_id, stencil)}{opening}{value}</v></c>"
     if is_text:
         return _TEXT.format(value)
     return f"><v>{value}</v></c>"
