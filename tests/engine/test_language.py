@@ -96,9 +96,13 @@ def test_the_formulas_find_the_tokens_that_pretraining_gets(tmp_path, data):
 
 
 def test_the_held_out_loss_and_its_baseline_are_means_over_real_tokens(live):
-    x, y, trained = (live(n) for n in ("validation_inputs", "validation_targets", "training_targets"))
+    x, y, trained = (
+        live(n) for n in ("validation_inputs", "validation_targets", "training_targets")
+    )
     outputs, wanted = reference.predict(*shown_network(live), x)[y > 0], y[y > 0].astype(int) - 1
-    assert live("validation_loss") == pytest.approx(-np.log(outputs[range(len(wanted)), wanted]).mean())
+    assert live("validation_loss") == pytest.approx(
+        -np.log(outputs[range(len(wanted)), wanted]).mean()
+    )
     assert live("validation_score") == pytest.approx((outputs.argmax(axis=1) == wanted).mean())
     counts = np.bincount(trained[trained > 0].astype(int) - 1) + 0.5
     assert live("baseline_loss") == pytest.approx(-np.log(counts / counts.sum())[wanted].mean())
@@ -133,7 +137,8 @@ def test_a_prompt_recalculates_under_a_tenth_of_what_the_rate_does(live):
     equations, names = live.study.model.equations, live.study.book.names
     reads = {q: set(upstream(equations, [equations.whole(q)])) for q in live.study.book.places}
     prompt, rate = (
-        {q for q in reads if names[name].quantity in reads[q]} for name in ("prompt", "learning_rate")
+        {q for q in reads if names[name].quantity in reads[q]}
+        for name in ("prompt", "learning_rate")
     )
     assert names["generated_text"].quantity in prompt
     assert names["loss_history"].quantity not in prompt

@@ -116,7 +116,9 @@ class Study:
         model = self.model
         if typed := self.problem.starts.get(spec) or typed_start(spec):
             flat = net_of(replace(self.spec, network=spec), self.dataset).flat(typed)
-            return Start(run_name, model.given("start value", flat, network.parameters), None, network)
+            return Start(
+                run_name, model.given("start value", flat, network.parameters), None, network
+            )
         if (key := (spec.seed, network.parameters)) not in self.draws:
             self.draws[key] = draw(model, network, self._seed(spec.seed))
         drawn = drawn_start(model, network, self.draws[key], spec.start_range, switches)

@@ -86,7 +86,9 @@ class TextSetup(Setup):
             model.assign(tokens, middle(plain, self.position, 1))
         numbers = model.define("number of the token", self.number_of(tokens))
         filled = total(is_filled(tokens) * 1, along)
-        count = model.define("tokens in the line", filled - total(numbers.equals(self.end) * 1, along))
+        count = model.define(
+            "tokens in the line", filled - total(numbers.equals(self.end) * 1, along)
+        )
         unknown = model.define("unknown tokens", filled - total((numbers > 0) * 1, along))
         return Reading(typed, plain, gaps, tokens, numbers, count, unknown)
 

@@ -1,4 +1,4 @@
-"""The Through time sheet: one sequence, a recurrent layer's state step by step, and the gradient."""
+"""The Through time sheet: one sequence, the state step by step, and the gradient."""
 
 from collections.abc import Collection
 
@@ -99,7 +99,13 @@ def _add_step(table: Table, step: Step) -> None:
     note = "0 is shut, 1 is open" if step.kind in _GATES else ""
     labels = [str(k + 1) for k in range(units.size)]
     table.add(
-        sentence(step.title), FORWARD, step.ref, note=note, labels=labels, style=_SMALL, width=_PIXELS
+        sentence(step.title),
+        FORWARD,
+        step.ref,
+        note=note,
+        labels=labels,
+        style=_SMALL,
+        width=_PIXELS,
     )
     table.sheet.format(step.ref, _OPEN if step.kind in _GATES else shading(1.5))
 
@@ -108,13 +114,20 @@ class _Passage:
     """One training row, forward and back, with the parameters of one iteration."""
 
     def __init__(self, study: Draft, run: Run, row: Ref, iteration: Expr) -> None:
-        self.book, self.network, model, part = study.book, run.network, study.model, study.data.training
+        self.book, self.network, model, part = (
+            study.book,
+            run.network,
+            study.model,
+            study.data.training,
+        )
         self.parameters = model.define("parameter", run.at(run.history, iteration))
         model.known_as(self.parameters, run.network.parameter_symbol())
         self.inputs = model.define("input", Pick(part.inputs, part.rows, row))
         self.targets = model.define("target", Pick(part.targets, part.rows, row))
         study.data.name_columns(self.inputs, self.targets)
-        self.trace = trace = Trace(model, run.learning, self.parameters, self.inputs, None, _CARRIERS.keys())
+        self.trace = trace = Trace(
+            model, run.learning, self.parameters, self.inputs, None, _CARRIERS.keys()
+        )
         trace.compare(self.targets)
         trace.backward()
         layer = next(step.layer for step in trace.steps if step.kind == "state")

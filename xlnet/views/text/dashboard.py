@@ -99,7 +99,9 @@ def _add_examples(stack: Stack, study: Draft, scored: Scored) -> None:
     answer = WORDS.but(fill=FORWARD.light, align="right")
     for value, style, column, width in (scored.lines, WORDS, 0, 3), (marked, answer, 3, 1):
         ref = stack.shown("example", value.at(scored.rows, listed), is_text=True)
-        stack.sheet.place(study.model.allow_blanks(ref), rows, stack.left + column, style, (1, width))
+        stack.sheet.place(
+            study.model.allow_blanks(ref), rows, stack.left + column, style, (1, width)
+        )
 
 
 def _loss_chart(study: Draft, text: TextSetup, curve: curves.Curve | None, cost: Ref) -> Chart:

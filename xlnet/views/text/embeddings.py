@@ -1,4 +1,4 @@
-"""The Embeddings sheet: each token's vector as a labelled point, and the nearest to a chosen one."""
+"""The Embeddings sheet: the vectors as labelled points, and the nearest to a chosen one."""
 
 from itertools import cycle
 
