@@ -32,8 +32,8 @@ from xlnet.views.predictions import Predictions
 from xlnet.views.tabs import Chapter, arrange
 from xlnet.views.text import dashboard as text_dashboard
 from xlnet.views.text import data as text_data
-from xlnet.views.text import predictions as text_predictions
 from xlnet.views.text import embeddings, writing
+from xlnet.views.text import predictions as text_predictions
 
 _FOR_ANY_NETWORK = {
     "embeddings": embeddings.add,

@@ -2,7 +2,7 @@
 
 from xlnet.calc import Expr, Ref
 from xlnet.calc.functions import joined, where
-from xlnet.sheet import Chart, ChartAxis, Highlight, Series, decimals
+from xlnet.sheet import Chart, ChartAxis, Series, decimals
 from xlnet.study.tokens import TextSetup
 from xlnet.study.writing import Writing
 from xlnet.views.charts import by_iteration
