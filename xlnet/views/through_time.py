@@ -46,7 +46,7 @@ def add(study: Draft) -> None:
     add_title(
         sheet,
         "Through time",
-        "At the Dashboard's iteration. The state runs down the steps, and the gradient runs back up.",
+        "At the Dashboard's iteration. The state runs down the steps, and the gradient back up.",
     )
     last = study.data.training.rows.size
     row = study.book.names["sequence_row"] = study.model.given("training row to follow", 1)

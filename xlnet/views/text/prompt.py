@@ -79,7 +79,7 @@ def _add_ranking(study: Draft, text: TextSetup, writing: Writing, places: Axis) 
 def add_ranks(
     table: Table, values: Ref, numbers: Ref, places: Axis, is_rising: bool = False
 ) -> Ref:
-    """Returns the numbers of the largest values in order, or of the smallest. Of equals, the first wins."""
+    """Returns the numbers of the largest values, or the smallest. Of equals, the first wins."""
     model, (axis,) = table.model, values.axes
     other = Axis(f"other {axis.name}", axis.size)
     rivals, their_numbers = values.at(axis, other), numbers.at(axis, other)
