@@ -190,6 +190,9 @@ def test_in_libreoffice_predict_follows_the_saved_workbook(amounts, office, tmp_
     corner = heading(openpyxl.load_workbook(amounts.path)["New rows"], "id").offset(1).coordinate
     with office.open(amounts.path) as book:
         book.set(f"'New rows'!{corner}", [[None if c == "" else c for c in r] for r in NEW[:4]])
+        book.move("'New rows'!C9:H9", "'New rows'!C10")
+        assert [bool(each) for (each,) in book.get("new_predictions")[2:6]] == [1, 0, 1, 0]
+        book.move("'New rows'!C10:H10", "'New rows'!C9")
         book.set("learning_rate", 0.003)
         book.set("show_iteration", 4)
         book.set("Data!D6", "aa")

@@ -21,6 +21,7 @@ from xlnet.data.writing import csv_bytes, inert
 from xlnet.errors import InputError
 from xlnet.files import check_destination, whole_file
 from xlnet.reopened.trained import Trained, from_workbook
+from xlnet.spec.outputs import PROBABILITIES
 from xlnet.spec.parsing import to_spec
 
 _ROWS_AT_A_TIME = 2000  # a convolution's values for all rows at once would fill the memory
@@ -52,6 +53,10 @@ def predict(
     options = to_spec({"data": reading}, "The options").data
     trained = from_workbook(source)
     codebook = trained.codebook
+    if codebook.vocabulary:
+        raise InputError(
+            f"{source.name} continues text, and predicts no table. Type a prompt in it."
+        )
     table = open_table(new, options, [column.name for column in codebook.inputs])
     path = new.with_name(f"{new.stem}-predictions.csv") if output is None else Path(output)
     check_destination(path, [".csv"], force, [source, new])
@@ -60,6 +65,8 @@ def predict(
     if np.isnan(trained.preparation().fill).any():
         _refuse_gaps(table, inputs)
     columns = _answers(codebook, _outputs(trained, encoded(inputs), source.name))
+    if trained.spec.network.output not in PROBABILITIES:
+        columns = {name: each for name, each in columns.items() if name.startswith("prediction")}
     with whole_file(path) as file:
         file.write(_with_columns(table, columns))
     warnings = (*unknown_labels(reader, codebook, inputs), *_far_values(trained, table, inputs))

@@ -1,6 +1,6 @@
 """From the user's columns to columns of numbers: a 0/1 column for each label, and for each gap."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -60,14 +60,20 @@ def spans(columns: Sequence[Column], axis: Axis) -> Iterator[tuple[Column, Index
 
 
 def encode(
-    model: Model, meaning: str, columns: Sequence[Column], numbers: Array, rows: Axis, axis: Axis
+    model: Model,
+    meaning: str,
+    columns: Sequence[Column],
+    numbers: Array,
+    rows: Axis,
+    axis: Axis,
+    numbering: Callable[[], Ref],
 ) -> Encoded:
     """Typed cells that give these numbers. If one number is missing, any other may be."""
     has_gaps = bool(np.isnan(numbers).any())
     if not any(each.categories or each.marks_gaps or each.calendar for each in columns):
         typed = model.given(meaning, with_blanks(numbers), rows, axis)
         return Encoded(model.allow_blanks(typed) if has_gaps else typed)
-    table, entries, row_numbers = model.declare(meaning, rows, axis), [], model.numbering(rows)
+    table, entries, row_numbers = model.declare(meaning, rows, axis), [], numbering()
     for column, place in spans(columns, axis):
         own, labels = numbers[:, place.lowest : place.highest + 1], None
         if column.categories:

@@ -6,7 +6,7 @@ Nothing here is refused: what can't be used counts as missing, and gets a findin
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from xlnet.calc import Axis, Expr, Index, Ref
+from xlnet.calc import Axis, Expr, Index, Pick, Ref
 from xlnet.calc.entries import BLANK, is_exactly, is_filled, is_number, is_same_text
 from xlnet.calc.functions import (
     absolute,
@@ -67,7 +67,9 @@ class NewRows:
         self.findings = model.declare("finding", self.rows, self.columns)
         self.inputs = model.declare("new input", self.rows, data.input_axis)
         data.name_columns(self.inputs)
-        unused = dict(enumerate(self.cells))
+        # Looked up by its row, a cell stays right when it is cut and pasted.
+        self.numbers = model.numbering(self.rows)
+        unused = dict(enumerate(Pick(each, self.rows, self.numbers) for each in self.cells))
         for k, (column, place) in enumerate(spans(dataset.input_columns, data.input_axis)):
             cells = unused.pop(dataset.codebook.header.index(column.name))
             read = self._labels if column.categories else self._numbers
@@ -93,7 +95,7 @@ class NewRows:
         margin = larger(FAR * (high - low), 1e-9 * absolute(high))  # scaling back rounds
         return {"Smallest": low, "Largest": high, "Margin": model.define("margin", margin)}
 
-    def _numbers(self, column: Column, cells: Ref, place: Index) -> Expr:
+    def _numbers(self, column: Column, cells: Expr, place: Index) -> Expr:
         axis = self.data.input_axis
         self._assign(Index(place.offset), where(is_number(cells), cells, self._mean))
         if column.marks_gaps:
@@ -103,7 +105,7 @@ class NewRows:
         found = where(is_number(cells), where(is_far, Finding.FAR, Finding.FINE), Finding.NO_NUMBER)
         return where(is_filled(cells), found, Finding.BLANK)
 
-    def _labels(self, column: Column, cells: Ref, place: Index) -> Expr:
+    def _labels(self, column: Column, cells: Expr, place: Index) -> Expr:
         model, labels, (own,) = self.model, column.categories, place.axes
         missing = labels.index(MISSING_LABEL) + 1 if MISSING_LABEL in labels else _NO_LABEL
         known = _spellings(column, missing)

@@ -1,5 +1,7 @@
 """What a study starts from: data in typed cells, and a network that is fixed once it is built."""
 
+from functools import cache
+
 from xlnet.calc import Axis, Expr, Model, Ref
 from xlnet.data import Column
 from xlnet.nn.network import Inputs, Network
@@ -19,6 +21,8 @@ class Setup:
         self.input_axis = model.labelled_axis("input", dataset.input_names)
         self.output_axis = model.labelled_axis("output", dataset.target_names)
         self.feature_axis = self.input_axis  # of what the network gets
+        # To look up Data's rows by. Not its own Row column, which the user may sort.
+        self.row_numbers = cache(lambda: model.numbering(self.rows))
 
     @property
     def source(self) -> Inputs:
@@ -39,8 +43,17 @@ class Setup:
                 dataset.inputs,
                 rows,
                 self.input_axis,
+                self.row_numbers,
             ),
-            encode(model, "target in the data", targets, dataset.targets, rows, self.output_axis),
+            encode(
+                model,
+                "target in the data",
+                targets,
+                dataset.targets,
+                rows,
+                self.output_axis,
+                self.row_numbers,
+            ),
         )
 
     def features(self, inputs: Ref) -> list[Expr]:

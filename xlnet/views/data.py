@@ -140,12 +140,12 @@ def _add_entry(table: Table, study: Draft, title: str, entry: Entry, numbers: Re
 
 def _has_known_labels(entry: Entry, labels: Ref, numbers: Ref) -> Expr:
     (rows, axis), (listed,) = numbers.axes, labels.axes
-    if listed.size > 2:
+    if entry.column.tells_case and listed.size > 2:  # EXACT takes no range in every application
         known = total(or_zero(numbers.at(axis, entry.place)), rows, *entry.place.axes)
     else:
         texts = entry._replace(row_numbers=None).text  # as one range
-        first, second = (is_same_text(texts, labels.at(listed, k)) for k in range(2))
-        known = total((first * 1 + second > 0) * 1, rows)
+        first, *others = (is_same_text(texts, labels.at(listed, k)) for k in range(listed.size))
+        known = total((sum(others, first) > 0) * 1, rows)
     return known.equals(
         total(is_filled(entry.cells) * 1, rows) if entry.column.has_gaps else rows.size
     )
@@ -154,14 +154,14 @@ def _has_known_labels(entry: Entry, labels: Ref, numbers: Ref) -> Expr:
 def _own_table(study: Draft) -> Table:
     sheet = study.book.add_sheet("Data as numbers", DATA.dark)
     add_title(sheet, sheet.name, "The rows of Data, in its order.")
-    return Table(sheet, [BODY + study.data.rows])
+    table = Table(sheet, [BODY + study.data.rows])
+    table.add("Row on Data", DATA, study.setup.row_numbers(), style=WHOLE)
+    return table
 
 
 def _add_encoded(table: Table, blocks: list[_Block]) -> None:
     """The numbers behind the labels, and the lists that the drop-downs offer."""
     for title, numbers, entries, names, accepts in blocks:
-        if row_numbers := entries[0].row_numbers:
-            table.add("Row", DATA, row_numbers, style=WHOLE, width=48)
         note = "a label is a 1 in its own column" if any(each.labels for each in entries) else ""
         title += " as numbers"
         table.add(title, DATA, numbers, note=note, labels=names, style=PLAIN, accepts=accepts)

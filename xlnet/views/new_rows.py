@@ -5,6 +5,7 @@ from xlnet.calc.entries import blank
 from xlnet.calc.functions import joined, largest, place_of_largest, total, where
 from xlnet.nn.scores import class_number
 from xlnet.sheet import decimals
+from xlnet.spec.outputs import PROBABILITIES
 from xlnet.study.encoding import spans
 from xlnet.study.new_rows import FREE_ROWS, MOST_WAITING, Finding, NewRows
 from xlnet.views.data import column_look, one_of
@@ -76,6 +77,7 @@ def _add_answers(
     table: Table, study: Draft, predictions: Predictions, is_used: Ref, outputs: Ref
 ) -> None:
     model, dataset, axis = study.model, study.dataset, study.data.output_axis
+    are_shares = study.spec.network.output in PROBABILITIES
     result = FORWARD.cell.but(bold=True, number="General")
 
     def shown(meaning: str, value: Expr) -> Ref:
@@ -87,7 +89,7 @@ def _add_answers(
         number = decimals(4 if typical < 2 else 2 if typical < 1e4 else 0)
         if dataset.target_columns[0].calendar:
             number = column_look(dataset.target_columns[0], dataset.targets[:, 0])[0].number
-        title = "Prediction" if dataset.task == "regression" else "Probability of 1"
+        title = "Probability of 1" if are_shares and dataset.task == "binary" else "Prediction"
         style = result.but(number=number)
         table.add(title, FORWARD, answers, labels=dataset.target_names, style=style, width=110)
     else:
@@ -97,17 +99,13 @@ def _add_answers(
         target = dataset.target_columns[0].name if len(dataset.target_columns) == 1 else "class"
         style = result.but(align="left", indent=1)
         table.add("Prediction", FORWARD, answers, labels=[target], style=style, width=130)
-        which = "that class" if axis.size > 1 else class_labels(study)[1]
-        share = largest(outputs, axis) if axis.size > 1 else outputs.at(axis, 0)
-        style = FORWARD.cell.but(number="0.0%")
-        table.add(
-            "Probability",
-            FORWARD,
-            shown("probability", share),
-            labels=[f"of {which}"],
-            style=style,
-            width=84,
-        )
+        if are_shares:
+            which = "that class" if axis.size > 1 else class_labels(study)[1]
+            share = shown(
+                "probability", largest(outputs, axis) if axis.size > 1 else outputs.at(axis, 0)
+            )
+            style = FORWARD.cell.but(number="0.0%")
+            table.add("Probability", FORWARD, share, labels=[f"of {which}"], style=style, width=84)
     study.book.names["new_predictions"] = answers
 
 
@@ -150,6 +148,7 @@ def _add_workings(study: Draft, new: NewRows) -> tuple[Ref, Expr]:
         "Each new row is checked, prepared like the data, and taken through the network.",
     )
     table = Table(sheet, [BODY + new.rows])
+    table.add("New row", DATA, new.numbers, style=WHOLE)
     for each in new.spellings:
         table.add(
             "Label", DATA, each.found, note="0: unknown", labels=[each.column.name], style=WHOLE

@@ -90,7 +90,7 @@ def add(study: Draft) -> Table | None:
     in_order = Table(sheet, [BODY + len(names) + data.rows], table.next_column)
     if data.is_training or data.input_entries or data.target_entries:
         sheet.write(1, table.next_column, "From here on, in the order of Data.", QUIET)
-        in_order.add("Row on Data", DATA, study.model.numbering(data.rows), style=WHOLE)
+        in_order.add("Row on Data", DATA, study.setup.row_numbers(), style=WHOLE)
     if data.is_training:
         note = "1: it counts in the mean"
         in_order.add("Training row?", DATA, data.is_training, note=note, style=WHOLE, width=100)
