@@ -14,7 +14,7 @@ from xlnet.data.dataset import FixedScaling
 from xlnet.data.words import counted, listed, quoted
 from xlnet.errors import InputError
 from xlnet.interchange.weight_reading import SUFFIXES, Weights, read_weights
-from xlnet.reference.arrays import Array, Named
+from xlnet.reference.arrays import Array, Named, Shape
 from xlnet.reopened.trained import Trained, from_workbook
 from xlnet.spec import Spec
 from xlnet.spec.parsing import Settings, layered
@@ -92,8 +92,12 @@ class Earlier(NamedTuple):
         return Split(kept[order], np.flatnonzero(held_out), notes)
 
     def start(self, spec: Spec, dataset: Dataset) -> Named:
-        parameters, shapes = self.weights.parameters, net_of(spec, dataset).shapes
-        source = self.path.name
+        for each in spec.variants.values():
+            self._check(net_of(each, dataset).shapes)
+        return self.weights.parameters
+
+    def _check(self, shapes: dict[str, Shape]) -> None:
+        parameters, source = self.weights.parameters, self.path.name
         if missing := [name for name in shapes if name not in parameters]:
             found = listed(list(parameters), 12) or "no parameters"
             raise InputError(
@@ -112,7 +116,6 @@ class Earlier(NamedTuple):
                 f"{source} has {listed(spare)}, for which the network has no place. Give it the "
                 f"layers of {source}."
             )
-        return parameters
 
     def _rows(self, part: str) -> set[bytes]:
         if not self.workbook or f"{part}_inputs" not in self.workbook.names:

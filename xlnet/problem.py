@@ -83,7 +83,8 @@ def _of_numbers(request: Request, earlier: "Earlier | None") -> Problem:
     _check_targets(spec, dataset)
     _check_row_names(spec.data.row_names, len(dataset.inputs))
     if spec.pretraining:
-        limits.check_network(spec, dataset)
+        for variant in spec.variants.values():
+            limits.check_network(variant, dataset)
 
     if earlier:
         parts = earlier.split(spec, dataset)

@@ -15,6 +15,7 @@ _MOST_PARAMETERS, _LARGEST_BATCH = 600, 100
 def views_for_table(spec: Spec, dataset: Dataset, training_rows: int) -> tuple[View, ...]:
     if spec.data.image or spec.data.steps:
         return spec.workbook.views
+    spec = next(iter(spec.variants.values()))  # the views are about the first run
     widths = (layer.size for layer in spec.network.hidden_layers if isinstance(layer, Dense))
     sizes = dataset.inputs.shape[1], *widths, dataset.targets.shape[1]
     parameters = sum((inputs + 1) * neurons for inputs, neurons in pairwise(sizes))

@@ -39,6 +39,8 @@ def read_weights(path: Path) -> Weights:
         raise
     except OSError as error:
         raise InputError(f"{path} can't be read: {error.strerror}.") from None
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path.name} is not valid JSON: {error}. Correct it.") from None
     except (*_DAMAGE, BadZipFile, ZlibError):
         raise InputError(
             f"{path.name} is not a {path.suffix} file of plain numbers by name, or it is damaged. "

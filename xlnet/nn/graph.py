@@ -1,5 +1,6 @@
 """A network's whole calculation for one observation: forward, to the loss, and derived backward."""
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from math import prod
@@ -30,9 +31,13 @@ _WORKINGS = {
 
 def make_network(model: Model, spec: NetworkSpec, source: Inputs, outputs: Axis) -> Network:
     network = network_shape(spec, source, outputs)
-    flat, labels = network.parameters, model.equations.labels
-    if len(labels.get(flat.name, ())) not in (0, flat.size):  # another run has other layers
-        network = network_shape(spec, source, outputs, f"{flat.name}, of {flat.size}")
+    own, labels = tuple(network.parameter_names), model.equations.labels
+    names = (
+        f"parameter, network {number}" if number > 1 else "parameter"
+        for number in itertools.count(1)
+    )
+    if (name := next(each for each in names if labels.get(each, own) == own)) != "parameter":
+        network = network_shape(spec, source, outputs, name)  # another run has other layers
     model.labelled_axis(network.parameters.name, network.parameter_names)
     labels = model.equations.labels
     labels |= {

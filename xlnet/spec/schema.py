@@ -180,6 +180,7 @@ class Run(Changes, frozen=True):
     """One of several trainings side by side: a name, and what differs from the rest of the spec."""
 
     name: str
+    hidden: tuple[Count, ...] | None = None
     layers: tuple[Layer, ...] | None = None
     activation: Activation | tuple[Activation, ...] | None = None
     seed: Seed | None = None
@@ -192,6 +193,18 @@ class Run(Changes, frozen=True):
     batch_size: Count | Literal["all"] | None = None
     l1: Amount | None = None
     l2: Amount | None = None
+
+    @property
+    def has_layers(self) -> bool:
+        return self.hidden is not None or self.layers is not None
+
+    def network(self, shared: Network) -> Network:
+        """With layers of its own, the shared typed start values would not fit."""
+        if self.hidden not in (None, shared.hidden) or self.layers is not None:
+            shared = replace(shared, weights=None, biases=None)
+        if self.hidden is not None:
+            shared = replace(shared, layers=None)
+        return replace(shared, **self.changes(shared))
 
 
 class Experiment(Section, frozen=True):
@@ -226,7 +239,7 @@ class Spec(Section, frozen=True, kw_only=True):
         return {
             run.name: replace(
                 self,
-                network=replace(self.network, **run.changes(self.network)),
+                network=run.network(self.network),
                 training=replace(self.training, **run.changes(self.training)),
             )
             for run in self.runs or [Run("")]

@@ -15,6 +15,11 @@ from xlnet.spec.schema import Data, Network, Spec
 def check_sense(spec: Spec, inputs: int, outputs: int) -> None:
     if len(spec.variants) < len(spec.runs):
         raise InputError("Two of the [[runs]] have the same name. Give each its own.")
+    for run in spec.runs:
+        if run.layers is not None and (run.hidden is not None or run.activation):
+            raise InputError(
+                f"The run '{run.name}' has layers, so it takes no hidden or activation."
+            )
     _check_shape(spec.data, inputs)
     for variant in spec.variants.values():
         network = variant.network

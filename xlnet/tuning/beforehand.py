@@ -37,12 +37,19 @@ class Beforehand:
     def choose(self, by_user: Collection[str], given: Collection[str]) -> None:
         """Fills in a table's settings, except those that are `given`, some of them `by_user`."""
         spec, dataset, start = self.spec, self.own or self.training, self.start
-        if spec.network.layers is not None or spec.data.image or spec.data.steps:
+        networks = [each.network for each in spec.variants.values()]
+        if any(each.layers is not None for each in networks) or spec.data.image or spec.data.steps:
             self.spec = search.untried(spec, given, dataset)
             if "learning_rate" not in by_user and (start or spec.pretraining):
                 self.spec = search.gentler(self.spec)
             return
-        if start or any(each.network.weights for each in spec.variants.values()):
+        if any(run.has_layers for run in spec.runs):  # all runs get what suits the largest
+            if all(run.has_layers for run in spec.runs):
+                largest = max((each.hidden for each in networks), key=sum)
+                spec = replace(spec, network=replace(spec.network, hidden=largest))
+                given = {*given, "hidden"}
+            given = {*given, "start_range"}
+        if start or any(each.weights for each in networks):
             given = {*given, "hidden", "start_range"}
         choose = search.chosen_with_pretraining if spec.pretraining else search.chosen
         self.spec, tried, is_cramped = choose(spec, given, dataset, self._rows(), start)

@@ -63,7 +63,10 @@ class _Frame(NamedTuple):
 
 
 def add(study: Draft, _: Predictions) -> None:
-    if study.network.sizes != (1, 1) or study.spec.network.output != "linear":
+    if (
+        any(run.network.sizes != (1, 1) for run in study.runs)
+        or study.spec.network.output != "linear"
+    ):
         raise DoesNotFit("a straight line: one input, no hidden layer and one linear output")
     if not 2 <= study.data.training.rows.size <= _MOST_ROWS:
         raise DoesNotFit(f"from 2 to {_MOST_ROWS:,} training rows")

@@ -146,6 +146,8 @@ def description(study: Draft) -> str:
     if not study.network.is_dense:
         titles = (layer.title.rstrip(" 0123456789") for layer in study.network.layers[:-1])
         network = f"A network ({', '.join([*dict.fromkeys(titles), output])})"
+    if len({run.network.sizes for run in study.runs}) > 1:
+        network = f"Each network ({output})"
     learns = f"lowers its {LOSSES[training.loss].title}{optimizer}"
     if study.spec.network.output == "step" and training.optimizer == "sgd":
         learns = "learns by the perceptron rule"
