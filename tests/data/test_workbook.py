@@ -237,6 +237,16 @@ def test_predict_reads_a_workbook_of_format_1(tmp_path):
     assert all(np.isclose(shares, row).all(axis=1).any() for row in stored(old)("predictions"))
 
 
+def test_a_predicted_time_reads_as_one(tmp_path):
+    body = [[km, f"{km // 10}:{km * 6 % 60:02}:00"] for km in range(5, 25)]
+    (data := tmp_path / "t.csv").write_text(saved(header=["km", "y"], rows=body))
+    line = {"hidden": [], "optimizer": "sgd", "learning_rate": 0.5, "iterations": 2, "decay": 1}
+    path = xlnet.build(
+        None, tmp_path / "t.xlsx", data=data, target="y", batch_size="all", l2=0, **line
+    ).path
+    assert xlnet.predict(path, data).columns["prediction"] == [time for _, time in body]
+
+
 def test_the_commands(command):
     Path("t.csv").write_text("".join(f"{k % 7},{k * k % 11},{k % 2}\n" for k in range(20)))
     run = command("build", "--data", "t.csv", "--target", "last", "--iterations", "2", "--json")

@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 from xlnet.data.columns import Reader
 from xlnet.data.dataset import Numbers
+from xlnet.data.spellings import DAYS_IN_A_YEAR
 from xlnet.data.values import Values
 from xlnet.data.words import name_words, one_of
 
 _FEWEST_ROWS = 16  # fewer may agree, or stand in order, by chance
 _UNEXPLAINED = 1e-6  # of the target's variance, which rounding may leave
-_DAYS_IN_A_YEAR = 366  # smaller values are times of day or durations
 _DATED = one_of("year|date|jahr|datum|année|año")
 
 
@@ -59,7 +59,7 @@ def date_order(reader: Reader, target_at: list[int], rows: NDArray[np.bool_]) ->
         # A table sorted by a few years is a survey in waves, and holding out a wave is too coarse.
         is_fine = np.count_nonzero(steps) >= (4 if values.kind == "dates" else _FEWEST_ROWS - 1)
         strays = min((steps < 0).sum(), (steps > 0).sum())
-        if is_fine and dates.min() > _DAYS_IN_A_YEAR and strays <= np.count_nonzero(steps) / 50:
+        if is_fine and dates.min() > DAYS_IN_A_YEAR and strays <= np.count_nonzero(steps) / 50:
             known = np.flatnonzero(~values.gaps)
             return np.interp(np.arange(len(values.numbers)), known, dates)
     return None

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -87,6 +87,7 @@ _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _YEAR_AND_MONTH = re.compile(r"((?:1[6-9]|2[01])\d\d)-(0[1-9]|1[0-2])")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _DAY_AND_YEAR = re.compile(r"[- ]*(\d\d?)(?:st|nd|rd|th)?[-/., ]+(\d{4}|\d\d)")
+DAYS_IN_A_YEAR = 366  # smaller values are times of day or durations
 _DAY_ZERO = date(1899, 12, 30)
 
 
@@ -156,6 +157,14 @@ def moment(cell: Cell, order: DateOrder) -> Moment | None:
     except ValueError:
         return None
     return found._replace(date=(year, month, of_month))
+
+
+def as_written(day: float) -> str:
+    """A number of days as a date and time, or as a duration if it is too small for one."""
+    seconds = round(abs(day) * 86400)
+    if DAYS_IN_A_YEAR < day < (date.max - _DAY_ZERO).days:
+        return str(datetime.fromordinal(_DAY_ZERO.toordinal()) + timedelta(seconds=seconds))
+    return f"{'-' * (day < 0)}{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 
 def is_date(cell: Cell) -> bool:

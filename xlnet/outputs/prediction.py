@@ -15,6 +15,7 @@ from xlnet.data import Codebook, Table
 from xlnet.data.codebook import FAR
 from xlnet.data.columns import Reader
 from xlnet.data.matching import open_table, read_like, unknown_labels
+from xlnet.data.spellings import as_written
 from xlnet.data.values import Values, encoded
 from xlnet.data.words import listed, quoted, text
 from xlnet.data.writing import csv_bytes, inert
@@ -113,7 +114,12 @@ def _answers(codebook: Codebook, outputs: Array) -> dict[str, list[str] | list[f
         return answers | {f"probability: {c}": shares[:, k].tolist() for k, c in enumerate(classes)}
     titles = [f"prediction: {name}" for name in names] if len(names) > 1 else ["prediction"]
     if codebook.task == "regression":
-        return dict(zip(titles, outputs.T.tolist(), strict=True))
+        return {
+            title: [as_written(each) for each in numbers] if column.calendar else numbers
+            for title, column, numbers in zip(
+                titles, codebook.targets, outputs.T.tolist(), strict=True
+            )
+        }
     titles += [f"probability: {name}" for name in names]
     return dict(zip(titles, np.hstack([outputs > 0.5, outputs]).T.tolist(), strict=True))
 

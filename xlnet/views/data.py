@@ -164,7 +164,8 @@ def _add_encoded(table: Table, blocks: list[_Block]) -> None:
     for title, numbers, entries, names, accepts in blocks:
         note = "a label is a 1 in its own column" if any(each.labels for each in entries) else ""
         title += " as numbers"
-        table.add(title, DATA, numbers, note=note, labels=names, style=PLAIN, accepts=accepts)
+        style = prepared.AS_IT_IS
+        table.add(title, DATA, numbers, note=note, labels=names, style=style, accepts=accepts)
     table.skip()
     lists = [(e.column.name, e.labels) for block in blocks for e in block.entries if e.labels]
     for number, (name, labels) in enumerate(lists, 1):

@@ -5,7 +5,7 @@ from typing import Any
 
 from xlnet.calc import Expr, Index, Ref
 from xlnet.nn.symbols import says_more
-from xlnet.sheet import Sheet, Style
+from xlnet.sheet import Sheet, Style, decimals
 from xlnet.study.observations import Observations
 from xlnet.study.preparation import Preparation
 from xlnet.views.draft import Draft
@@ -13,6 +13,8 @@ from xlnet.views.look import DATA, PLAIN, QUIET, WHOLE, add_title
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
 
+AS_IT_IS = PLAIN.but(shrink=False)  # a long fraction is rounded to fit, not set small
+_STATISTIC = DATA.cell.but(fill=DATA.mid, number=decimals(4))
 _SCALES = {
     "standard": "centre: the mean; spread: the standard deviation of the training rows",
     "minmax": "centre: the smallest value; spread: the range of the training rows",
@@ -51,8 +53,8 @@ def add(study: Draft) -> Table | None:
     add_block("Row on Data", [part.order for part in parts], [], style=WHOLE)
     gaps = "a missing number takes the mean" if data.input_preparation.sample.gappy else ""
     raw_inputs, raw_targets = [p.raw_inputs for p in parts], [p.raw_targets for p in parts]
-    columns = add_block("Inputs", raw_inputs, dataset.input_names, style=PLAIN, note=gaps)
-    add_block("Targets", list(raw_targets), dataset.target_names, style=PLAIN)
+    columns = add_block("Inputs", raw_inputs, dataset.input_names, style=AS_IT_IS, note=gaps)
+    add_block("Targets", list(raw_targets), dataset.target_names, style=AS_IT_IS)
     features = [part.features for part in parts]
     add_block("Features", features, data.feature_names, note="0 where switched off")
     for role, refs, labels, preparation, statistics in [
@@ -85,7 +87,7 @@ def add(study: Draft) -> Table | None:
             table.next_column = means.next_column
         for name, ref in statistics.items():
             assert columns is not None
-            sheet.place(ref, BODY + names.index(name), columns, DATA.cell.but(fill=DATA.mid))
+            sheet.place(ref, BODY + names.index(name), columns, _STATISTIC)
     table.skip()
     in_order = Table(sheet, [BODY + len(names) + data.rows], table.next_column)
     if data.is_training or data.input_entries or data.target_entries:
@@ -128,7 +130,7 @@ def data_styles(data: Observations) -> list[Style]:
     """Of the network's inputs and targets: as they were typed, unless they are worked out."""
     part = data.training
     pairs = (part.inputs, part.raw_inputs), (part.targets, part.raw_targets)
-    return [PLAIN.but(shrink=False) if used == raw else DATA.cell for used, raw in pairs]
+    return [AS_IT_IS if used == raw else DATA.cell for used, raw in pairs]
 
 
 def add_copies(
