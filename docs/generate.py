@@ -30,6 +30,20 @@ _PICTURED = {
     "linear": "Surface!A1:AQ27",
     "threshold": "Threshold!A1:P25",
 }
+WEEKS = {
+    "One neuron, and the idea of a loss": ["perceptron", "linear"],
+    "Gradient descent, probabilities and their scores": ["learning-rate", "logistic", "threshold"],
+    "A hidden layer": ["regressor", "classifier"],
+    "Backpropagation, cell by cell": ["xor", "one-step", "customers"],
+    "Start values, batches and optimizers": ["symmetry", "minibatch", "optimizers"],
+    "Held-out rows and regularisation": ["iris", "overfitting", "dropout"],
+    "Depth and features": ["dead-relu", "deep", "playground"],
+    "Images": ["convolution", "digits"],
+    "Learned representations": ["autoencoder", "embeddings"],
+    "Sequences": ["rnn"],
+    "Attention": ["attention"],
+    "A language model": ["gpt", "names"],
+}
 _API = """
 ## Python
 
@@ -74,7 +88,10 @@ def lessons_page() -> str:
         "# Lessons\n",
         "In teaching order. Each workbook's Start sheet says what it teaches and what to try.\n",
         "```sh\nxlnet build --all\n```",
+        "\n## A plan for twelve weeks\n\n| week | topic | lessons |\n|---|---|---|",
     ]
+    for week, (topic, names) in enumerate(WEEKS.items(), 1):
+        lines.append(f"| {week} | {topic} | {', '.join(f'`{name}`' for name in names)} |")
     for number, (name, summary) in enumerate(lessons(), 1):
         credit = tomllib.loads(lesson_path(name).read_text("utf-8"))["lesson"].get("credit", "")
         lines.append(f"\n## {number}. `{name}`\n\n{summary} {credit}".rstrip())

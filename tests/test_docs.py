@@ -83,6 +83,11 @@ def test_a_generated_page_is_up_to_date(page):
     assert PAGES[f"docs/{page}"] == generate.PAGES[page](), "Run: python -m docs.generate"
 
 
+def test_the_plan_has_twelve_weeks_in_teaching_order():
+    assert len(generate.WEEKS) == 12
+    assert [n for week in generate.WEEKS.values() for n in week] == [n for n, _ in lessons()]
+
+
 def test_the_readme_has_every_lesson_once():
     listed = [
         n for _, names in table(section("README.md", "Lessons"), "topic") for n in spans(names)
