@@ -14,7 +14,7 @@ from xlnet.data.default_views import views_for_table
 from xlnet.data.defaults import defaults_for
 from xlnet.errors import InputError
 from xlnet.importing import Imported
-from xlnet.interchange.model import Model
+from xlnet.interchange.model import TrainedNet
 from xlnet.sheet import MAX_COLUMNS
 from xlnet.spec import Spec
 from xlnet.spec.parsing import layered, to_spec
@@ -35,7 +35,7 @@ def further_training(imported: Imported) -> Problem:
     _check(imported)
     dataset, notes = imported.rows_within_reach()
     scalings = (
-        FixedScaling(each.centre if each.fill is None else each.fill, each.centre, each.spread)
+        FixedScaling(each.fill if each.fills else each.centre, each.centre, each.spread)
         for each in (model.inputs, model.targets)
     )
     dataset = replace(dataset, fixed_scalings=(next(scalings), next(scalings)))
@@ -74,21 +74,21 @@ def _check(imported: Imported) -> None:
             f"{name} has {count:,} parameters, and a sheet trains at most {MAX_COLUMNS // 2:,}. "
             "Leave out --iterations, and it scores the table."
         )
-    if model.net.output.activation != "linear" and not model.targets.is_neutral:
+    if model.net.output.activation != "linear" and model.targets.scales:
         raise InputError(
             f"{name} scales its outputs after a {model.net.output.activation}, which xlnet can't "
             "train. Leave out --iterations, and it scores the table."
         )
 
 
-def _batch(model: Model, iterations: int) -> int:
+def _batch(model: TrainedNet, iterations: int) -> int:
     """A value and its derivative, and a little more, for each neuron and observation."""
     shapes = [model.net.shape, *(layer.output_shape for layer in model.net.named_layers.values())]
     room = _TRAINING_FORMULAS // ((iterations + 1) * 3 * sum(map(prod, shapes)))
     return min(max(room, _SMALLEST_BATCH), _LARGEST_BATCH)
 
 
-def _with_rate(spec: Spec, model: Model, training: Dataset, given: Collection[str]) -> Spec:
+def _with_rate(spec: Spec, model: TrainedNet, training: Dataset, given: Collection[str]) -> Spec:
     """Too high a rate undoes what the model knows, so take the lowest that does about the best."""
     rows, size = prepared(spec, training, training), spec.training.batch_size
     size = "all" if size == "all" or size >= len(rows.inputs) else size

@@ -12,7 +12,7 @@ import numpy as np
 from xlnet.data import Codebook, Dataset
 from xlnet.errors import InputError
 from xlnet.interchange.fitting import own_codebook, with_table
-from xlnet.interchange.model import Model, require
+from xlnet.interchange.model import TrainedNet, require
 from xlnet.spec import Spec
 from xlnet.spec.overrides import by_section
 from xlnet.spec.parsing import Settings, layered, to_spec
@@ -28,7 +28,7 @@ _WITHOUT_TRAINING = {*_FOR_A_TABLE, "task", "image", "iterations"}
 
 class Imported(NamedTuple):
     name: str
-    model: Model
+    model: TrainedNet
     spec: Spec
     settings: Settings  # those of the spec that the user or the model gave
     codebook: Codebook
@@ -116,7 +116,7 @@ def _check_options(overrides: Mapping[str, object]) -> None:
             raise InputError(f"{option} needs a table. Add --data FILE --target COLUMN.")
 
 
-def _as_image(model: Model, shape: tuple[int, ...]) -> Model:
+def _as_image(model: TrainedNet, shape: tuple[int, ...]) -> TrainedNet:
     net = model.net
     fits = prod(shape) == prod(net.shape) and net.layers[0].kind == "dense"
     if shape != net.shape and not fits:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.impute import SimpleImputer
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
@@ -21,7 +22,13 @@ class Digits(nn.Module):
         super().__init__()
         self.features = nn.Sequential(
             *(nn.Conv2d(1, 2, 3, padding="same"), nn.BatchNorm2d(2), nn.MaxPool2d(2), nn.ReLU()),
-            *(nn.Conv2d(2, 3, 2), nn.LeakyReLU(), nn.Dropout(0.2), nn.AdaptiveAvgPool2d(1)),
+            *(
+                nn.Conv2d(2, 3, 2),
+                nn.LeakyReLU(),
+                nn.AvgPool2d(1),
+                nn.Dropout(0.2),
+                nn.AdaptiveAvgPool2d(1),
+            ),
         )
         self.head = nn.Sequential(
             nn.Linear(3, 5), nn.Tanh(), nn.BatchNorm1d(5), nn.Linear(5, 4, bias=False)
@@ -37,9 +44,9 @@ class Digits(nn.Module):
     [
         {"dynamo": True, "dynamic_shapes": ({0: "batch"},)},
         {"dynamo": False, "input_names": ["x"], "dynamic_axes": {"x": {0: "batch"}}},
-        {"dynamo": False},
+        {"dynamo": False, "opset_version": 11},
     ],
-    ids=["dynamo", "torchscript", "fixed batch"],
+    ids=["dynamo", "torchscript", "older, with a fixed batch"],
 )
 def test_pytorch(how, tmp_path):
     torch.manual_seed(1)
@@ -48,7 +55,7 @@ def test_pytorch(how, tmp_path):
     torch.onnx.export(network.eval(), (torch.tensor(images),), tmp_path / "m.onnx", **how)
     model = assert_reads(tmp_path / "m.onnx", images)
     kinds = [layer.kind for layer in model.net.layers]
-    assert kinds == ["conv", "max_pool", "conv", "mean_pool", "dense", "dense"]
+    assert kinds == ["conv", "max_pool", "conv", "mean_pool", "mean_pool", "dense", "dense"]
     assert_close(model.inputs.spread, [16 * 0.3] * 64)
 
 
@@ -74,3 +81,14 @@ def test_scikit_learn(scaler, kind, targets, classes, zipmap, tmp_path):
     model, theirs = read_onnx(path), run(path, rows)
     assert_close(model.predict(rows), theirs[:, 1] if len(classes) == 2 else theirs)
     assert (model.classes, len(model.net.layers)) == (classes, 3)
+
+
+@pytest.mark.parametrize("kind", ["f", "d"])
+def test_a_pipeline_that_fills_in_and_one_in_double_precision(kind, tmp_path):
+    rows, steps = normal(30, 4).astype(kind), [StandardScaler()]
+    if kind == "f":
+        rows[3, 1], steps = np.nan, [SimpleImputer(), *steps]
+    network = MLPRegressor(hidden_layer_sizes=(3,), activation="logistic", max_iter=3)
+    exported = skl2onnx.to_onnx(make_pipeline(*steps, network).fit(rows, normal(30)), rows)
+    (tmp_path / "m.onnx").write_bytes(exported.SerializeToString())
+    assert_reads(tmp_path / "m.onnx", rows)

@@ -59,7 +59,8 @@ def softmax(z):
     [[], [("Softmax",)], [("LogSoftmax",)], [("Sigmoid",)], [("Mul", 50.0), ("Add", 7.0)]],
     ids=lambda ending: ending[0][0] if ending else "scores",
 )
-def test_a_typed_input_gives_the_models_outputs(ending, tmp_path):
+def test_a_typed_input_gives_the_models_outputs(ending, tmp_path, monkeypatch):
+    monkeypatch.setattr("xlnet.views.model.rows.FREE_ROWS", 3)
     model, built = build(tmp_path, [*LOGITS, *ending])
     assert "Training" not in WorkbookFile(built.path).sheet_names
     assert (built.iterations, built.sizes, lint(built.path)) == (0, (3, 5, 4), [])
@@ -134,11 +135,13 @@ def test_images_are_scored_as_far_as_there_is_room(tmp_path, monkeypatch):
     ],
     ids=["images", "two classes", "amounts"],
 )
-def test_training_goes_on_from_the_model(steps, dims, classes, tmp_path):
+def test_training_goes_on_from_the_model(steps, dims, classes, tmp_path, monkeypatch):
+    monkeypatch.setattr("xlnet.views.new_rows._MOST_FORMULAS", 10 if len(dims) > 2 else 10**6)
     inputs = ROWS if len(dims) == 2 else np.abs(8 * normal(40, 36)).round()
     answers = inputs[:, 0].argsort().argsort() * classes // 40 if classes else 5.5 * inputs[:, 0]
     data = table(tmp_path / "t.csv", inputs, answer=answers)
     options = {"data": data, "target": "answer", "iterations": 4, "batch_size": 8}
+    options |= {} if classes == 2 else {"views": []}
     model, built = build(tmp_path, steps, dims, **options)
     assert_verifies(built.path)
     shaped = inputs.reshape(-1, *dims[1:]).astype("f")

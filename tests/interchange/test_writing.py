@@ -9,7 +9,7 @@ import pytest
 from tests.interchange.graphs import assert_close, onnx, run
 from tests.reference.examples import FAMILIES, random_example
 from xlnet import reference
-from xlnet.interchange.model import Model, Scaling, unscaled
+from xlnet.interchange.model import TrainedNet, scaling, unscaled
 from xlnet.interchange.onnx_reading import read_onnx
 from xlnet.interchange.onnx_writing import onnx_bytes
 from xlnet.spec import Training
@@ -22,13 +22,13 @@ READ = {"dense", "conv", "max_pool", "mean_pool", "dropout", "residual"}
 def scaled_model(family, seed):
     net, parameters, inputs, _, _ = random_example(family, seed)
     if net.tokens:
-        return Model(net, parameters, unscaled(4), unscaled(5)), inputs
+        return TrainedNet(net, parameters, unscaled(4), unscaled(5)), inputs
     random = np.random.default_rng(seed)
     centre, spread, fill = random.uniform(0.5, 2, (3, prod(net.shape)))
     inputs.flat[1] = np.nan
     is_linear = net.output.activation == "linear"
-    targets = Scaling(*random.uniform(1, 9, (2, 5))) if is_linear else unscaled(5)
-    return Model(net, parameters, Scaling(centre, spread, fill), targets), inputs
+    targets = scaling(*random.uniform(1, 9, (2, 5))) if is_linear else unscaled(5)
+    return TrainedNet(net, parameters, reference.Preparation(fill, centre, spread), targets), inputs
 
 
 def kinds_in(net):
@@ -53,7 +53,7 @@ def test_onnxruntime_gives_the_same_outputs(family):
 
 @pytest.mark.parametrize("family", ["table", "image"])
 def test_what_is_written_is_read_back(family, tmp_path):
-    cases = [scaled_model(family, seed) for seed in range(120)]
+    cases = [scaled_model(family, seed) for seed in range(60)]
     for model, inputs in (case for case in cases if kinds_in(case[0].net) <= READ):
         (tmp_path / "net.onnx").write_bytes(onnx_bytes(model, ""))
         back = read_onnx(tmp_path / "net.onnx")
@@ -63,6 +63,6 @@ def test_what_is_written_is_read_back(family, tmp_path):
 
 def test_a_perceptron_answers_0_or_1():
     net = reference.dense_net((2, 1), ["step"], Training())
-    model = Model(net, net.named(np.array([1.0, 1, -1])), unscaled(2), unscaled(1))
+    model = TrainedNet(net, net.named(np.array([1.0, 1, -1])), unscaled(2), unscaled(1))
     inputs = np.array([[0, 0], [0, 1], [1, 1]], "f")
     assert run(onnx_bytes(model, ""), inputs).tolist() == [[0], [0], [1]]

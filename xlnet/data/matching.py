@@ -46,6 +46,8 @@ def input_places(table: Table, codebook: Codebook) -> list[int]:
             f"{table.source} has no column {listed(lacking, 12)}, which the network needs. It "
             f"has {listed([quoted(name) for name in table.header if name], 30)}. Rename or add "
             "the column; its cells may be empty."
+            + f" Or give just the {len(names):,} inputs, in their order."
+            * is_unnamed
         )
     return [table.find(name, "--data") for name in names]
 

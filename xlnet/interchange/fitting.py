@@ -15,11 +15,11 @@ from xlnet.data.roles import decide_task
 from xlnet.data.values import Values
 from xlnet.data.words import counted, listed, quoted
 from xlnet.errors import InputError
-from xlnet.interchange.model import Model, unscaled
+from xlnet.interchange.model import TrainedNet, unscaled
 from xlnet.spec import Data
 
 
-def own_codebook(model: Model) -> Codebook:
+def own_codebook(model: TrainedNet) -> Codebook:
     """Without a table, the inputs and the outputs are only numbered."""
     if model.codebook:
         return model.codebook
@@ -28,14 +28,14 @@ def own_codebook(model: Model) -> Codebook:
     numbers = tuple(map(str, range(size)))
     targets = tuple(Column(f"output {k}" if size > 1 else "output") for k in numbers)
     task: Task = "regression"
-    if model.targets.is_neutral and (model.classes or (function == "softmax" and size > 1)):
+    if not model.targets.scales and (model.classes or (function == "softmax" and size > 1)):
         classes = Column("class", model.classes or numbers)
         task = "multiclass" if size > 1 else "binary"
         targets = _one_for_each(classes) if size > 1 else (classes,)
     return Codebook(inputs, targets, task, is_numbered=True)
 
 
-def with_table(model: Model, data: Data, folder: Path) -> tuple[Model, Dataset]:
+def with_table(model: TrainedNet, data: Data, folder: Path) -> tuple[TrainedNet, Dataset]:
     """The model, ending in probabilities if the table has classes, and the table in its terms."""
     notes: list[str] = []
     names = (data.target,) if isinstance(data.target, str) else data.target or ()
@@ -62,7 +62,7 @@ def with_table(model: Model, data: Data, folder: Path) -> tuple[Model, Dataset]:
         dataset = replace(dataset, targets=both, codebook=pair)
     else:
         dataset = load(data, folder, codebook)
-    if model.inputs.fill is None:
+    if not model.inputs.fills:
         fill = np.ma.masked_invalid(dataset.inputs).mean(axis=0).filled(model.inputs.centre)
         model = dataclasses.replace(model, inputs=model.inputs._replace(fill=fill))
     if gaps := int(np.isnan(dataset.inputs).any(axis=1).sum()):
@@ -71,7 +71,7 @@ def with_table(model: Model, data: Data, folder: Path) -> tuple[Model, Dataset]:
 
 
 def _inputs(
-    model: Model, reader: Reader, data: Data, targets: list[int], notes: list[str]
+    model: TrainedNet, reader: Reader, data: Data, targets: list[int], notes: list[str]
 ) -> tuple[Column, ...]:
     table, wanted = reader.table, len(model.inputs.centre)
     places = [at for at, name in enumerate(table.header) if name and at not in targets]
@@ -102,10 +102,10 @@ def _source(table: Table, data: Data) -> str:
 
 
 def _targets(
-    model: Model, targets: list[Values], data: Data, notes: list[str]
+    model: TrainedNet, targets: list[Values], data: Data, notes: list[str]
 ) -> tuple[Task, tuple[Column, ...]]:
     size, function = model.net.output.size, str(model.net.output.activation)
-    first, is_scaled = targets[0], not model.targets.is_neutral
+    first, is_scaled = targets[0], model.targets.scales
     if len(targets) == size:
         is_number = is_scaled or function not in ("linear", "sigmoid", "softmax")
         wanted = "regression" if is_number else data.task
@@ -130,7 +130,7 @@ def _one_for_each(classes: Column) -> tuple[Column, ...]:
     return tuple(map(Column, classes.categories)) if len(classes.categories) == 2 else (classes,)
 
 
-def _classes(model: Model, target: Values, count: int, notes: list[str]) -> Column:
+def _classes(model: TrainedNet, target: Values, count: int, notes: list[str]) -> Column:
     """As the model names them; or else its outputs' numbers, or the labels in sorted order."""
     if model.classes:
         return Column(target.name, model.classes)
@@ -150,7 +150,7 @@ def _classes(model: Model, target: Values, count: int, notes: list[str]) -> Colu
     return Column(target.name, labels)
 
 
-def _ending_for(model: Model, codebook: Codebook, notes: list[str]) -> Model:
+def _ending_for(model: TrainedNet, codebook: Codebook, notes: list[str]) -> TrainedNet:
     """Scores become probabilities."""
     net, last = model.net, len(model.net.layers) - 1
     size = net.output.size

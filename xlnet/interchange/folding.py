@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import structs
 
 from xlnet import reference
-from xlnet.interchange.model import Model, Scaling
+from xlnet.interchange.model import TrainedNet, scaling, unscaled
 from xlnet.reference.arrays import Array, Named, Shape
 from xlnet.reference.chain import chain_of
 from xlnet.spec import Training
@@ -26,6 +26,11 @@ MAX_LAYERS = 30
 
 class Unsupported(Exception):
     """Why a node can't be read, as the end of a sentence about it."""
+
+
+def need(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise Unsupported(otherwise)
 
 
 class Filled(NamedTuple):
@@ -44,7 +49,7 @@ class Partial:
     factor: Array  # for each value of one observation
     offset: Array
     layers: tuple[Filled, ...] = ()
-    inputs: Scaling | None = None  # settled by the first layer
+    inputs: reference.Preparation | None = None  # settled by the first layer
     fill: Array | None = None
     is_integer: bool = False
     gives_logarithms: bool = False
@@ -128,14 +133,14 @@ class Partial:
         short, long = sorted((self._flushed(), other._flushed()), key=lambda p: len(p.layers))
         count, inner = len(short.layers), long.layers[len(short.layers) :]
         mine, theirs = (
-            [*(p.inputs or ())[:2], *_contents(p.layers[:count])] for p in (short, long)
+            [*(p.inputs or ())[1:], *_contents(p.layers[:count])] for p in (short, long)
         )
         is_same = len(mine) == len(theirs) and all(map(np.array_equal, mine, theirs))
         if not (inner and is_same and short.dims == long.dims and short.held == long.held):
             raise Unsupported("adds two branches, neither of which is the start of the other")
         return short._then(kinds.Residual(tuple(each.spec for each in inner)), _named(inner))
 
-    def finished(self) -> Model:
+    def finished(self) -> TrainedNet:
         done = self
         while done.layers and isinstance(done.layers[-1].spec, kinds.Dropout):
             done = replace(done, layers=done.layers[:-1])
@@ -145,11 +150,11 @@ class Partial:
             done = done._settled()._with_own_layer(as_dense=True)
         net = reference.Net(tuple(each.spec for each in done.layers), done.shape, Training())
         assert done.inputs
-        return Model(
+        return TrainedNet(
             net,
             _named(done.layers),
             done.inputs,
-            Scaling(done.offset, done.factor),
+            scaling(done.offset, done.factor),
             gives_logarithms=done.gives_logarithms,
             notes=done.notes,
         )
@@ -158,9 +163,10 @@ class Partial:
         """The scaling so far goes into the inputs' own, or into the last layer if that can be."""
         if self.inputs:
             return self._folded_back()
+        fill = np.full(self.size, np.nan) if self.fill is None else self.fill
         if not self.factor.all():
-            return replace(self, inputs=Scaling(0 * self.offset, np.ones(self.size), self.fill))
-        inputs = Scaling(0 - self.offset / self.factor, 1 / self.factor, self.fill)
+            return replace(self, inputs=unscaled(self.size)._replace(fill=fill))
+        inputs = reference.Preparation(fill, 0 - self.offset / self.factor, 1 / self.factor)
         return replace(self._plain(), inputs=inputs)
 
     def _flushed(self) -> "Partial":

@@ -2,46 +2,33 @@
 
 from dataclasses import dataclass
 from importlib import import_module
-from typing import NamedTuple
 
 import numpy as np
 
 from xlnet import reference
 from xlnet.data import Codebook
 from xlnet.errors import InputError
+from xlnet.reference import Preparation
 from xlnet.reference.arrays import Array, Named, merged
 
 _AT_ONCE = 200  # rows; a convolution's values for all would fill the memory
 
 
-class Scaling(NamedTuple):
-    """A number for each column. The network works with (value − centre) / spread."""
-
-    centre: Array
-    spread: Array
-    fill: Array | None = None  # what stands in for a missing value
-
-    @property
-    def is_neutral(self) -> bool:
-        return not self.centre.any() and bool((self.spread == 1).all())
-
-    def filled(self, rows: Array) -> Array:
-        return rows if self.fill is None else np.where(np.isnan(rows), self.fill, rows)
-
-    def apply(self, rows: Array) -> Array:
-        return (self.filled(rows) - self.centre) / self.spread
+def scaling(centre: Array, spread: Array) -> Preparation:
+    """With nothing to stand in for a missing number."""
+    return Preparation(np.full(len(centre), np.nan), centre, spread)
 
 
-def unscaled(columns: int) -> Scaling:
-    return Scaling(np.zeros(columns), np.ones(columns))
+def unscaled(columns: int) -> Preparation:
+    return scaling(np.zeros(columns), np.ones(columns))
 
 
 @dataclass(frozen=True)
-class Model:
+class TrainedNet:
     net: reference.Net
     parameters: Named
-    inputs: Scaling
-    targets: Scaling
+    inputs: Preparation
+    targets: Preparation
     input_names: tuple[str, ...] = ()
     target_names: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()  # for text, the tokens

@@ -15,7 +15,7 @@ from xlnet.data import Codebook
 from xlnet.errors import InputError
 from xlnet.interchange import constants, folding, operators
 from xlnet.interchange.folding import Partial, Unsupported
-from xlnet.interchange.model import Model
+from xlnet.interchange.model import TrainedNet
 from xlnet.interchange.onnx_file import OnnxFile
 
 MAX_NODES = 2_000
@@ -32,7 +32,7 @@ _ADVICE = (
 )
 
 
-def read_onnx(path: Path) -> Model:
+def read_onnx(path: Path) -> TrainedNet:
     return _Reader(OnnxFile(path)).model()
 
 
@@ -45,7 +45,7 @@ class _Reader:
         )
         self.tensors: dict[str, Any] = {"": None}
 
-    def model(self) -> Model:
+    def model(self) -> TrainedNet:
         nodes = list(self.graph.node)
         if len(nodes) > MAX_NODES:
             raise InputError(f"{self.name} is too large: {len(nodes):,} nodes, of {MAX_NODES:,}.")
@@ -66,8 +66,8 @@ class _Reader:
             for k in sorted(needed):
                 self._apply(nodes[k])
             model = self._finish(output, nodes[max(needed)] if needed else None)
-        arrays = [*model.parameters.values(), *model.inputs, *model.targets]
-        if not all(np.isfinite(each).all() for each in arrays if each is not None):
+        arrays = [*model.parameters.values(), *model.inputs[1:], *model.targets[1:]]
+        if not all(np.isfinite(each).all() for each in arrays):
             raise InputError(f"Some weights of {self.name} are not numbers. Its training diverged.")
         return self._with_names(model, nodes)
 
@@ -141,7 +141,7 @@ class _Reader:
             return self.file.array(value)
         return value.decode(errors="replace") if isinstance(value, bytes) else value
 
-    def _finish(self, output: str, last: onnx.NodeProto | None) -> Model:
+    def _finish(self, output: str, last: onnx.NodeProto | None) -> TrainedNet:
         result = self.tensors.get(output)
         if last is None or not isinstance(result, Partial):
             raise InputError(f"The output '{output}' of {self.name} is not worked out by layers.")
@@ -150,7 +150,7 @@ class _Reader:
         except Unsupported as reason:
             raise self._refusal(last, str(reason)) from None
 
-    def _with_names(self, model: Model, nodes: list[onnx.NodeProto]) -> Model:
+    def _with_names(self, model: TrainedNet, nodes: list[onnx.NodeProto]) -> TrainedNet:
         """From xlnet's own export, or the classes from scikit-learn's."""
         found: dict[str, list[Any]] = {}
         for entry in self.file.model.metadata_props:
@@ -177,7 +177,7 @@ class _Reader:
             codebook=self._codebook(model),
         )
 
-    def _codebook(self, model: Model) -> Codebook | None:
+    def _codebook(self, model: TrainedNet) -> Codebook | None:
         entries = {entry.key: entry.value for entry in self.file.model.metadata_props}
         with suppress(KeyError, msgspec.DecodeError):
             found = msgspec.json.decode(entries["xlnet_codebook"], type=Codebook)

@@ -13,7 +13,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from xlnet import __version__
 from xlnet.errors import InputError
-from xlnet.interchange.model import Model
+from xlnet.interchange.model import TrainedNet
 from xlnet.reference.activations import LEAK
 from xlnet.reference.arrays import Named
 from xlnet.reference.chain import Chain, within
@@ -63,16 +63,16 @@ class _Parameters:
         return self.graph("MatMul", x, self.graph("Transpose", self(name)))
 
 
-def onnx_bytes(model: Model, comment: str) -> bytes:
+def onnx_bytes(model: TrainedNet, comment: str) -> bytes:
     net, g, x = model.net, _Graph(), "input"
     inputs, targets = model.inputs, model.targets
-    if inputs.fill is not None:
+    if inputs.fills:
         x = g("Where", g("IsNaN", x), g.constant(inputs.fill.reshape(net.shape)), x)
-    if not inputs.is_neutral:
-        centre, spread = (g.constant(each.reshape(net.shape)) for each in inputs[:2])
+    if inputs.scales:
+        centre, spread = (g.constant(each.reshape(net.shape)) for each in inputs[1:])
         x = g("Div", g("Sub", x, centre), spread)
     x = _chain(g, net.chain, model.parameters, x, "")
-    if not targets.is_neutral:
+    if targets.scales:
         x = g("Add", g("Mul", x, g.constant(targets.spread)), g.constant(targets.centre))
     g.nodes[-1].output[0] = "output"
 

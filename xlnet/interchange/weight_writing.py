@@ -9,20 +9,20 @@ from zipfile import ZipFile
 import msgspec
 import numpy as np
 
-from xlnet.interchange.model import Model, require
+from xlnet.interchange.model import TrainedNet, require
 from xlnet.seals import BLANK_SEAL
 
 FORMAT = 2
 
 
-def sizes(model: Model) -> tuple[int, ...]:
+def sizes(model: TrainedNet) -> tuple[int, ...]:
     """How many numbers go in, and how many each layer gives."""
     shapes = (model.net.shape, *(layer.output_shape for layer in model.net.chain))
     return tuple(map(prod, shapes))
 
 
-def description(model: Model, title: str, iteration: int) -> dict[str, Any]:
-    net, fill = model.net, model.inputs.fill
+def description(model: TrainedNet, title: str, iteration: int) -> dict[str, Any]:
+    net = model.net
     return {
         "format": 1 if _by_layer(model) else FORMAT,  # what read format 1 still reads those
         "title": title,
@@ -34,7 +34,7 @@ def description(model: Model, title: str, iteration: int) -> dict[str, Any]:
         "input_names": model.input_names,
         "target_names": model.target_names,
         "classes": np.array(model.classes, str),
-        "input_fill": model.inputs.centre if fill is None else fill,
+        "input_fill": model.inputs.fill if model.inputs.fills else model.inputs.centre,
         "input_centre": model.inputs.centre,
         "input_spread": model.inputs.spread,
         "target_centre": model.targets.centre,
@@ -42,14 +42,14 @@ def description(model: Model, title: str, iteration: int) -> dict[str, Any]:
     }
 
 
-def json_bytes(model: Model, described: dict[str, Any]) -> bytes:
+def json_bytes(model: TrainedNet, described: dict[str, Any]) -> bytes:
     """A line for each key."""
     content = described | _by_layer(model) | model.parameters | {"seal": BLANK_SEAL.decode()}
     lines = [f'  "{key}": {_json(value)}' for key, value in content.items()]
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
 
-def npz_bytes(model: Model, described: dict[str, Any]) -> bytes:
+def npz_bytes(model: TrainedNet, described: dict[str, Any]) -> bytes:
     arrays: dict[str, Any] = described | {"layers": _json(described["layers"])} | model.parameters
     for key, by_layer in _by_layer(model).items():
         arrays |= {f"{key}_{number}": each for number, each in enumerate(by_layer, 1)}
@@ -60,7 +60,7 @@ def npz_bytes(model: Model, described: dict[str, Any]) -> bytes:
     return buffer.getvalue()
 
 
-def safetensors_bytes(model: Model, described: dict[str, Any]) -> bytes:
+def safetensors_bytes(model: TrainedNet, described: dict[str, Any]) -> bytes:
     """Only the parameters are tensors, so that the file is a PyTorch state dict."""
     require("safetensors", "Writing .safetensors")
     from safetensors.numpy import save
@@ -69,7 +69,7 @@ def safetensors_bytes(model: Model, described: dict[str, Any]) -> bytes:
     return save(tensors, {"xlnet": _json(described | {"seal": BLANK_SEAL.decode()})})
 
 
-def _by_layer(model: Model) -> dict[str, list[Any]]:
+def _by_layer(model: TrainedNet) -> dict[str, list[Any]]:
     """The keys of format 1, for the networks that it could hold."""
     layers = model.net.layers
     if len(model.net.shape) > 1 or not all(each.kind == "dense" for each in layers):

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from xlnet import reference
 from xlnet.calc import Array
 from xlnet.data import Codebook, Table
 from xlnet.data.codebook import FAR
@@ -21,11 +20,10 @@ from xlnet.data.words import listed, quoted, text
 from xlnet.data.writing import csv_bytes, inert
 from xlnet.errors import InputError
 from xlnet.files import check_destination, whole_file
+from xlnet.interchange.model import TrainedNet
 from xlnet.reopened.trained import Trained, from_workbook
 from xlnet.spec.outputs import PROBABILITIES
 from xlnet.spec.parsing import to_spec
-
-_ROWS_AT_A_TIME = 2000  # a convolution's values for all rows at once would fill the memory
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ def predict(
     check_destination(path, [".csv"], force, [source, new])
     reader = Reader(table, options.decimal, options.dates)
     inputs = read_like(reader, codebook)
-    if np.isnan(trained.preparation().fill).any():
+    if not trained.preparation().fills:
         _refuse_gaps(table, inputs)
     columns = _answers(codebook, _outputs(trained, encoded(inputs), source.name))
     if trained.spec.network.output not in PROBABILITIES:
@@ -89,13 +87,9 @@ def _outputs(trained: Trained, inputs: Array, name: str) -> Array:
         inputs = np.where(np.isnan(inputs), trained.parts[0].inputs.mean(axis=0), inputs)
         outputs = trained.predictor(inputs)(trained.named("show_iteration").reshape(1))[0]
     else:
-        net, parameters = trained.shown_network()
-        prepared = trained.preparation().apply(inputs).reshape(len(inputs), *net.shape)
-        chunks = np.split(prepared, range(_ROWS_AT_A_TIME, len(inputs), _ROWS_AT_A_TIME))
-        centre, spread = trained.scaling("training_targets")
+        preparations = trained.preparation(), trained.preparation("training_targets")
         with np.errstate(all="ignore"):
-            outputs = np.vstack([reference.predict(net, parameters, x) for x in chunks])
-            outputs = outputs * spread + centre
+            outputs = TrainedNet(*trained.shown_network(), *preparations).predict(inputs)
     if not np.isfinite(outputs).all():
         raise InputError(
             f"{name} gives no predictions at the shown iteration: its training has diverged by "

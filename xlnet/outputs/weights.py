@@ -11,7 +11,7 @@ from xlnet.calc import evaluate, view
 from xlnet.calc.axes import merged
 from xlnet.errors import InputError
 from xlnet.interchange import weight_writing
-from xlnet.interchange.model import Model, Scaling, require, unscaled
+from xlnet.interchange.model import TrainedNet, require, scaling, unscaled
 from xlnet.reopened.trained import Trained, from_workbook
 from xlnet.seals import BLANK_SEAL, check_output, write_sealed
 
@@ -59,27 +59,26 @@ def export(
     return Export(path, weight_writing.sizes(model), trained.iteration)
 
 
-def _model_of(trained: Trained) -> Model:
+def _model_of(trained: Trained) -> TrainedNet:
     net, parameters = trained.shown_network()
     built, codebook = trained.claims.learnings[0].architecture, trained.codebook
     names = tuple(trained.labels(built.inputs)), tuple(trained.labels(built.outputs))
     if net.tokens:
         plain = unscaled(built.inputs.size), unscaled(built.outputs.size)
-        return Model(net, parameters, *plain, classes=names[1])
-    fill, centre, spread = trained.preparation()
-    is_table = bool(codebook.header)
-    return Model(
+        return TrainedNet(net, parameters, *plain, classes=names[1])
+    inputs, is_table = trained.preparation(), bool(codebook.header)
+    return TrainedNet(
         net,
         parameters,
-        Scaling(centre, spread, fill if is_table and np.isfinite(fill).all() else None),
-        Scaling(*trained.scaling("training_targets")),
+        inputs if is_table else scaling(inputs.centre, inputs.spread),
+        scaling(*trained.scaling("training_targets")),
         *names,
         tuple(trained.classes),
         codebook if is_table else None,
     )
 
 
-def _check(trained: Trained, model: Model, name: str) -> None:
+def _check(trained: Trained, model: TrainedNet, name: str) -> None:
     """What is handed out must give the workbook's own predictions."""
     claim, net = trained.shown_pass, model.net
     outputs = [result for result in claim.results if result.name == "activation"][-1]

@@ -15,6 +15,15 @@ class Preparation(NamedTuple):
     centre: Array
     spread: Array
 
+    @property
+    def fills(self) -> bool:
+        """A model from elsewhere may have NaN in the place of the fills."""
+        return not np.isnan(self.fill).any()
+
+    @property
+    def scales(self) -> bool:
+        return bool(self.centre.any() or (self.spread != 1).any())
+
     def apply(self, rows: Array) -> Array:
         """NaN is a missing number."""
         return (np.where(np.isnan(rows), self.fill, rows) - self.centre) / self.spread

@@ -8,7 +8,6 @@ from xlnet.calc import Array, Axis, Expr, Model, Ref
 from xlnet.calc.entries import is_number, or_zero
 from xlnet.calc.functions import ln, where
 from xlnet.importing import Imported
-from xlnet.interchange.model import Scaling as Numbers
 from xlnet.nn.claims import Claims
 from xlnet.nn.graph import make_network
 from xlnet.nn.learning import Learning
@@ -16,6 +15,7 @@ from xlnet.nn.network import Inputs
 from xlnet.nn.scaling import Scaling
 from xlnet.nn.symbols import numbered
 from xlnet.nn.trace import Trace
+from xlnet.reference import Preparation
 from xlnet.study.run import Run
 
 
@@ -41,7 +41,7 @@ class Finished:
         self.input_scaling = self._scaling("input", source.inputs, self.inputs)
         self.target_scaling = self._scaling("target", source.targets, self.outputs)
         self.fill = None
-        if source.inputs.fill is not None:
+        if source.inputs.fills:
             self.fill = self._statistic("input", "fill", source.inputs.fill, self.inputs)
 
     @property
@@ -56,7 +56,7 @@ class Finished:
         """An observation to open with, in the user's units."""
         source, dataset = self.imported.model, self.imported.dataset
         if dataset:
-            return source.inputs.filled(dataset.inputs[0])
+            return np.where(np.isnan(dataset.inputs[0]), source.inputs.fill, dataset.inputs[0])
         if len(source.net.shape) < 3:
             return np.array([float(f"{each:.3g}") for each in source.inputs.centre])
         return np.broadcast_to(_seven(*source.net.shape[1:]) * self.ink, source.net.shape).ravel()
@@ -98,8 +98,8 @@ class Finished:
             return trace.value("net_input") - log_of_sum
         return self.target_scaling.undo(trace.outputs) if self.target_scaling else trace.outputs
 
-    def _scaling(self, role: str, numbers: Numbers, axis: Axis) -> Scaling | None:
-        if numbers.is_neutral:
+    def _scaling(self, role: str, numbers: Preparation, axis: Axis) -> Scaling | None:
+        if not numbers.scales:
             return None
         return Scaling(
             self._statistic(role, "centre", numbers.centre, axis),

@@ -6,10 +6,8 @@ A step's net input is the four gates' units, one gate after another.
 import numpy as np
 
 from xlnet.reference.activations import activate, slope
-from xlnet.reference.arrays import Array, Named, Shape, shared, times
-from xlnet.reference.layer import Layer
-from xlnet.reference.layers.rnn import in_sequence, recurrent_gradient
-from xlnet.spec import layers
+from xlnet.reference.arrays import Array, Named, shared, times
+from xlnet.reference.layers.rnn import Rnn, in_sequence
 
 GATES = {
     "input_gate": "sigmoid",
@@ -19,17 +17,8 @@ GATES = {
 }
 
 
-class Lstm(Layer[layers.Lstm]):
-    output = "state"
-
-    @property
-    def output_shape(self) -> Shape:
-        return (self.shape[0], self.spec.size)
-
-    @property
-    def parameters(self) -> dict[str, Shape]:
-        rows = len(GATES) * self.spec.size
-        return {"input": (rows, self.shape[1]), "state": (rows, self.spec.size), "bias": (rows,)}
+class Lstm(Rnn):
+    gates = len(GATES)
 
     def forward(self, p: Named, x: Array) -> Named:
         from_input = times(x, p["input"].mT, 2) + shared(p["bias"], 2)
@@ -67,9 +56,3 @@ class Lstm(Layer[layers.Lstm]):
             d["previous_state"] = d["net_input"] @ p["state"]
             steps.insert(0, later := d)
         return in_sequence(steps)
-
-    def by_input(self, p: Named, x: Array, v: Named, d: Named) -> Array:
-        return times(d["net_input"], p["input"], 2)
-
-    def gradient(self, p: Named, x: Array, v: Named, d: Named) -> Named:
-        return recurrent_gradient(d["net_input"], x, v["previous_state"])

@@ -2,22 +2,12 @@
 
 import numpy as np
 
-from xlnet.reference.arrays import Array, Named, Shape, overlaid, window_counts, windows
-from xlnet.reference.layer import Layer
+from xlnet.reference.arrays import Array, Named, overlaid, windows
+from xlnet.reference.layers.pooling import Pooling
 from xlnet.spec import layers
 
 
-class MaxPool(Layer[layers.MaxPool]):
-    output = "pooled"
-
-    @property
-    def stride(self) -> int:
-        return self.spec.stride or self.spec.size
-
-    @property
-    def output_shape(self) -> Shape:
-        return (self.shape[0], *window_counts(self.shape, self.spec.size, self.stride))
-
+class MaxPool(Pooling[layers.MaxPool]):
     def forward(self, p: Named, x: Array) -> Named:
         return {"pooled": self.candidates(x).max(axis=0)}
 

@@ -8,8 +8,9 @@ from xlnet.reference.layer import Layer
 from xlnet.spec import layers
 
 
-class Rnn(Layer[layers.Rnn]):
+class Rnn(Layer[layers.Rnn | layers.Lstm]):
     output = "state"
+    gates = 1  # an LSTM has the same parameters for each of its gates
 
     @property
     def output_shape(self) -> Shape:
@@ -17,8 +18,8 @@ class Rnn(Layer[layers.Rnn]):
 
     @property
     def parameters(self) -> dict[str, Shape]:
-        size = self.spec.size
-        return {"input": (size, self.shape[1]), "state": (size, size), "bias": (size,)}
+        rows = self.gates * self.spec.size
+        return {"input": (rows, self.shape[1]), "state": (rows, self.spec.size), "bias": (rows,)}
 
     def forward(self, p: Named, x: Array) -> Named:
         from_input = times(x, p["input"].mT, 2) + shared(p["bias"], 2)
@@ -44,7 +45,12 @@ class Rnn(Layer[layers.Rnn]):
         return times(d["net_input"], p["input"], 2)
 
     def gradient(self, p: Named, x: Array, v: Named, d: Named) -> Named:
-        return recurrent_gradient(d["net_input"], x, v["previous_state"])
+        delta, previous = d["net_input"], v["previous_state"]
+        return {
+            "input": outer(delta, x, 2),
+            "state": outer(delta, previous, 2),
+            "bias": total(delta, 2),
+        }
 
 
 def in_sequence(steps: list[Named]) -> Named:
@@ -52,12 +58,4 @@ def in_sequence(steps: list[Named]) -> Named:
     return {
         name: np.stack(np.broadcast_arrays(*(step[name] for step in steps)), axis=-2)
         for name in steps[0]
-    }
-
-
-def recurrent_gradient(delta: Array, x: Array, previous_state: Array) -> Named:
-    return {
-        "input": outer(delta, x, 2),
-        "state": outer(delta, previous_state, 2),
-        "bias": total(delta, 2),
     }
