@@ -47,6 +47,11 @@ class Earlier(NamedTuple):
             own["data"] = own["data"] | {"file": spec.data.file, "validation": spec.data.validation}
             if spec.data.file is None:  # a table's settings are tried out anew
                 own["training"] = msgspec.to_builtins(spec.training)
+        if self.workbook and layered(own, given)["data"].get("file"):
+            # Another penalty would pull the weights away from where they have settled.
+            training = self.workbook.spec.training
+            kept = {"l1": training.l1, "l2": training.l2, "reduction": training.reduction}
+            own["training"] = own["training"] | kept
         return layered(own, given)
 
     def dataset(self, spec: Spec, folder: Path) -> Dataset:

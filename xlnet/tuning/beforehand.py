@@ -95,10 +95,12 @@ class Beforehand:
 def _in_words(spec: Spec) -> dict[str, str]:
     hidden, training = spec.network.hidden, spec.training
     size, falling = training.batch_size, "that falls from" if training.decay else "of"
-    return {
+    words = {
         "hidden": counted(sum(hidden), "hidden neuron") if hidden else "no hidden layer",
         "iterations": counted(training.iterations, "iteration"),
         "batch_size": "all rows in each batch" if size == "all" else f"batches of {size}",
         "learning_rate": f"a learning rate {falling} {training.learning_rate:g}",
         "l2": f"an L2 strength of {training.l2:g}",
     }
+    # After a pretraining, the sheet's own steps were not tried out.
+    return {key: words[key] for key in ("hidden", "l2")} if spec.pretraining else words

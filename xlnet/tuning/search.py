@@ -69,7 +69,8 @@ def chosen(
     if not is_wide:
         attempt(sizes.SMALL if search.best.size == sizes.USUAL else sizes.MEDIUM)
     best = search.best
-    is_cramped = is_wide or best.merit > usual + 2 * _CLEARLY
+    is_cramped = best.size.formulas == sizes.MOST_FORMULAS
+    is_cramped &= is_wide or best.merit > usual + 2 * _CLEARLY
     return Choice(best.spec, len(search.tried), is_cramped and "iterations" not in given)
 
 

@@ -4,6 +4,7 @@ from xlnet.calc import Ref
 from xlnet.nn.network import Network
 from xlnet.nn.start import MODULUS, MULTIPLIER, WARM_UP
 from xlnet.sheet import Sheet, decimals
+from xlnet.study.study import Start
 from xlnet.views import parameter_tiles
 from xlnet.views.charts import cost_chart, parameter_chart
 from xlnet.views.draft import Draft
@@ -74,22 +75,27 @@ def _add_list(sheet: Sheet, study: Draft, names: Ref) -> Table:
     if switches := study.run.learning.switches:
         style = WORDS.but(align="right")
         table.add("In use?", DATA, switches.in_use, note="0: held at 0", labels=[""], style=style)
-    editable = EDITABLE.but(number=decimals(4))
-    for start in study.starts.values():
-        note = start.run_name if len(study.starts) > 1 else ""
-        if (own := start.network).parameters != axis:
-            listed = model.given("name", own.parameter_names, own.parameters)
-            table.add("Name", DATA, listed, note=note, style=WORDS.but(bold=True))
-        table.add(
-            "Start value", PARAMETERS, start.values, note=note, style=editable, accepts=ANY_NUMBER
-        )
+    alike = [start for start in study.starts.values() if start.network.parameters == axis]
+    for start in alike:
+        _add_start(table, start, len(study.starts) > 1)
     book.names["initial_parameters"] = study.run.start
     note = "at the shown iteration"
     shown = book.names["shown_parameters"] = model.define("parameter", study.shown)
     table.add("Value", PARAMETERS, shown, note=note, labels=[""], width=80)
     table.add("Gradient", BACKWARD, study.shown_gradient, note=note, labels=[""], width=80)
+    for start in study.starts.values():
+        if (own := start.network).parameters != axis:
+            table.skip()
+            listed = model.given("name", own.parameter_names, own.parameters)
+            table.add("Name", DATA, listed, style=WORDS.but(bold=True))
+            _add_start(table, start, True)
     sheet.frozen = (BODY, 1)
     return table
+
+
+def _add_start(table: Table, start: Start, is_named: bool) -> None:
+    note, style = start.run_name if is_named else "", EDITABLE.but(number=decimals(4))
+    table.add("Start value", PARAMETERS, start.values, note=note, style=style, accepts=ANY_NUMBER)
 
 
 def _roles(study: Draft, network: Network) -> list[str]:
