@@ -5,7 +5,9 @@ import subprocess
 
 import pytest
 
+import xlnet
 from tests.lint import lint
+from tests.real_tables import write_table
 from tests.tampering import wrong_formula
 from tests.workbooks import assert_trains_like_the_reference, assert_verifies, cells_of
 from xlnet.checking.reading import Built
@@ -41,6 +43,14 @@ def difference_in_gnumeric(path, copy):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_lesson_recalculates_right_in_gnumeric(built_lesson, copy, name):
     assert difference_in_gnumeric(built_lesson(name), copy) is None
+
+
+@pytest.mark.gnumeric
+def test_a_table_of_many_inputs_recalculates_right_in_gnumeric(copy, tmp_path):
+    table, target = write_table("wine", tmp_path)
+    settings = {"hidden": [2], "iterations": 2, "batch_size": 4, "views": ["worth"]}
+    built = xlnet.build(None, tmp_path / "wine.xlsx", data=table, target=target, **settings)
+    assert difference_in_gnumeric(built.path, copy) is None
 
 
 @pytest.mark.gnumeric

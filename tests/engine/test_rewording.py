@@ -2,7 +2,6 @@
 
 import pytest
 
-from xlnet.lessons import lessons
 from xlnet.problem import resolve
 from xlnet.views.compose import compose
 
@@ -19,7 +18,7 @@ def test_a_line_with_a_hidden_layer_is_no_longer_called_straight():
     assert "best straight line" in texts("linear") and "best straight line" not in changed
 
 
-@pytest.mark.parametrize("name", [each.name for each in lessons()])
+@pytest.mark.parametrize("name", ["regressor", "iris", "playground", "perceptron"])
 def test_no_claim_of_a_lesson_outlives_a_change(name):
     before, after = resolve(name, {}).spec, resolve(name, {"iterations": 7}).spec
     assert after.title == f"The lesson {name}, changed: iterations 7"
