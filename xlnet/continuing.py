@@ -165,9 +165,10 @@ def _settings(spec: Spec) -> Settings:
     """Those that say what the network is, and what it reads."""
     first = msgspec.to_builtins(next(iter(spec.variants.values())))
     layers = ("hidden", "activation") if spec.network.layers is None else ("layers",)
+    of_text = ("tokens", "context", "answer_length")
     wanted = {
         "network": (*layers, "output", "output_bias", "seed"),
-        "data": ("tokens", "context") if spec.data.is_text else ("image", "steps", "scale"),
+        "data": of_text if spec.data.is_text else ("image", "steps", "scale"),
         "training": ("loss",),
     }
     return {

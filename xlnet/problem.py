@@ -159,6 +159,8 @@ def _of_text(request: Request, earlier: "Earlier | None", may_pretrain: bool) ->
         language.starts = {each.network: start for each in language.spec.variants.values()}
         language.start_origin = earlier.origin
         language.notes.append(earlier.origin)
+        if len(language.parts.validation):
+            language.notes.append("Any held-out lines that it was trained on flatter the score.")
     if language.spec.pretraining:
         language.pretrain(start)
     language.sample()

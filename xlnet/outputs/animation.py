@@ -15,6 +15,7 @@ from xlnet.errors import InputError
 from xlnet.outputs.drawing import WHITE, Box, Layer, Mark, Plot, Scale, lay, write
 from xlnet.outputs.fits import Painter, fit_painter, shades, thinned
 from xlnet.outputs.lettering import legible
+from xlnet.outputs.text_fit import text_painter
 from xlnet.problem import resolve
 from xlnet.reopened.trained import Trained, from_workbook
 from xlnet.seals import BLANK_SEAL, check_output, write_sealed
@@ -71,6 +72,8 @@ def frame_iterations(trained: Trained, last: int) -> list[int]:
     """Close together where the predictions move fast."""
     if last < _FRAMES:
         return list(range(last + 1))
+    if trained.codebook.vocabulary:
+        return [round(k * last / (_FRAMES - 1)) for k in range(_FRAMES)]
     spaced = np.r_[np.linspace(0, last, _CANDIDATES), np.geomspace(1, last, _CANDIDATES // 2)]
     candidates = np.unique(spaced.round())
     probes = thinned(trained.parts[0], _PROBES)
@@ -106,7 +109,11 @@ def _frames(trained: Trained, losses: Array, iterations: list[int]) -> list[Imag
     if trained.spec.runs:
         title += f" ({legible(trained.spec.runs[0].name, 'first run')})"
     write(page, (24, 26), title, "lm", _LOSS.left - 44, 28)
-    painters = fit_painter(trained, page, _FIT), _loss_painter(trained, losses, page, _LOSS)
+    if trained.codebook.vocabulary:
+        fit = text_painter(trained, page, _FIT, iterations)
+    else:
+        fit = fit_painter(trained, page, _FIT)
+    painters = fit, _loss_painter(trained, losses, page, _LOSS)
     palette, frames = _palette(), []
     for iteration in iterations:
         frame = page.copy()

@@ -68,7 +68,7 @@ class Language:
     def stored_spec(self) -> Spec:
         """The workbook holds its lines, and has no use for a path on this machine."""
         spec, names = self.spec, [each.path and legible(each.path.name) for each in self.texts]
-        data = replace(spec.data, text=names[0], lines=None, encoding=None)
+        data = replace(spec.data, text=names[0], lines=None if names[0] else (), encoding=None)
         early = spec.pretraining and replace(
             spec.pretraining, text=names[-1] if self.others else None, lines=None
         )

@@ -55,6 +55,7 @@ def add(stack: Stack, study: Draft, text: TextSetup, writing: Writing) -> None:
         for axis, row, column in edges:
             tokens = stack.shown("token", read.at(steps, axis), is_text=True)
             stack.sheet.place(study.model.allow_blanks(tokens), row, column, _TOKEN)
+        study.book.names.setdefault("attention_tokens", tokens)
         share = where(is_filled(read), step.ref.substitute(first).at(heads, head), 0)
         share = or_text(share.substitute({steps: down, seen: across}), "–")
         cells = study.model.declare("attention", down, across, is_sparse=True)
