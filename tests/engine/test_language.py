@@ -4,11 +4,13 @@ from itertools import product
 
 import numpy as np
 import pytest
+from PIL import Image
+from PIL.ImageSequence import Iterator
 
 import xlnet
 from tests.lint import lint
 from tests.specs import write_spec
-from tests.workbooks import Live, assert_verifies, build_spec
+from tests.workbooks import Live, assert_verifies, build_spec, stored
 from xlnet import reference
 from xlnet.calc.stacking import upstream
 from xlnet.problem import resolve
@@ -25,7 +27,7 @@ LETTERS = {
     "data": {"lines": NAMES, "validation": 0.25},
     "network": {"layers": GPT},
     "training": {"iterations": 3, "batch_size": 2},
-    "workbook": {"prompt": "A"},
+    "workbook": {"prompt": "A", "views": ["step"]},
 }
 WORDS = {
     "data": {"lines": ["The straße", "a strasse * =1 ?", "3 cats"], "tokens": "words"},
@@ -70,6 +72,14 @@ def test_it_still_verifies_with_lines_and_a_prompt_typed_in_libreoffice(office, 
         assert opened.get("loss_history") != before
         opened.save(tmp_path / "edited.xlsx")
     assert_verifies(tmp_path / "edited.xlsx")
+
+
+def test_its_weights_and_an_animation_come_out(book, tmp_path):
+    exported = np.load(xlnet.export(book, tmp_path / "weights.npz").path)
+    assert len(exported["0.weight"]) == len(stored(book)("vocabulary"))
+    with Image.open(xlnet.animate(book, tmp_path / "film.gif").path) as film:
+        first, *_, last = (np.array(each.convert("L"))[60:, :600] for each in Iterator(film))
+    assert (first != last).any()
 
 
 def test_tokens_are_sorted_and_the_end_mark_opens_and_ends_each_line(tmp_path):

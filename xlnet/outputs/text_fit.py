@@ -16,16 +16,25 @@ _LINES_OVER_A_MAP = 3
 
 
 def text_painter(trained: Trained, page: Image.Image, box: Box, iterations: list[int]) -> Painter:
-    frames = {trained.names["show_iteration"]: (Axis("frame", len(iterations)), np.array(iterations, float))}
+    frames = {
+        trained.names["show_iteration"]: (
+            Axis("frame", len(iterations)),
+            np.array(iterations, float),
+        )
+    }
 
     def by_iteration(name: str) -> dict[int, Array]:
         if name not in trained.names:
             return {}
-        return dict(zip(iterations, trained.values.varied(trained.names[name], frames), strict=True))
+        return dict(
+            zip(iterations, trained.values.varied(trained.names[name], frames), strict=True)
+        )
 
     if vectors := by_iteration("embeddings"):
         return _plane(trained, vectors, page, box)
-    lines, maps, tokens = map(by_iteration, ("generated_text", "attention_map_1", "attention_tokens"))
+    lines, maps, tokens = map(
+        by_iteration, ("generated_text", "attention_map_1", "attention_tokens")
+    )
 
     def paint(frame: Image.Image, iteration: int) -> None:
         written = list(lines.get(iteration, ()))[: _LINES_OVER_A_MAP if maps else None]
@@ -55,7 +64,9 @@ def _draw_map(frame: Image.Image, box: Box, shares: Array, tokens: Array) -> Non
 
 def _plane(trained: Trained, vectors: dict[int, Array], page: Image.Image, box: Box) -> Painter:
     every = np.array(list(vectors.values()))[:, :_MOST_POINTS]
-    plot = Plot(box, *(Scale.around(f"Number {k + 1} in the vector", every[..., k]) for k in (0, 1)))
+    plot = Plot(
+        box, *(Scale.around(f"Number {k + 1} in the vector", every[..., k]) for k in (0, 1))
+    )
     plot.add_axes(page)
     labels = [legible(str(token), "?") for token in trained.named("plotted_tokens")]
 
