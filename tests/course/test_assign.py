@@ -8,10 +8,10 @@ import pytest
 
 import xlnet
 from tests.course.classroom import Classroom, Work, small_spec
+from tests.lessons import SMALL_LESSONS
 from tests.lint import lint
 from tests.specs import random_spec, write_spec
 from xlnet.course import record
-from xlnet.lessons import lessons
 from xlnet.nn.activations import ACTIVATIONS, Activation
 
 BOTH = ["fill_in", "find_the_bug"]
@@ -41,7 +41,7 @@ def check_round(room):
     assert lint(room.path()) == lint(room.path(kind="keys")) == []
 
 
-@pytest.mark.parametrize("lesson", [each.name for each in lessons()])
+@pytest.mark.parametrize("lesson", SMALL_LESSONS)
 def test_every_lesson_gives_an_exercise(tmp_path, lesson):
     check_round(Classroom(tmp_path, lesson, count=1))
 

@@ -7,6 +7,7 @@ import pytest
 
 from tests.workbooks import Live
 from xlnet.calc import Model, solve, view
+from xlnet.sheet.runs import formula_count
 
 lesson = cache(Live)
 SEEDS = range(1, 6)
@@ -44,6 +45,11 @@ def step_of(live, run, kind, **edits):
     claims = [claim.results for claim in live.study.runs[run].learning.claim.passes]
     refs = (each.ref for results in claims for each in results if each.name == kind)
     return live(next(ref for ref in refs if book.locate(ref).sheet == "Through time"), **edits)
+
+
+@pytest.mark.parametrize("name", ["gpt", "names"])
+def test_a_large_lesson_keeps_within_its_formulas(name):
+    assert formula_count(lesson(name).study.model.equations) < 850_000  # which make 20 MB
 
 
 def groups(**edits):

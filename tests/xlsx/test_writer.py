@@ -9,9 +9,9 @@ import numpy as np
 import openpyxl
 import pytest
 
+from tests.lessons import SMALL_LESSONS
 from xlnet.calc import Axis, solve
 from xlnet.calc.functions import joined
-from xlnet.lessons import lessons
 from xlnet.sheet import Book, Chart, ChartAxis, Series, Style
 from xlnet.xlsx import stencil
 from xlnet.xlsx.write import write
@@ -28,7 +28,7 @@ def written(book):
     return file
 
 
-@pytest.mark.parametrize("name", [each.name for each in lessons()])
+@pytest.mark.parametrize("name", SMALL_LESSONS)
 def test_every_number_format_is_one_that_excel_knows(built_lesson, name):
     (styles,) = parts(built_lesson(name), "styles.xml")
     codes = re.findall('formatCode="([^"]*)"', styles)

@@ -8,6 +8,7 @@ from xlnet.study.observations import Part
 from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, ERROR, PARAMETERS, WHOLE, add_title
 from xlnet.views.table import BODY, Table
+from xlnet.views.tabs import Chapter
 from xlnet.views.text.predictions import FEWEST_LINES, cells_per_line
 from xlnet.views.tiles import Tiles
 
@@ -43,7 +44,8 @@ def add(study: Draft, part: Part) -> Curve:
     table.add("Held-out loss", ERROR, losses, note=f"on the first {rows.size} lines")
     table.add("Parameters", PARAMETERS, parameters)
 
-    sheet = study.book.add_sheet("Checkpoints", DATA.dark)
+    purpose = "the workings of the held-out curve."
+    sheet = study.add_tab("Checkpoints", DATA.dark, Chapter.WORKINGS, purpose)
     add_title(sheet, sheet.name, "Held-out lines through the network, for the Dashboard's curve.")
     sheet.period = band = steps.size + 1
     tiles = Tiles(sheet, study.network, [BODY + (points * rows.size + rows) * band])
