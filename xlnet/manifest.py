@@ -11,7 +11,7 @@ from base64 import b64decode, b64encode
 import msgspec
 import numpy as np
 
-from xlnet.calc import Equations, Ref
+from xlnet.calc import Equations, Ref, Rule
 from xlnet.data import Codebook
 from xlnet.errors import InputError
 from xlnet.formats import workbook_1
@@ -38,6 +38,7 @@ class Manifest(msgspec.Struct, frozen=True):
     extents: Extents
     fixed: dict[int, list[float]]  # typed numbers that are not for editing, such as the rows' order
     codebook: Codebook | None = None  # format 1 has none
+    on_paper: dict[str, list[Rule]] = {}  # as in Book
 
     @property
     def outcome(self) -> Ref:
@@ -61,7 +62,16 @@ def embed(book: Book, spec: Spec, claims: Claims, codebook: Codebook) -> Manifes
         if numbers.dtype == float and np.isfinite(numbers).all()
     }
     manifest = Manifest(
-        spec, equations, claims, book.places, book.editable, book.names, extents, fixed, codebook
+        spec,
+        equations,
+        claims,
+        book.places,
+        book.editable,
+        book.names,
+        extents,
+        fixed,
+        codebook,
+        book.on_paper,
     )
     text = b64encode(zlib.compress(msgspec.json.encode(manifest), 3)).decode()
     sheet = book.add_sheet(SHEET)

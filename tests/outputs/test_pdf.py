@@ -10,7 +10,9 @@ from tests import tampering
 from tests.conftest import unavailable
 from tests.workbooks import recalculated, stored
 from xlnet.checking.reading import Built
-from xlnet.outputs.handout import write_light_copy
+from xlnet.outputs.handout import printed_sheets
+from xlnet.outputs.light_copy import write_light_copy
+from xlnet.outputs.one_story import changes_on_paper
 
 
 @pytest.mark.libreoffice
@@ -30,13 +32,41 @@ def test_a_page_for_each_reading_sheet_with_the_edited_values(small, tmp_path):
     assert xlnet.pdf(path) == handout  # over its own untouched output
 
 
-def test_libreoffice_gets_no_formulas_and_only_the_plotted_training(small, tmp_path):
-    built, light = Built(small), tmp_path / "light.xlsx"
-    write_light_copy(built.file, built.stored(), light)
-    cells = [cell for sheet in openpyxl.load_workbook(light) for row in sheet for cell in row]
-    assert not [cell for cell in cells if cell.data_type == "f"]
-    assert (stored(light)("loss_history") == stored(small)("loss_history")).all()
-    assert np.isnan(stored(light)("data_inputs")).all()
+def light_copy(path, to):
+    built, sheets = Built(path), printed_sheets(Built(path).file)
+    grids = {sheet: built.file.stored(sheet) for sheet in sheets}
+    write_light_copy(built.file, sheets, grids, changes_on_paper(built, sheets, grids), to)
+    book = openpyxl.load_workbook(to)
+    return book, [cell.value for cell in book["xlnet"]["A"]]
+
+
+def test_libreoffice_gets_no_formulas_and_only_what_is_plotted(small, tmp_path):
+    book, plotted = light_copy(small, tmp_path / "light.xlsx")
+    assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
+    assert set(stored(small)("loss_history").flat) <= set(plotted)
+    assert np.isnan(stored(tmp_path / "light.xlsx")("data_inputs")).all()
+
+
+def test_a_long_series_is_thinned_evenly(small, tmp_path, monkeypatch):
+    losses = stored(small)("loss_history").ravel()
+    monkeypatch.setattr("xlnet.outputs.light_copy.MOST_POINTS", (len(losses) + 1) // 2)
+    _, plotted = light_copy(small, tmp_path / "light.xlsx")
+    assert set(losses[::2]) <= set(plotted) and losses[1] not in plotted
+
+
+def test_the_diagram_has_the_weights_that_the_next_page_starts_from(built_lesson, tmp_path):
+    path = built_lesson("one-step")
+    book, plotted = light_copy(path, tmp_path / "light.xlsx")
+    assert "w₁₁⁽¹⁾ = 0.64" in plotted and "b⁽²⁾ = 0.83" in plotted
+    assert book["Network"]["B3"].value == 0
+    assert openpyxl.load_workbook(path, data_only=True)["Network"]["B3"].value == 100
+
+    without = openpyxl.load_workbook(path, data_only=True)
+    without["First step"].sheet_state = "hidden"
+    without.save(tmp_path / "hidden.xlsx")
+    built = Built(tmp_path / "hidden.xlsx")
+    changes = changes_on_paper(built, printed_sheets(built.file), built.stored())
+    assert changes["Network", (2, 1)] == 1 and "b⁽²⁾ = 0.84" in changes.values()
 
 
 def test_without_libreoffice_it_says_how_to_install_it(small, tmp_path, monkeypatch):

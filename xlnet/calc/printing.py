@@ -12,6 +12,7 @@ from xlnet.calc.axes import Axis, Index
 from xlnet.calc.expressions import Call, Const, Expr, Pick, Position, Reduce, Ref
 from xlnet.calc.functions import first_of, unmasked
 from xlnet.calc.model import Model, Rule
+from xlnet.calc.symbols import Symbol, without_subscripts
 
 COMPARISON, JOIN, SUM, PRODUCT, NEGATION, ATOM = range(6)
 _BINDING = {"&": JOIN, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT}
@@ -118,11 +119,14 @@ class Notation(Printer):
         """Of one cell, which stands for all of its rule; then of one for each other rule."""
         cell, rules = self.rule_at(cell)[0], self._rules(cell)
         own = next(rule for rule in rules if any(True for _ in _positions_of(rule.target, cell)))
-        equations = []
+        quantity, equations = self.model.equations.quantities[cell.quantity], []
+        symbol = self.model.symbols.get(cell.quantity, Symbol("", quantity.axes))
         for rule in [own, *(each for each in rules if each is not own and len(rules) <= _CASES)]:
             first = rule.target.substitute(dict.fromkeys(rule.target.axes, 0))
             sides = self.rule_at(cell if rule is own else first)
-            has_more = len(rules) > _CASES or any(axis.size > 1 for axis in rule.target.axes)
+            places = zip(quantity.axes, rule.target.indices, strict=True)
+            moving = (a for axis, at in places if axis in symbol.axes for a in at.axes)
+            has_more = len(rules) > _CASES or any(axis.size > 1 for axis in moving)
             equations.append(" = ".join(self.print(s).text for s in sides) + ",  …" * has_more)
         return ";    ".join(equations)
 
@@ -191,9 +195,14 @@ class Notation(Printer):
     def _picked(self, pick: Pick) -> Text:
         """We[x₂, 1] for a row that a token chooses. A look-up by iteration goes unsaid."""
         symbol = self.model.symbols.get(pick.table.quantity)
+        own = self.model.equations.quantities[pick.table.quantity].axes
+        is_listed = symbol and pick.along not in own and pick.along in pick.table.indices[-1].axes
+        if is_listed:  # a part of one list of many names: it has that of its own first cell
+            first = self.print(pick.table.at(pick.along, 0)).text
+            chosen = self.print(next(pick.position.refs())).text
+            return Text(f"{without_subscripts(first)}[{chosen}, …]")
         if symbol is None or pick.along not in symbol.axes:
             return self.print(pick.table)
-        own = self.model.equations.quantities[pick.table.quantity].axes
         places = [
             self.print(next(pick.position.refs())).text if at.axes else str(at.offset + 1)
             for axis, at in zip(own, pick.table.indices, strict=True)

@@ -1,5 +1,6 @@
 """The names by which equations write quantities."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
@@ -7,6 +8,10 @@ from typing import NamedTuple
 from xlnet.calc.axes import Axis
 
 _LOWERED = str.maketrans("0123456789i", "₀₁₂₃₄₅₆₇₈₉ᵢ")
+
+
+def without_subscripts(name: str) -> str:
+    return re.sub("[₀-₉,]", "", name)
 
 
 class Spelling(NamedTuple):

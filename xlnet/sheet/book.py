@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from xlnet.calc import Axis, IndexLike, Model, Ref, as_index
+from xlnet.calc import Axis, IndexLike, Model, Ref, Rule, as_index
 from xlnet.calc.printing import positions
 from xlnet.sheet.area import MAX_ROWS, Area, Part, Place, blocks, find_block, locate
 from xlnet.sheet.chart import Chart
@@ -31,8 +31,10 @@ class Sheet(Struct):
     hidden: bool = False
     period: int = 1  # the height of the stripe of rows that repeats down the sheet
     frozen: Span = (0, 0)
+    repeats_headings: bool = False  # along a wide block, so that scrolling keeps one in sight
     one_page: bool = False
     printed_rows: int = MAX_ROWS  # of one page
+    page_breaks: list[int] = []  # rows that start a page, where one page would be too small to read
     used: Span = (1, 1)  # the rows and columns that hold something
     labels: list[Label] = []
     widths: dict[int, float] = {}  # pixels
@@ -126,6 +128,8 @@ class Book(Struct):
     styles: dict[int, Style] = {}
     editable: dict[int, Accepts] = {}
     names: dict[str, Ref] = {}
+    # By sheet: rules that take the place of others in a handout, if it is the first one printed.
+    on_paper: dict[str, list[Rule]] = {}
     spaced: set[int] = set()  # quantities with nothing but blank cells between their own
 
     def add_sheet(self, name: str, tab_colour: str = "") -> Sheet:

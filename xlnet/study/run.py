@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from xlnet.calc import Axis, Expr, Model, Pick, Ref
+from xlnet.calc import Axis, Expr, Model, Pick, Ref, Symbol
 from xlnet.calc.functions import count_numbers, larger, mod, total
 from xlnet.nn.claims import Batches, Claims
 from xlnet.nn.descent import Descent
@@ -164,6 +164,8 @@ class Run:
             inputs = model.define("input", Pick(part.inputs, part.rows, row_numbers))
             targets = model.define("target", Pick(part.targets, part.rows, row_numbers))
         data.name_columns(inputs, targets)
+        shaped = self.network.input_symbol(self.network.layers[0])  # a pixel by its row and column
+        model.known_as(inputs, Symbol("x", (self.network.inputs,), shaped.names))
         for table, batch in (part.inputs, inputs), (part.targets, targets):
             claims.batches.append(Batches(table, batch, t, observations))
         tokens = size

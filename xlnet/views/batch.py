@@ -17,7 +17,7 @@ class Moment(NamedTuple):
     """The training as it stands at one iteration, with that iteration's batch."""
 
     table: Table
-    iteration: Expr
+    iteration: Ref
     parameters: Ref
     inputs: Ref
     targets: Ref
@@ -38,7 +38,7 @@ class Moment(NamedTuple):
         return trace
 
 
-def add_moment(study: Draft, name: str, iteration: Expr, parameters: Ref | None = None) -> Moment:
+def add_moment(study: Draft, name: str, iteration: Ref, parameters: Ref | None = None) -> Moment:
     """Without `parameters`, it looks them up."""
     model, run, part = study.model, study.run, study.data.training
     observations = run.batch.observations

@@ -89,7 +89,8 @@ def _add_for_text(study: Draft, text: TextSetup) -> None:
 
 def _add_views(study: Draft, shown: Predictions | None) -> None:
     """Text has no predictions of that kind."""
-    for name in dict.fromkeys(study.spec.workbook.views):
+    # The diagram comes last, since on paper it follows a Step sheet.
+    for name in sorted(dict.fromkeys(study.spec.workbook.views), key="network".__eq__):
         try:
             if name in _FOR_ANY_NETWORK:
                 _FOR_ANY_NETWORK[name](study)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlnet.calc import Axis, Expr, Operand, Ref
+from xlnet.calc import Axis, Expr, Operand, Ref, Rule
 from xlnet.calc.functions import fixed, joined, or_text, where
 from xlnet.calc.printing import Notation
 from xlnet.nn.symbols import says_more
@@ -74,10 +74,24 @@ def add(study: Draft, predictions: Predictions) -> None:
     series = [*drawing.connections(spots), *drawing.neurons(spots)]
     series.sort(key=lambda each: bool(each.label))  # lines first, so that they lie beneath
     axes = ChartAxis(low=0, high=_WIDTH), ChartAxis(low=0, high=height)
-    chart = Chart("Weights and biases at the shown iteration", *axes, tuple(series))
-    sheet.draw(chart, TOP, 0, (rows + 2, columns))
+    chart = Chart("Weights and biases", *axes, tuple(series))
+    _add_iteration(study, sheet, drawing.parameters)
+    sheet.draw(chart, TOP + 1, 0, (rows + 2, columns))
     sheet.widths |= dict.fromkeys(range(columns), _COLUMN)
-    _add_equations(sheet, predictions.own.trace, TOP + rows + 3, columns)
+    _add_equations(sheet, predictions.own.trace, TOP + rows + 4, columns)
+
+
+def _add_iteration(study: Draft, sheet: Sheet, parameters: Ref) -> None:
+    """The shown one; but in a handout, that of the page which follows."""
+    iteration = study.model.define("iteration of the diagram", study.show)
+    sheet.write(TOP, 0, "Iteration", Style(bold=True, align="right"))
+    sheet.place(iteration, TOP, 1, WHOLE)
+    for page, own, trace in study.worked_steps:
+        study.book.on_paper[page.name] = [Rule(iteration, own)] + [
+            Rule(each.of(parameters), trace.ref(each.kind, layer))
+            for layer in study.network.layers
+            for each in layer.parameters
+        ]
 
 
 def _add_equations(sheet: Sheet, trace: Trace, top: int, columns: int) -> None:
@@ -109,6 +123,10 @@ class _Drawing:
         self.sheet.widths[0] = 200
         self.sheet.frozen = (TOP + 1, 0)
         self.rows = count(TOP + 1)
+        self.parameters = self.model.define("parameter", study.shown)
+        self.sheet.write(TOP, 6, "Parameters", PARAMETERS.heading)
+        self.sheet.widths[6] = 90
+        self.sheet.place(self.parameters, TOP + 1 + study.network.parameters, 6, PARAMETERS.cell)
 
     def connections(self, spots: list[list[_Point]]) -> Iterator[Series]:
         for layer, sources, neurons in zip(
@@ -120,7 +138,7 @@ class _Drawing:
             for name, (j, i), (start, end), middle in zip(
                 names, pairs, lines, _label_spots(lines), strict=True
             ):
-                weight = layer.weights(self.study.shown).substitute(
+                weight = layer.weights(self.parameters).substitute(
                     {layer.neurons: j, layer.inputs: i}
                 )
                 for (colour, dash), is_drawn in (_POSITIVE, weight >= 0), (_NEGATIVE, weight < 0):
@@ -154,7 +172,7 @@ class _Drawing:
                 )
         for layer, places in zip(network.layers, spots[1:], strict=True):
             for k, name in enumerate(network.symbol(layer, "b", layer.neurons).names):
-                bias = layer.biases(self.study.shown).at(layer.neurons, k)
+                bias = layer.biases(self.parameters).at(layer.neurons, k)
                 below = places[k].moved(0, -38)
                 yield self._label(_valued(name, bias), below, "ctr", fill=PARAMETERS.light)
         for name, symbol_name, place in zip(

@@ -1,7 +1,8 @@
 """A study while it is laid out: its book, and what the views leave for each other."""
 
-from xlnet.calc import Expr
-from xlnet.sheet import Book, Chart
+from xlnet.calc import Expr, Ref
+from xlnet.nn.trace import Trace
+from xlnet.sheet import Book, Chart, Sheet
 from xlnet.study.problem import Problem
 from xlnet.study.study import Study
 from xlnet.views.tabs import Tabs
@@ -20,6 +21,7 @@ class Draft(Study, Tabs):
         # For the dashboard's first screen, from views that have the point of a lesson.
         self.leads: list[str] = []
         self.featured: list[Chart] = []
+        self.worked_steps: list[tuple[Sheet, Ref, Trace]] = []  # each with its iteration
         self.tabs = []
 
 

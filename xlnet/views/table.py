@@ -1,6 +1,7 @@
 """Blocks of columns side by side, each under its title, its equation and its labels."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from math import prod
 
 from xlnet.calc import Axis, Index, IndexLike, Ref, as_index
@@ -22,6 +23,7 @@ from xlnet.views.wide_maps import set_apart
 HEADER_ROWS = 3
 TOP = 2  # under a sheet's title and explanation
 BODY = TOP + HEADER_ROWS
+_REPEAT_PIXELS = 330  # at least, between a wide block's headings; and less than twice that
 _UNUSED = 1  # pixels of a header row with nothing in it
 
 _Position = dict[Axis, int]
@@ -138,10 +140,13 @@ class Table:
         longest_word = max(f"{title} {note} .".split(), key=len)
         needed = max(text_pixels(title) / 1.5, text_pixels(note) / 2.2, text_pixels(longest_word))
         width = max(width, min(needed / count, 220))
+        room = max(_REPEAT_PIXELS, text_pixels(note) / 2)
+        parts = max(1, min(count, int(width * count / room))) if sheet.repeats_headings else 1
         for row, text, style in (self.top, title, hue.heading), (self.top + 1, note, hue.note):
             # From the top, so that a folded block still shows its first words.
-            sheet.write(row, left, text or None, style.but(vertical="top"), (1, count))
-            self._make_room(row, text, width * count)
+            for start, end in pairwise(left + count * k // parts for k in range(parts + 1)):
+                sheet.write(row, start, text or None, style.but(vertical="top"), (1, end - start))
+            self._make_room(row, text, width * (count // parts))
         for column, label in enumerate(labels, left):
             is_number = label.isdecimal() and self.across is not None
             sheet.write(self.top + 2, column, int(label) if is_number else label or None, above)

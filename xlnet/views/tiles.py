@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Sequence
 
-from xlnet.calc import Axis, Equations, Index, IndexLike, Ref
+from xlnet.calc import Axis, Equations, Expr, Index, IndexLike, Pick, Ref
+from xlnet.calc.functions import larger, where
 from xlnet.calc.printing import positions
 from xlnet.nn.network import Layer, Network, Parameter
 from xlnet.nn.trace import Step
 from xlnet.sheet import Accepts, ColourScale, Place, Sheet, Style, decimals
+from xlnet.sheet.book import ROW_PIXELS
+from xlnet.study.tokens import TextSetup
 from xlnet.views.draft import Draft
 from xlnet.views.look import DIVERGING, HUES, Hue, sentence
 from xlnet.views.table import TOP, Table
@@ -70,6 +73,13 @@ def edge_labels(
     return labels if axes else []
 
 
+def in_words(study: Draft, numbers: Expr) -> Expr:
+    """The tokens that have these numbers. Padding has none."""
+    assert isinstance(study.setup, TextSetup)
+    tokens = study.setup.tokens
+    return where(numbers > 0, Pick(tokens, tokens.axes[0], larger(numbers, 1)), "")
+
+
 def own_shading() -> ColourScale:
     """Strongest for a block's own largest number, however small that is."""
     return shading(1)._replace(is_relative=True)
@@ -117,12 +127,14 @@ class Tiles(Table):
         self._place(ref, shape, left, style, accepts)
         across = sorted(shape.column.axes, key=shape.column.step, reverse=True)
         labels = [""] * (shape.column.highest + 1)
-        for position in positions(across):
-            is_first = not any(position[axis] for axis in across[1:])
-            if is_first:
-                outer = self.model.equations.label(across[0], position[across[0]]) if across else ""
-                labels[shape.column.substitute(position).offset] = outer
+        for offset, text in edge_labels(self.model.equations, shape.column, across[:1]):
+            labels[offset] = text if len(across) == 1 else ""
         self.head(title, note, labels, hue, width)
+        if len(across) > 1:  # each runs on over its own rectangle
+            words = hue.label.but(align="left", wrap=False)
+            for offset, text in edge_labels(self.model.equations, shape.column, across[:1], True):
+                sheet.write(self.top + 2, left + offset, text, words)
+                sheet.heights[self.top + 2] = max(sheet.heights[self.top + 2], ROW_PIXELS)
         gaps = set(range(len(labels))) - set(shape.column.each(across))
         sheet.widths |= {left + column: _GAP_PIXELS for column in gaps}
         self.next_column += len(labels)
@@ -130,12 +142,12 @@ class Tiles(Table):
 
     def add_step_tile(self, step: Step, *alike: Step, shape: Place | None = None) -> None:
         """The same step of other traces shares its columns, in rows of its own."""
-        shape, first = shape or step_tile(self.network, step.axes), dict.fromkeys(step.axes, 0)
+        shape = shape or step_tile(self.network, step.axes)
         left = self.next_column
         title = sentence(step.title)
         if step.phase != "error" and step.kind != "activation":
             title += f": {step.layer.title}"
-        note = self.notation.equation(step.ref, first) + ",  …" * (shape.area.size > 1)
+        note = self.notation.equation_at(example_cell(self.network, step.ref))
         is_picture = step.phase == "forward" and shape.row.steps and shape.column.steps
         if is_picture:
             style = HUES[step.phase].cell.but(size=8, number=decimals(2))

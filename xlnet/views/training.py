@@ -23,7 +23,6 @@ from xlnet.views.look import (
 from xlnet.views.prepared import data_styles
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
-from xlnet.views.tiles import ink
 
 _MOST_ABOVE = 5  # inputs and targets that fit above their columns, in the frozen rows
 _CHART_COLUMNS = 16  # B to Q, so that the parameters start in R
@@ -35,9 +34,10 @@ def add(study: Draft) -> None:
         purpose += " This is where the network learns." * (run is study.run)
         name, spare = run.own("Training", " "), run is not study.run
         sheet = study.add_tab(name, PARAMETERS.dark, Chapter.TRAINING, purpose, spare=spare)
+        sheet.repeats_headings = True
         if run.layout == "tiles":
             add_title(sheet, _title(run), training_tiles.ARRANGEMENT)
-            training_tiles.add(sheet, run, ink(study) if study.spec.data.image else None)
+            training_tiles.add(sheet, study, run)
         else:
             (_in_rows if run.layout == "rows" else _in_blocks)(sheet, run, data_styles(study.data))
         if run.layout != "rows":

@@ -1,21 +1,33 @@
 """Training in tiles: a block for each iteration, and in it a band for each observation."""
 
-from xlnet.calc import Ref
+from xlnet.calc import Axis, Index, Ref
 from xlnet.nn.network import Layer
 from xlnet.sheet import SCIENTIFIC, ColourScale, Sheet, Style, decimals
 from xlnet.study.run import Run
+from xlnet.views.draft import Draft
 from xlnet.views.look import BACKWARD, DATA, ERROR, PARAMETERS, WHOLE, Hue, sentence
 from xlnet.views.table import BODY
-from xlnet.views.tiles import PICTURE_PIXELS, Tiles, parameter_tile, shading, step_tile
+from xlnet.views.tiles import (
+    PICTURE_PIXELS,
+    Tiles,
+    in_words,
+    ink,
+    parameter_tile,
+    shading,
+    step_tile,
+)
 
 ARRANGEMENT = (
     "Each block is one iteration, with a band for each observation. Double-click a cell to see "
     "what it reads."
 )
 _NUMBER = WHOLE.but(size=8)
+_FIRST = DATA.heading.but(align="right", wrap=False, number="0")
+_QUIET = Style(colour=DATA.dark, align="right")
+_DIVIDER = Style(edges="b", edge_colour=DATA.dark)
 
 
-def add(sheet: Sheet, run: Run, pixels: ColourScale | None) -> None:
+def add(sheet: Sheet, study: Draft, run: Run) -> None:
     network, batch, steps = run.network, run.batch, run.trace.steps
     shapes = [network.input_axes, *(step.axes for step in steps)]
     band = max(step_tile(network, axes).row.highest for axes in shapes) + 2
@@ -27,9 +39,10 @@ def add(sheet: Sheet, run: Run, pixels: ColourScale | None) -> None:
     top = BODY + run.iterations * sheet.period
     bands = top + batch.observations * band
     tiles = Tiles(sheet, network, [bands, top], summed=[batch.observations])
-    tiles.add("Iteration", DATA, run.counter, style=WHOLE.but(bold=True, size=12))
+    _add_labels(tiles, study, run, top, band)
+    frozen = tiles.next_column
     tiles.add("Cost", ERROR, run.cost, note=tiles.notation.equation(run.cost))
-    _add_batch(tiles, run, pixels)
+    _add_batch(tiles, run, ink(study) if study.spec.data.image else None)
     for layer in network.layers:
         _add_tensors(tiles, run.descent.parameters, [layer], "{}", PARAMETERS)
         if mask := run.masks.get(layer.name):
@@ -48,7 +61,36 @@ def add(sheet: Sheet, run: Run, pixels: ColourScale | None) -> None:
             tiles.add_step_tile(step)
     _add_tensors(tiles, run.gradient, network.layers[::-1], "gradient of the {}", BACKWARD)
     _add_update(tiles, run)
-    sheet.frozen = (BODY, 1)
+    # No tile reaches a block's last row.
+    sheet.write(top + (sheet.period - 1), Axis("column", tiles.next_column), None, _DIVIDER)
+    sheet.frozen = (BODY, frozen)
+
+
+def _add_labels(tiles: Tiles, study: Draft, run: Run, top: Index, band: int) -> None:
+    """They stay in sight: each band's iteration and observation, and each row's step."""
+    sheet, model, network = tiles.sheet, tiles.model, run.network
+    observations = run.batch.observations
+    tiles.add("Iteration", DATA, run.counter, labels=[""], style=_FIRST, width=60)
+    if observations.size > 1:
+        later = observations.shortened(observations.size - 1)
+        again = model.define("iteration number", run.counter, later)
+        sheet.place(again, top + (later + 1) * band, 0, _QUIET)
+    tiles.head("Observation", "", [""], DATA, 80)
+    for k in range(observations.size):
+        sheet.write(top + k * band, tiles.next_column, k + 1, _QUIET)
+    tiles.next_column += 1
+    if len(network.input_axes) == 3:
+        return
+    steps, bands = network.input_axes[0], top + observations * band
+    tiles.head("Step", "", [""], DATA, 36)
+    for k in range(steps.size):
+        sheet.write(bands + k, tiles.next_column, k + 1, _QUIET)
+    tiles.next_column += 1
+    if network.source.is_text:
+        tokens = model.define("token in words", in_words(study, run.batch.inputs), is_text=True)
+        tiles.head("Token", "", [""], DATA, 46)
+        sheet.place(tokens, bands + steps, tiles.next_column, _QUIET.but(bold=True, shrink=True))
+        tiles.next_column += 1
 
 
 def _add_batch(tiles: Tiles, run: Run, pixels: ColourScale | None) -> None:
@@ -98,9 +140,13 @@ def _add_tensors(
     for layer in layers:
         for each in layer.parameters:
             title = f"{sentence(pattern.format(each.title))}: {layer.title}"
+            if pattern == "{}":
+                symbol = tiles.network.symbol(layer, each.letter, *each.axes).whole
+                title = f"{sentence(each.title)} {symbol}: {layer.title}"
             shape, ref = parameter_tile(tiles.network, layer, each), each.of(flat)
             first = dict.fromkeys(each.axes, 0) if hue is BACKWARD else {}
-            note = tiles.notation.equation(ref, first) if each is layer.parameters[0] else ""
+            has_note = first or each is layer.parameters[0]
+            note = tiles.notation.equation(ref, first) if has_note else ""
             tiles.add_tile(title, hue, ref, shape, note, style, 52 if style else 40)
             if pattern == "{}":
                 tiles.sheet.format(ref, shading(1))

@@ -93,10 +93,11 @@ def _set_printing(worksheet: Any, sheet: Sheet) -> None:
     rows, columns = sheet.used
     page = sheet.area(0, 0, (min(rows, sheet.printed_rows), columns))
     worksheet.print_area(page.top, page.left, page.bottom, page.right)
-    worksheet.fit_to_pages(1, 1)
+    worksheet.fit_to_pages(1, 0 if sheet.page_breaks else 1)
+    worksheet.set_h_pagebreaks(sheet.page_breaks)
     worksheet.set_margins(0.4, 0.4, 0.4, 0.4)
     size = _size(sheet, page)
-    if size["height"] > size["width"]:
+    if size["height"] > size["width"] or sheet.page_breaks:
         worksheet.set_portrait()
 
 

@@ -1,7 +1,7 @@
 """The Step sheets: one iteration for one observation, in formulas short enough to trace."""
 
-from xlnet.calc import Const, Expr, Pick, Position, Ref
-from xlnet.calc.functions import joined, larger, where
+from xlnet.calc import Expr, Pick, Position, Ref
+from xlnet.calc.functions import joined
 from xlnet.nn.symbols import numbered
 from xlnet.nn.trace import EVERY_STEP
 from xlnet.sheet import Accepts, Sheet, Style
@@ -15,6 +15,7 @@ from xlnet.views.step.key import add_key
 from xlnet.views.step.live_lines import LiveLines
 from xlnet.views.table import BODY, TOP, Table
 from xlnet.views.tabs import Chapter
+from xlnet.views.tiles import in_words
 
 _LABEL = Style(align="right", bold=True, shrink=True)
 
@@ -33,8 +34,9 @@ def add(study: Draft) -> None:
 def add_first(study: Draft) -> None:
     sheet = _add_tab(study, "First step", "the very first iteration")
     sheet.write(TOP, 0, "Iteration", _LABEL, (1, 3))
-    sheet.write(TOP, 3, 0, PLAIN)
-    _add_cards(study, sheet, add_moment(study, "First batch", Const(0.0), study.run.start))
+    iteration = study.model.define("iteration", 0)
+    sheet.place(iteration, TOP, 3, PLAIN)
+    _add_cards(study, sheet, add_moment(study, "First batch", iteration, study.run.start))
 
 
 def _add_tab(study: Draft, name: str, subject: str) -> Sheet:
@@ -79,6 +81,8 @@ def _add_cards(study: Draft, sheet: Sheet, moment: Moment) -> None:
         sheet.place(divisor, TOP, 17, PLAIN)
     add_updates(cards, trace, whole_batch, divisor, run.descent, old, rate)
     add_key(cards)
+    cards.break_pages()
+    study.worked_steps.append((sheet, moment.iteration, trace))
     worked.finish(f"{sheet.name}'s numbers")
 
 
@@ -108,20 +112,13 @@ def _add_rate(study: Draft, sheet: Sheet, moment: Moment, column: int) -> Ref:
 
 def _name_tokens(study: Draft, cards: Cards, inputs: Ref, targets: Ref) -> list[Entry]:
     """Labels the positions with the line's tokens, and gives the right next ones in words."""
-    model, network, tokens = study.model, study.network, study.network.outputs
-    sheet = study.book.add_sheet(f"{cards.sheet.name}'s tokens", DATA.dark)
+    model, network = study.model, study.network
+    sheet = study.book.add_sheet(f"{cards.sheet.name}'s line", DATA.dark)
     add_title(sheet, sheet.name, "For the labels.")
-    labels = [model.equations.label(tokens, k) for k in range(tokens.size)]
-    every = model.given("token", labels, tokens)
-
-    def in_words(numbers: Ref) -> Ref:
-        word = where(numbers > 0, Pick(every, tokens, larger(numbers, 1)), "")
-        place = Position(network.inputs + 1)
-        return model.define("token in words", joined(place, ": ", word), is_text=True)
-
-    line, table = in_words(inputs), Table(sheet, [BODY + tokens, BODY + network.inputs])
-    table.add("Every token", DATA, every, labels=[""], style=WORDS)
-    table.add("The line", DATA, line, labels=[""], style=WORDS)
+    label = joined(Position(network.inputs + 1), ": ", in_words(study, inputs))
+    line = model.define("position and token", label, is_text=True)
+    Table(sheet, [BODY + network.inputs]).add("Token", DATA, line, labels=[""], style=WORDS)
     twins = [name for name, axis in network.twins.items() if axis == network.inputs]
     cards.names |= dict.fromkeys([network.inputs.name, *twins], line)
-    return [Entry(in_words(targets), DATA, label="next token")]
+    following = model.define("next token", in_words(study, targets), is_text=True)
+    return [Entry(following, DATA, label="next token")]

@@ -1,6 +1,7 @@
 """Cards: numbered equations above the small matrices that work them out."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
 
@@ -20,7 +21,8 @@ from xlnet.views.tiles import example_cell
 
 _LEAST_COLUMNS = 9
 _STOPS = 230, 510  # pixels: where equations and their numbers start, unless they need more room
-_SHRUNK = 1.15  # how much too long a line may be before it takes a second row
+_SHRUNK = 1.15  # how much too long a line or a page may be before it takes a second one
+_PAGE_SHAPE = 1.25  # its height to its width, with a little to spare
 _SIZE = 11  # of equations, so that their subscripts can be read
 
 
@@ -53,6 +55,7 @@ class Cards:
         self.steps: dict[int, Entry] = {}  # by number
         self.lines: dict[int, Line] = {}
         self.entries: list[Entry] = []  # the steps, and what is only shown
+        self.starts: list[int] = []  # the rows at which a page may start
         self.names: dict[str, Ref] = {}  # live labels, by the name of their axis
 
     def new_line(self) -> None:
@@ -67,16 +70,22 @@ class Cards:
         equations = {entry.number: self.equation(entry) for entry in steps}
         width = max(
             *(figure.width for figure in figures),
-            split + self._columns(*equations.values()),
+            min(split + self._columns(*equations.values(), is_bold=True), self.look.columns),
             self.look.columns if self.worked else _LEAST_COLUMNS,
         )
         if self.left and self.left + width > self.look.columns:
             self.new_line()
         row, left, plain = self.top + 1, self.left, Style(fill=hue.light, align="left")
-        self.sheet.write(self.top, left, title, hue.heading.but(size=11), (1, width))
+        is_marked = layer.title in title and not self.network.is_dense
+        heading = title + f"  (layer {layer.number})" * is_marked
+        self.sheet.write(self.top, left, heading, hue.heading.but(size=11), (1, width))
         for figure in figures:
+            self.starts.append(self.top if figure is figures[0] else row)
             numbered = [entry for entry in figure.entries if entry.number]
-            middle = max(stops[1], split + self._columns(*(equations[e.number] for e in numbered)))
+            middle = max(
+                stops[1],
+                split + self._columns(*(equations[e.number] for e in numbered), is_bold=True),
+            )
             for entry in numbered:
                 self.lines[entry.number] = Line(title, row, left + width)
                 self.sheet.write(row, left, self._words(entry), plain, (1, split))
@@ -85,6 +94,17 @@ class Cards:
         self.sheet.widths |= dict.fromkeys(range(left + width + 1), self.look.pixels)
         self.left += width + 1
         self.bottom = max(self.bottom, row)
+
+    def break_pages(self) -> None:
+        """Where the cards are too long to read on one page. No figure is cut."""
+        sheet = self.sheet
+        room = sheet.used[1] * self.look.pixels * _PAGE_SHAPE / ROW_PIXELS
+        if self.bottom <= room * _SHRUNK:
+            return
+        top = 0
+        for start, end in pairwise([*self.starts, self.bottom]):
+            if end - top > room and start > max(top, self.starts[0]):
+                sheet.page_breaks.append(top := start)
 
     def example(self, entry: Entry) -> Ref:
         """The cell whose equation stands for the whole step."""
@@ -105,7 +125,7 @@ class Cards:
     def _figures(self, layer: Layer, entries: list[Entry]) -> Sequence[Figure]:
         staircase = Staircase(self.sheet, self.look, Staircase.rows_of(layer), entries)
         if staircase.fits(self.network):
-            return [staircase]
+            return list(staircase.wrapped())
         self.shapes.settle(entries)
         tiles = [(entry, self.shapes.of(entry)) for entry in entries]
         return list(Strip(self.sheet, self.look, self.names, tiles).wrapped())
@@ -120,7 +140,9 @@ class Cards:
             line = worked_line(self.model, self.example(entry))
         is_beside = line is not None and middle + self._columns(line.typical) <= end
         last = middle if is_beside else end
-        sheet.write(row, left + split, equation, style.but(bold=True), (1, last - split))
+        sheet.write(
+            row, left + split, equation, style.but(bold=True, shrink=True), (1, last - split)
+        )
         if line and self.worked:
             if not is_beside:
                 row, middle = row + 1, split
@@ -132,8 +154,9 @@ class Cards:
             sheet.place(self.worked.add(line), row, left + middle, style, (1, end - middle))
         return row + 1
 
-    def _columns(self, *texts: str) -> int:
-        return ceil(max((equation_pixels(t, _SIZE) for t in texts), default=1) / self.look.pixels)
+    def _columns(self, *texts: str, is_bold: bool = False) -> int:
+        size = _SIZE + is_bold
+        return ceil(max((equation_pixels(t, size) for t in texts), default=1) / self.look.pixels)
 
     def _words(self, entry: Entry) -> str:
         return entry.numbered(sentence(entry.title))

@@ -1,6 +1,6 @@
 """Vectors and matrices as a staircase: a row for each neuron, and inputs above their weights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from math import prod
 from typing import NamedTuple
@@ -43,6 +43,21 @@ class Staircase(NamedTuple):
     @property
     def width(self) -> int:
         return 1 + sum(self._count(each) for each in self.entries if not self._is_above(each))
+
+    def wrapped(self) -> Iterator["Staircase"]:
+        """Each as wide as the page; but inputs, weights and results stay in their one line."""
+        line: list[Entry] = []
+        may_wrap = not any(map(self._is_above, self.entries))
+        for entry in self.entries:
+            if (
+                line
+                and may_wrap
+                and self._replace(entries=[*line, entry]).width > self.look.columns
+            ):
+                yield self._replace(entries=line)
+                line = []
+            line.append(entry)
+        yield self._replace(entries=line)
 
     def draw(self, top: int, left: int) -> int:
         sheet, rows, model = self.sheet, self.rows, self.sheet.book.model

@@ -46,7 +46,7 @@ class Strip(NamedTuple):
             width = self._width(entry, shape)
             caption = LABEL.but(colour=entry.hue.dark, align="left", size=10)
             sheet.write(top, left + 1, self._caption(entry), caption, (1, width - 1))
-            self._label_columns(shape.column, body - 1, left + 1)
+            self._label_columns(shape.column, body - 1, left + 1, body > top + 2)
             self._label_rows(shape.row, body, left)
             sheet.place(
                 entry.ref, body + shape.row, left + 1 + shape.column, self.look.style(entry)
@@ -65,12 +65,14 @@ class Strip(NamedTuple):
         words = ceil(text_pixels(self._caption(entry), 9) / self.look.pixels)
         return 1 + max(shape.column.highest + 1, words)
 
-    def _label_columns(self, columns: Index, row: int, left: int) -> None:
+    def _label_columns(self, columns: Index, row: int, left: int, has_room: bool) -> None:
         if not columns.axes:
             return
         *outer, inner = sorted(columns.axes, key=columns.step, reverse=True)
         for offset, text in self._labels(columns, outer, with_words=True):
             self.sheet.write(row - 1, left + offset, text, INDEX, (1, inner.size))
+        if not outer and has_room and inner.name not in self.names:
+            self.sheet.write(row - 1, left, axis_word(inner), INDEX, (1, inner.size))
         if not self._place_names(inner, outer, Index(row), left + columns):
             for offset, text in self._labels(columns, [inner]):
                 self.sheet.write(row, left + offset + _without(columns, inner), text, INDEX)

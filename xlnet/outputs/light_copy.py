@@ -1,0 +1,145 @@
+"""A copy of a workbook for printing, which LibreOffice neither loads for long nor recalculates.
+
+The printed sheets have values in the place of formulas. The others are hidden and empty, but for
+one that gathers what the charts plot.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import ceil, isfinite, nan
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+from zipfile import ZipFile
+
+from xlnet.manifest import SHEET
+from xlnet.outputs.one_story import Changes
+from xlnet.sheet import Area, cell_name
+from xlnet.xlsx import package
+from xlnet.xlsx.cells import REFERENCE, area, covered, position
+from xlnet.xlsx.escaping import writable
+from xlnet.xlsx.grid import Grid, Position
+from xlnet.xlsx.read import WorkbookFile
+
+MOST_POINTS = 5000  # of a series; paper can't tell more apart, and each costs LibreOffice memory
+_MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+
+
+class _Error(str):
+    """Such as #N/A."""
+
+
+def write_light_copy(
+    file: WorkbookFile,
+    printed: Sequence[str],
+    grids: Mapping[str, Grid],
+    changes: Changes,
+    to: Path,
+) -> None:
+    """Of a sheet that is not among the `grids`, the charts' own copy of the values is taken."""
+    with package.open_package(file.path) as source, ZipFile(to, "w") as copy:
+        main = package.linked_part(package.relationships(source, ""), "officeDocument") or ""
+        parts = {main: _with_others_hidden(package.parse_part(source, main), printed)}
+        plotted: list[float | str] = []
+        for chart in _charts(source, [file.sheet_parts[sheet] for sheet in printed]):
+            parts[chart] = package.parse_part(source, chart)
+            for series in parts[chart].findall(".//{*}f/.."):
+                _gather(series, grids, changes, plotted)
+        for sheet, part in file.sheet_parts.items():
+            if sheet in printed:
+                parts[part] = _frozen(package.parse_part(source, part), sheet, grids, changes)
+            else:
+                parts[part] = _column_of(plotted if sheet == SHEET else [])
+        for name in source.namelist():
+            is_new = name in parts
+            copy.writestr(
+                name, ElementTree.tostring(parts[name], "utf-8") if is_new else source.read(name)
+            )
+
+
+def _with_others_hidden(book: Element, printed: Sequence[str]) -> Element:
+    tabs = book.findall("{*}sheets/{*}sheet")
+    is_printed = [package.unescape(tab.attrib["name"]) in printed for tab in tabs]
+    for tab, is_shown in zip(tabs, is_printed, strict=True):
+        tab.set("state", "visible" if is_shown else "hidden")
+    for window in book.iterfind("{*}bookViews/{*}workbookView"):
+        window.set("activeTab", str(is_printed.index(True)))  # or LibreOffice shows it again
+    return book
+
+
+def _charts(source: ZipFile, parts: list[str]) -> list[str]:
+    for kind in "drawing", "chart":
+        links = [link for part in parts for link in package.relationships(source, part).values()]
+        parts = [link.target for link in links if link.kind == kind]
+    return parts
+
+
+def _gather(
+    series: Element, grids: Mapping[str, Grid], changes: Changes, plotted: list[float | str]
+) -> None:
+    """Adds its values to `plotted`, and has it refer to them there."""
+    formula, cache = series.find("{*}f"), series.find("*[{*}ptCount]")
+    match = REFERENCE.fullmatch(formula.text or "") if formula is not None else None
+    if formula is None or not match or not (cells := area(match)):
+        return
+    cached = dict(_cached(series))
+    first, gap = len(plotted), ceil(cells.size / MOST_POINTS)
+    for number, at in enumerate(covered(cells)):
+        if number % gap == 0:
+            value = _value(cells.sheet, at, grids, changes)
+            plotted.append(cached.get(number, nan) if value is None else value)
+    formula.text = Area(SHEET, first, 0, len(plotted) - 1, 0).absolute
+    if cache is not None:
+        series.remove(cache)
+
+
+def _cached(series: Element) -> Iterator[tuple[int, float | str]]:
+    for point in series.iterfind("{*}strCache/{*}pt"):
+        yield int(point.attrib["idx"]), package.unescape(point.findtext("{*}v") or "")
+    for point in series.iterfind("{*}numCache/{*}pt"):
+        text = point.findtext("{*}v") or "nan"
+        yield int(point.attrib["idx"]), _Error(text) if text.startswith("#") else float(text)
+
+
+def _value(
+    sheet: str, at: Position, grids: Mapping[str, Grid], changes: Changes
+) -> float | str | None:
+    """NaN for an empty cell, and None for a sheet that was not read."""
+    if (sheet, at) in changes:
+        return changes[sheet, at]
+    if (grid := grids.get(sheet)) is None:
+        return None
+    if at in grid.texts:
+        return _Error(grid.texts[at]) if at in grid.errors else grid.texts[at]
+    is_inside = all(place < size for place, size in zip(at, grid.numbers.shape, strict=True))
+    return float(grid.numbers[at]) if is_inside else nan
+
+
+def _frozen(xml: Element, sheet: str, grids: Mapping[str, Grid], changes: Changes) -> Element:
+    """Formulas that the user added beyond xlnet's cells keep their stored values."""
+    rows, columns = grids[sheet].numbers.shape
+    for cell in xml.iterfind("{*}sheetData/{*}row/{*}c"):
+        if (formula := cell.find("{*}f")) is not None:
+            cell.remove(formula)
+            at = position(cell.get("r", ""))
+            if at and at[0] < rows and at[1] < columns:
+                _fill(cell, _value(sheet, at, grids, changes))
+    return xml
+
+
+def _column_of(values: Sequence[float | str]) -> Element:
+    sheet = Element(f"{_MAIN}worksheet")
+    data = SubElement(sheet, f"{_MAIN}sheetData")
+    for row, value in enumerate(values):
+        line = SubElement(data, f"{_MAIN}row", r=str(row + 1))
+        _fill(SubElement(line, f"{_MAIN}c", r=cell_name(row, 0)), value)
+    return sheet
+
+
+def _fill(cell: Element, value: float | str | None) -> None:
+    tag = cell.tag.removesuffix("c") + "v"
+    del cell[:]
+    cell.set("t", "e" if isinstance(value, _Error) else "str" if isinstance(value, str) else "n")
+    if isinstance(value, str):
+        SubElement(cell, tag).text = writable(value)
+    elif value is not None and isfinite(value):
+        SubElement(cell, tag).text = repr(float(value))
