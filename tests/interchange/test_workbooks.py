@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 
 import xlnet
 from tests import tampering
-from tests.interchange.graphs import assert_close, chain, run
+from tests.interchange.graphs import assert_close, chain, onnx, run
 from tests.interchange.test_reading import normal
 from tests.lint import lint
 from tests.workbooks import assert_verifies, build_spec, cells_of, recalculated, stored
@@ -243,3 +243,20 @@ def images_book(tmp_path_factory):
     data = {"inputs": normal(4, 9).tolist(), "targets": normal(4, 1).tolist(), "image": [3, 3]}
     spec = {"data": data, "network": {"layers": layers}, "training": {"iterations": 2}}
     return build_spec(tmp_path_factory.mktemp("images"), spec)
+
+
+def test_a_gpt_goes_out_with_its_tokens_and_has_the_sheets_loss(tmp_path):
+    block = {"kind": "residual", "layers": [{"kind": "rms_norm"}, {"kind": "attention"}]}
+    spec = {
+        "data": {"lines": ["abc", "ca"]},
+        "network": {"layers": [{"kind": "embedding", "size": 2, "positions": True}, block]},
+        "training": {"iterations": 1},
+    }
+    book = build_spec(tmp_path, spec, views=[])
+    path = xlnet.export(book, tmp_path / "gpt.onnx").path
+    (tokens,) = (json.loads(p.value) for p in onnx.load(path).metadata_props if p.key == "classes")
+    a, b, c, end = range(4)
+    assert tokens[:end] == [*"abc"]
+    shares = run(path, np.array([[end, a, b, c], [end, c, a, end]]))
+    right = [*shares[0, range(4), [a, b, c, end]], *shares[1, range(3), [c, a, end]]]
+    assert_close(-np.log(right).mean(), stored(book)("training_loss"))
