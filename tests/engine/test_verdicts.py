@@ -70,8 +70,10 @@ def test_verdicts_on_a_table_hold_beside_a_longer_run(table, name, falls):
         if status.startswith(GOOD):
             assert now - left(long, rate) < 0.12 and now < 0.9, (rate, status)
         elif status.startswith(("Still improving", "Too slow")):
-            assert left(long, rate) < now - 0.005, (rate, status)
-            assert left(short, 3 * rate) < now, (rate, status)
+            gain = now - left(long, rate)
+            assert gain > 0.005, (rate, status)
+            # Near the best rate, only the advice to train longer holds.
+            assert left(short, 3 * rate) < now or gain < 0.03, (rate, status)
         else:
             assert "tenth of the learning rate" in status or "Lower the learning" in status
             assert min(left(long, rate / 10), left(long, rate / 100)) < now, (rate, status)

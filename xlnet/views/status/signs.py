@@ -142,17 +142,26 @@ def _trend(
     gain = (at(lows, larger(smaller(late, steps - 1), 0)) - now) / (4 * share)
     before = along.shortened(along.size - 1)
     change = losses.at(along, before + 1) - losses.at(along, before)
+
+    def moved(part: float, is_up: bool) -> Expr:
+        """From that part of the iterations on."""
+        starts, ends = iterations.at(along, before), iterations.at(along, before + 1)
+        counted = (starts >= floor(show * part)) * (ends <= show)
+        way = counted * (change > 0 if is_up else change < 0) * change
+        return total(way, before) / (stick.unit if is_up else -stick.unit)
+
     # Checkpoints are few, so they need a longer stretch to show jumps. A falling rate ends those.
-    is_short = along == run.iterations or run.spec.training.decay
-    since = floor(show * (0.75 if is_short else 0.5))
-    counted = (iterations.at(along, before) >= since) * (iterations.at(along, before + 1) <= show)
+    decay, is_exact = run.spec.training.decay, along == run.iterations
+    recent = 0.75 if is_exact or decay else 0.5
+    if decay and not is_exact:  # the noise of the batches dies down with it, which is no progress
+        gain -= 1.5 * line("rises in the second half", moved(0.5, True))
     return Trend(
         steps,
         line("share at the start", stick.share(losses.at(along, 0))),
         now,
         line("gain in a quarter of the way, at the latest pace", gain),
-        line("recent rises", total(counted * (change > 0) * change, before) / stick.unit),
-        line("recent falls", -total(counted * (change < 0) * change, before) / stick.unit),
+        line("recent rises", moved(recent, True)),
+        line("recent falls", moved(recent, False)),
     )
 
 
