@@ -87,7 +87,7 @@ def spec_of(example, seed=0):
             "output_bias": net.output.bias,
         },
         "training": training | {"optimizer": ["adam", "sgd"][seed % 2], "train_biases": seed != 3},
-        "workbook": {"layout": ["rows", "blocks"][seed % 2]},
+        "workbook": {"layout": ["rows", "blocks"][seed % 2], "views": ["step"] * (seed < 2)},
     }
 
 

@@ -11,15 +11,18 @@ from xlnet.calc.functions import (
     absolute,
     both,
     exp,
+    fixed,
     floor,
     joined,
     larger,
     ln,
+    mod,
     rounded,
     where,
 )
 from xlnet.calc.model import Model
 from xlnet.calc.printing import Leaf, Notation, Text
+from xlnet.calc.simplifying import added
 
 DIGITS = 4  # significant ones
 _LONGEST_SUM = 100  # terms that are added up again, to give the share of those left out
@@ -61,8 +64,9 @@ class WorkedLine(NamedTuple):
     def text(self, values: Values) -> str:
         def written(number: Number) -> Expr:
             value = Const(float(evaluate(number.value, (), values)))
-            digits = digits_of(value, magnitude(value))
-            return signed(value, digits, Const(float(number.needs_brackets)))
+            power = magnitude(value)
+            text = unsigned(digits_of(value, power), power)
+            return signed(value, text, Const(float(number.needs_brackets)))
 
         return str(evaluate(self.live(written), (), values).item())
 
@@ -84,22 +88,34 @@ def worked_line(model: Model, cell: Ref, most_terms: int = 9) -> WorkedLine:
     return WorkedLine(words, numbers)
 
 
-# A number as text, in three steps. They have no format string such as TEXT's "0.00", which another
-# language would misread: & writes a number with the reader's own decimal mark.
+# A number as text, in steps. They have no format string such as TEXT's "0.00", which another
+# language would misread: FIXED writes a number with the reader's own decimal mark.
 def magnitude(value: Expr) -> Expr:
     """The power of ten of its first digit."""
     return where(value.equals(0), 0, floor(ln(absolute(value)) / ln(10) + 1e-9))
 
 
 def digits_of(value: Expr, power: Expr) -> Expr:
-    plain = joined(rounded(absolute(value), larger(DIGITS - 1 - power, 0)), "")
-    scientific = joined(rounded(absolute(value) / exp(power * ln(10)), DIGITS - 1), "E", power)
-    return where(both(power >= -4, power < 9), plain, scientific)
+    """As a whole number. A half goes up, on whichever side of it the last bits have fallen."""
+    return floor(absolute(value) * _ten_to(DIGITS - 1 - power) + 0.5000001)
 
 
-def signed(value: Expr, digits: Expr, needs_brackets: Expr) -> Expr:
-    negative = where(needs_brackets > 0, joined("(−", digits, ")"), joined("−", digits))
-    return where(value < 0, negative, digits)
+def unsigned(digits: Expr, power: Expr) -> Expr:
+    """Without zeros at its end."""
+    is_plain = both(power >= -4, power < 6)
+    decimals = DIGITS - 1 - where(is_plain, power, 0)
+    zeros = added(where(mod(digits, 10**k).equals(0), 1, 0) for k in range(1, DIGITS + 1))
+    text = fixed(digits / _ten_to(decimals), larger(decimals - zeros, 0))
+    return joined(text, where(is_plain, "", joined("E", power)))
+
+
+def _ten_to(power: Expr) -> Expr:
+    return exp(power * ln(10))
+
+
+def signed(value: Expr, text: Expr, needs_brackets: Expr) -> Expr:
+    negative = where(needs_brackets > 0, joined("(−", text, ")"), joined("−", text))
+    return where(value < 0, negative, text)
 
 
 class _WithNumbers(Notation):

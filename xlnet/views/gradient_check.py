@@ -94,8 +94,8 @@ def add(study: Draft) -> None:
     sheet.place(summary, TOP, 3, Style(size=12, bold=True, align="left"), (1, 3))
     if not sample.is_whole:
         why = (
-            f"This is an even sample of the {len(every_name):,} parameters, from each of their "
-            "blocks. To nudge them all would take too many formulas."
+            f"This is an even sample of the {len(every_name):,} parameters. To nudge them all "
+            "would take too many formulas."
         )
         sheet.write(TOP + 1, 0, why, QUIET)
     book.names |= {"gradient_check": summary, "finite_differences": estimate}

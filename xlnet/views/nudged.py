@@ -1,6 +1,7 @@
 """For the gradient check: the batch's cost with one parameter after another moved up and down."""
 
 from math import prod
+from typing import TypeVar
 
 from xlnet.calc import Axis, Index, Ref
 from xlnet.calc.functions import where
@@ -13,10 +14,14 @@ from xlnet.views.table import BODY, Table
 
 SIDES = Axis("side", 2)
 _MOST_FORMULAS = 120_000  # each edit recalculates them
+_SLACK = 1.5  # times that, to have one from each small tensor too
+_FEWEST = 4
+
+_Item = TypeVar("_Item")
 
 
 class Sample:
-    """The parameters to check: all, or of a large network some from each tensor, evenly apart."""
+    """The parameters to check: all, or of a large network an even sample."""
 
     def __init__(self, study: Draft) -> None:
         self.model, network = study.model, study.network
@@ -30,12 +35,14 @@ class Sample:
             self.axis, self.places = flat, list(range(flat.size))
             self.pieces = [(each, each.index, each.index) for each in network.tensors]
             return
-        self.places = []
-        for tensor in network.tensors:
-            own, count = tensor.index.each(tensor.axes), max(1, int(share * tensor.size))
-            for place in (own[int((k + 0.5) * len(own) / count)] for k in range(count)):
-                self.pieces.append((tensor, Index(len(self.places)), Index(place)))
-                self.places.append(place)
+        found = [
+            (tensor, place)
+            for tensor in network.tensors
+            for place in _evenly(tensor.index.each(tensor.axes), max(1, int(share * tensor.size)))
+        ]
+        found = _evenly(found, min(len(found), max(_FEWEST, int(_SLACK * share * flat.size))))
+        self.places = [place for _, place in found]
+        self.pieces = [(tensor, Index(k), Index(at)) for k, (tensor, at) in enumerate(found)]
         self.axis = Axis("checked parameter", len(self.places))
 
     def of(self, meaning: str, flat: Ref) -> Ref:
@@ -93,6 +100,10 @@ def nudged_costs(study: Draft, sample: Sample, nudge: Ref) -> Ref:
     table.add_traces(trace)
     sheet.frozen = (BODY + 1, 2)
     return costs.at(moved, sample.axis)
+
+
+def _evenly(items: list[_Item], count: int) -> list[_Item]:
+    return [items[int((k + 0.5) * len(items) / count)] for k in range(count)]
 
 
 def _forward_cells(study: Draft) -> int:

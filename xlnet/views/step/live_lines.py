@@ -2,7 +2,7 @@
 
 from xlnet.calc import Axis, Ref
 from xlnet.calc.functions import or_text
-from xlnet.calc.working import DIGITS, Number, WorkedLine, digits_of, magnitude, signed
+from xlnet.calc.working import DIGITS, Number, WorkedLine, digits_of, magnitude, signed, unsigned
 from xlnet.sheet import Book
 from xlnet.views.look import DATA, PLAIN, WHOLE, WORDS, add_title
 from xlnet.views.table import BODY, Table
@@ -28,14 +28,16 @@ class LiveLines:
             model.assign(values.at(axis, k), number.value)
         brackets = model.given("1 for brackets", [float(n.needs_brackets) for n in places], axis)
         power = model.define("power of ten", magnitude(values))
-        digits = model.define("digits", digits_of(values, power), is_text=True)
-        texts = model.define("number as text", signed(values, digits, brackets), is_text=True)
+        digits = model.define("digits", digits_of(values, power))
+        size = model.define("number without its sign", unsigned(digits, power), is_text=True)
+        texts = model.define("number as text", signed(values, size, brackets), is_text=True)
 
         table = Table(sheet, [BODY + axis])
         for title, ref, style in [
             ("Number", values, PLAIN),
             ("Power of ten", power, WHOLE),
-            ("Digits", digits, WORDS),
+            ("Digits", digits, WHOLE),
+            ("Without its sign", size, WORDS),
             ("Brackets, if negative", brackets, WHOLE),
             ("Text", texts, WORDS),
         ]:
