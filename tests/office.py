@@ -51,7 +51,7 @@ class Office:
             self.folder = stack.enter_context(scratch_folder())
             pipe = f"xlnet-{uuid.uuid4().hex[:12]}"
             options = ["--nodefault", f"--accept=pipe,name={pipe};urp;"]
-            stack.enter_context(
+            self.process = stack.enter_context(
                 libreoffice.started(self.folder, options, draws=True, display=self.display)
             )
             command = [uno_python(), "-E", Path(__file__).with_name("office_uno.py"), pipe]
