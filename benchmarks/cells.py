@@ -11,7 +11,7 @@ from benchmarks.rivals import Row
 from xlnet.calc import Values, solve
 from xlnet.problem import resolve
 from xlnet.sheet import Book, Sheet
-from xlnet.sheet.runs import Run, runs
+from xlnet.sheet.runs import MovingRow, Piece, Runs, runs
 from xlnet.views.compose import compose
 
 
@@ -28,18 +28,30 @@ def dump_cells(source: str | None, settings: dict[str, object], path: Path) -> N
 
 def _rows(book: Book, sheet: Sheet, values: Values) -> Iterator[Row]:
     height, width = sheet.used
-    starting: dict[int, list[Run]] = {}
-    for run in runs(book, sheet, values):
-        starting.setdefault(run.row, []).append(run)
+    starting: dict[int, list[tuple[Runs, int]]] = {}
+    for each in runs(book, sheet, values):
+        for run, row in enumerate(each.rows):
+            starting.setdefault(row, []).append((each, run))
     for row in range(height):
         contents, stored = [None] * width, [None] * width
-        for run in starting.pop(row, []):
-            done = (row - run.row) // sheet.period
-            value = run.values.item(done) if isinstance(run.values, np.ndarray) else run.values
-            contents[run.column] = value
-            if run.formula:
-                parts = (p if isinstance(p, str) else str(p.after(done)) for p in run.formula)
-                contents[run.column], stored[run.column] = "=" + "".join(parts), value
-            if done + 1 < run.length:
-                starting.setdefault(row + sheet.period, []).append(run)
+        for each, run in starting.pop(row, []):
+            done, column, value = (
+                (row - each.rows[run]) // sheet.period,
+                each.columns[run],
+                each.values,
+            )
+            if isinstance(value, np.ndarray):
+                value = value.item(run, done)
+            contents[column] = value
+            if each.formula:
+                formula = "".join(_text(piece, run, done) for piece in each.formula)
+                contents[column], stored[column] = f"={formula}", value
+            if done + 1 < each.length:
+                starting.setdefault(row + sheet.period, []).append((each, run))
         yield sheet.name, row, contents, stored
+
+
+def _text(piece: Piece, run: int, done: int) -> str:
+    if isinstance(piece, MovingRow):
+        return str(piece.firsts[run] + piece.step * done)
+    return piece if isinstance(piece, str) else piece[run]

@@ -78,10 +78,9 @@ def test_words_on_a_chart_stay_words(text):
 
 
 @pytest.mark.parametrize("period", [1, 3])
-@pytest.mark.parametrize("batch_bytes", [1, 2_000, 1_000_000])
-def test_each_cell_keeps_its_row_as_the_row_numbers_grow_longer(monkeypatch, period, batch_bytes):
-    monkeypatch.setattr(stencil, "_BYTES_AT_A_TIME", batch_bytes)
-    monkeypatch.setattr(stencil, "_STRIPES_GATHERED", 37)
+@pytest.mark.parametrize("cells", [1, 37, 1_000_000])
+def test_each_cell_keeps_its_row_as_the_row_numbers_grow_longer(monkeypatch, period, cells):
+    monkeypatch.setattr(stencil, "_CELLS_AT_A_TIME", cells)
     book, stripes, half = Book(), Axis("stripe", 1_020), Axis("stripe", 500)
     sheet, model = book.add_sheet("Page"), book.model
     sheet.period = period

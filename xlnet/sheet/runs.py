@@ -1,11 +1,13 @@
 """A sheet's cells as runs: one cell's formula, repeated down its column with other values."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import compress
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xlnet.calc import Array, Axis, Const, Equations, Expr, Index, Ref, Values, view
 from xlnet.calc.functions import unmasked
@@ -15,45 +17,65 @@ from xlnet.sheet.formulas import Template, template
 from xlnet.sheet.style import FITTING, SCIENTIFIC, Style, decimals
 
 
-class MovingRow(Struct, frozen=True):
-    """A row number in a formula, as the first cell of the run has it, and its growth."""
+class MovingRow(NamedTuple):
+    """A row number, as the first cell of each run has it, and its growth from cell to cell."""
 
-    number: int
+    firsts: list[int]
     step: int
 
-    def after(self, cells: int) -> int:
-        return self.number + cells * self.step
+
+Piece = str | list[str] | MovingRow  # of a formula: the same in all runs, or each run's own
 
 
-Formula = tuple[str | MovingRow, ...]
+class Runs(Struct, frozen=True):
+    """Each has `length` cells, one in each of the sheet's stripes from its row on."""
 
-
-class Run(Struct, frozen=True):
-    """`length` cells, one in each of the sheet's stripes from `row` on."""
-
-    row: int
-    column: int
+    rows: list[int]
+    columns: list[int]
     length: int
     style: Style
-    formula: Formula  # empty for a typed value
-    values: Array | str | float | None  # one for each cell, or the same for all
+    formula: Sequence[Piece] = ()  # empty for a typed value
+    values: Array | str | float | None = None  # by run and cell, or the same for all
     may_be_blank: bool = False
+    divided: Collection[int] = ()  # the columns that have a left edge
+
+    @property
+    def styles(self) -> list[Style]:
+        """The plain one, and that of the divided columns if there are any."""
+        style = self.style
+        return [style, style.but(edges=style.edges + "l")] if self.divided else [style]
+
+    def only(self, are_kept: list[bool]) -> "Runs":
+        def kept(piece: Piece) -> Piece:
+            if isinstance(piece, MovingRow):
+                return MovingRow(list(compress(piece.firsts, are_kept)), piece.step)
+            return piece if isinstance(piece, str) else list(compress(piece, are_kept))
+
+        return replace(
+            self,
+            rows=list(compress(self.rows, are_kept)),
+            columns=list(compress(self.columns, are_kept)),
+            formula=list(map(kept, self.formula)),
+            values=self.values[are_kept] if isinstance(self.values, np.ndarray) else self.values,
+        )
 
 
-def runs(book: Book, sheet: Sheet, values: Values) -> list[Run]:
+def runs(book: Book, sheet: Sheet, values: Values) -> list[Runs]:
+    """An empty cell gives way to whatever else starts in its place."""
     found = [*_label_runs(sheet), *_quantity_runs(book, sheet, values)]
-    filled = [run for run in found if run.values is not None]
-    backgrounds = {(run.row, run.column): run for run in found if run.values is None}
-    for run in filled:
-        backgrounds.pop((run.row, run.column), None)
-    return [*filled, *backgrounds.values()]
+    shown = [each for each in found if each.values is not None]
+    taken = {start for each in shown for start in zip(each.rows, each.columns, strict=True)}
+    for empty in reversed([each for each in found if each.values is None]):
+        starts = list(zip(empty.rows, empty.columns, strict=True))
+        shown.append(empty.only([start not in taken for start in starts]))
+        taken.update(starts)
+    return [each for each in shown if each.rows]
 
 
 def formula_at_corner(expr: Expr, book: Book, place: Place) -> str:
     """The formula for the top left cell of `place`, anchored for the others."""
     down = next(iter(place.row.axes), None)
-    (formula,) = _formulas(template(expr, book, place, down), [], None)
-    return "".join(map(str, formula))
+    return "".join(map(str, _formula(template(expr, book, place, down), [], None)))
 
 
 def formula_count(equations: Equations, among: Collection[int] | None = None) -> int:
@@ -67,17 +89,15 @@ def formula_count(equations: Equations, among: Collection[int] | None = None) ->
     return count
 
 
-def _label_runs(sheet: Sheet) -> Iterator[Run]:
+def _label_runs(sheet: Sheet) -> Iterator[Runs]:
     for place, content, style in sheet.labels:
-        if not place.row.steps and not place.column.steps:
-            yield Run(place.row.offset, place.column.offset, 1, style, (), content)
-            continue
-        down, others = _split_axes(place.row.axes + place.column.axes, place, sheet)
-        for row, column in zip(*(i.each(others) for i in (place.row, place.column)), strict=True):
-            yield Run(row, column, down.size if down else 1, style, (), content)
+        axes = place.row.axes + place.column.axes
+        down, others = _split_axes(axes, place, sheet) if axes else (None, [])
+        rows, columns = place.row.each(others), place.column.each(others)
+        yield Runs(rows, columns, down.size if down else 1, style, (), content)
 
 
-def _quantity_runs(book: Book, sheet: Sheet, values: Values) -> Iterator[Run]:
+def _quantity_runs(book: Book, sheet: Sheet, values: Values) -> Iterator[Runs]:
     equations = book.model.equations
     parts: list[tuple[Ref, Expr | None]] = [(rule.target, rule.expr) for rule in equations.rules]
     styles = {
@@ -99,20 +119,20 @@ def _quantity_runs(book: Book, sheet: Sheet, values: Values) -> Iterator[Run]:
             ):
                 others.append(down)  # it turns a row into a column, so nothing repeats
                 down = None
-        length = down.size if down else 1
-        numbers = view(target, [*others, down] if down else others, values)
-        typed: list[Formula] = [()] * prod(axis.size for axis in others)
-        formulas = _formulas(pattern, others, down) if pattern else typed
-        is_blank = expr is None and numbers.dtype == float and np.isnan(numbers).all()
-        style, has_gaps = styles[target.quantity], target.quantity in equations.may_be_blank
-        divided = style.but(edges=style.edges + "l")
         rows, columns = place.row.each(others), place.column.each(others)
-        cells = zip(rows, columns, formulas, np.ndindex(*(a.size for a in others)), strict=True)
-        shown_cells = compress(cells, [at >= 0 for at in margin.each(others)]) if margin else cells
-        for row, column, formula, position in shown_cells:
-            own = numbers[position] if down else numbers[(*position, None)]
-            shown = divided if (target.quantity, column) in sheet.dividers else style
-            yield Run(row, column, length, shown, formula, None if is_blank else own, has_gaps)
+        numbers = view(target, [*others, down] if down else others, values).reshape(len(rows), -1)
+        is_blank = expr is None and numbers.dtype == float and np.isnan(numbers).all()
+        found = Runs(
+            rows,
+            columns,
+            down.size if down else 1,
+            styles[target.quantity],
+            _formula(pattern, others, down) if pattern else (),
+            None if is_blank else numbers,
+            target.quantity in equations.may_be_blank,
+            {column for column in set(columns) if (target.quantity, column) in sheet.dividers},
+        )
+        yield found.only([at >= 0 for at in margin.each(others)]) if margin else found
 
 
 def _split_axes(
@@ -125,22 +145,20 @@ def _split_axes(
     return down, [axis for axis in dict.fromkeys(axes) if axis != down]
 
 
-def _formulas(pattern: Template, others: list[Axis], down: Axis | None) -> list[Formula]:
-    count = prod(axis.size for axis in others)
-    parts: list[list[str] | list[MovingRow]] = []
-    for piece, slot in zip(pattern.pieces, pattern.slots, strict=False):
+def _formula(pattern: Template, others: list[Axis], down: Axis | None) -> list[Piece]:
+    def spelt(index: Index, spell: Callable[[int], str]) -> Piece:
+        varies = any(map(index.step, others))
+        return list(map(spell, index.each(others))) if varies else spell(index.offset)
+
+    pieces: list[Piece] = []
+    for text, slot in zip(pattern.pieces, pattern.slots, strict=False):
         if isinstance(slot, Index):
-            parts.append([f"{piece}{number}" for number in slot.each(others)])
+            pieces += [text, spelt(slot, str)]
             continue
-        before, step = piece + slot.column_anchor, slot.row.step(down)
-        columns, rows = slot.column.each(others), slot.row.each(others)
-        parts.append([before + column_letters(column) + slot.row_anchor for column in columns])
-        if step:
-            parts.append([MovingRow(row + 1, step) for row in rows])
-        else:
-            parts.append([str(row + 1) for row in rows])
-    parts.append([pattern.pieces[-1]] * count)
-    return list(zip(*parts, strict=True))
+        number, step = slot.row + 1, slot.row.step(down)
+        pieces += [text + slot.column_anchor, spelt(slot.column, column_letters), slot.row_anchor]
+        pieces.append(MovingRow(number.each(others), step) if step else spelt(number, str))
+    return [*pieces, pattern.pieces[-1]]
 
 
 def _fitted(style: Style, values: Array) -> Style:

@@ -1,128 +1,120 @@
-"""A sheet's rows as XML. Rows that repeat are written once, as a stencil."""
+"""A sheet's rows as XML, with a run's formula written once where the file format allows."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, pairwise
 
 import numpy as np
+from msgspec.structs import replace
 
 from xlnet.calc import Array
 from xlnet.calc.entries import are_filled
-from xlnet.sheet import Sheet, Style, column_letters
-from xlnet.sheet.runs import Run
+from xlnet.sheet import MAX_COLUMNS, Sheet, Style, column_letters
+from xlnet.sheet.runs import MovingRow, Piece, Runs
 from xlnet.xlsx.escaping import cell_text, xml_text
-from xlnet.xlsx.stencil import Stencil, number_texts, storable
+from xlnet.xlsx.stencil import Part, Stencil, number_texts, storable
 
 POINTS_PER_PIXEL = 0.75
-_NOT_SHARED = -1
 _TEXT = ' t="inlineStr"><is><t xml:space="preserve">{}</t></is></c>'
-
-_Active = dict[int, tuple[Run, int]]  # by column, each with its shared formula's number
 
 
 def rows_xml(
-    sheet: Sheet, runs: Iterable[Run], style_ids: Mapping[Style, int]
-) -> Iterator[tuple[bytes, int]]:
-    """Pieces of the XML, each with the number of cells in it."""
-    period, share_ids = sheet.period, count()
-    starting: dict[int, list[tuple[Run, int]]] = defaultdict(list)
-    changes = {row // period + after for row in sheet.heights for after in (0, 1)}
-    for run in runs:
-        stripe, is_shared = run.row // period, _is_shared(run, period)
-        starting[stripe].append((run, next(share_ids) if is_shared else _NOT_SHARED))
-        changes.update((stripe, stripe + run.length, stripe + is_shared))
-
-    lines: list[_Active] = [{} for _ in range(period)]
-    for first, end in pairwise(sorted(changes)):
-        lines = [
-            {at: own for at, own in line.items() if own[0].row // period + own[0].length > first}
-            for line in lines
-        ]
-        for run, share_id in starting[first]:
-            line = lines[run.row % period]
-            assert run.column not in line, f"{sheet.name}: two cells at {run.row}, {run.column}"
-            line[run.column] = run, share_id
-        stencil = Stencil(end - first)
-        for row, line in enumerate(lines, first * period):
-            if not line and row not in sheet.heights:
-                continue
-            height = sheet.heights.get(row, 0) * POINTS_PER_PIXEL
-            custom = f' ht="{height:g}" customHeight="1"' if height else ""
-            stencil.pieces.append(f'<row r="{stencil.row(row + 1, period)}"{custom}>')
-            for column in sorted(line):
-                run, share_id = line[column]
-                start = f'<c r="{column_letters(column)}{stencil.row(row + 1, period)}"'
-                rest = _content(run, first - run.row // period, share_id, stencil)
-                stencil.pieces.append(f'{start} s="{style_ids[run.style]}"{rest}')
-            stencil.pieces.append("</row>")
-        if stencil.pieces:
-            cells = sum(map(len, lines))
-            yield from ((xml, stripes * cells) for xml, stripes in stencil.filled())
+    sheet: Sheet, runs: Iterable[Runs], style_ids: Mapping[Style, int]
+) -> Iterator[tuple[bytes, float]]:
+    """Pieces of the XML, each with the share of the sheet that is then done."""
+    rows = _Rows(sheet.period, style_ids)
+    for each in runs:
+        rows.add(each)
+    rows.add_row_tags(sheet.heights)
+    return rows.stencil.filled()
 
 
-def _is_shared(run: Run, period: int) -> bool:
-    """Whether the file can hold the formula once, for the application to copy down."""
-    if not run.formula or period > 1 or run.length == 1:
-        return False
-    return all(isinstance(part, str) or part.step == 1 for part in run.formula)
+class _Rows:
+    def __init__(self, period: int, style_ids: Mapping[Style, int]) -> None:
+        self.period, self.style_ids = period, style_ids
+        self.stencil = Stencil(period)
+        self.share_ids = count()
+
+    def add(self, runs: Runs) -> None:
+        steps = {piece.step for piece in runs.formula if isinstance(piece, MovingRow)}
+        text = list(map(_escaped, runs.formula))
+        # The ranges of shared formulas may not overlap, as those of a block's rows would.
+        if text and self.period == 1 and runs.length > 1 and steps <= {1}:
+            self._add_shared(runs, text)
+        else:
+            self._add(runs, ["<f>", *text, "</f>"] if text else [])
+
+    def add_row_tags(self, heights: Mapping[int, float]) -> None:
+        period = self.period
+        custom = {row // period for row in heights}
+        bounds = {0, self.stencil.stripe_count, *custom, *(stripe + 1 for stripe in custom)}
+        for first, end in pairwise(sorted(bounds)):
+            rows = list(range(first * period, (first + 1) * period))
+            ends = [
+                f'" ht="{heights[row] * POINTS_PER_PIXEL:g}" customHeight="1">'
+                if heights.get(row)
+                else '">'
+                for row in rows
+            ]
+            opening: list[Part] = ['<row r="', self._row_numbers(rows), ends]
+            self.stencil.add(rows, [-1] * period, end - first, opening)
+            self.stencil.add(rows, [MAX_COLUMNS] * period, end - first, ["</row>"])
+
+    def _add_shared(self, runs: Runs, text: list[Piece]) -> None:
+        """The first cell of a run holds the formula, for the application to copy down."""
+        assert isinstance(runs.values, np.ndarray)
+        ids = [str(next(self.share_ids)) for _ in runs.rows]
+        starts = zip(map(column_letters, runs.columns), runs.rows, strict=True)
+        ranges = [f"{letters}{row + 1}:{letters}{row + runs.length}" for letters, row in starts]
+        first = replace(runs, length=1, values=runs.values[:, :1])
+        self._add(first, ['<f t="shared" ref="', ranges, '" si="', ids, '">', *text, "</f>"])
+        below = [row + 1 for row in runs.rows]
+        rest = replace(runs, rows=below, length=runs.length - 1, values=runs.values[:, 1:])
+        self._add(rest, ['<f t="shared" si="', ids, '"/>'])
+
+    def _add(self, runs: Runs, formula: Sequence[Piece]) -> None:
+        plain, *divided = (f'" s="{self.style_ids[style]}"' for style in runs.styles)
+        style = [divided[0] if c in runs.divided else plain for c in runs.columns]
+        letters = list(map(column_letters, runs.columns))
+        start: list[Part] = ['<c r="', letters, self._row_numbers(runs.rows), style]
+        self.stencil.add(runs.rows, runs.columns, runs.length, start + _content(runs, formula))
+
+    def _row_numbers(self, rows: list[int]) -> MovingRow:
+        return MovingRow([row + 1 for row in rows], self.period)
 
 
-def _content(run: Run, done: int, share_id: int, stencil: Stencil) -> str:
-    """What follows the address and the style, in a run's cells after the first `done`."""
-    values = run.values
-    if values is None:
-        return "/>"
-    if run.may_be_blank and isinstance(values, np.ndarray):
-        own = values[done : done + stencil.stripes]
-        if not run.formula or not (own.dtype == object or are_filled(own).all()):
-            return _content_or_blank(run, own, done, share_id, stencil)
-    if isinstance(values, np.ndarray):
-        is_text, value = values.dtype == object, stencil.value(values[done:])
-    elif isinstance(values, str):
-        is_text, value = True, cell_text(values).replace("%", "%%")
-    else:
-        is_text, value = False, repr(values)
-    if run.formula:
-        kind = ' t="str"' if is_text else ""
-        # Without this, a space at either end of the text is lost on opening.
-        has_ends = is_text and any(text != text.strip() for text in np.ravel(values))
-        opening = '<v xml:space="preserve">' if has_ends else "<v>"
-        return f"{kind}>{_formula(run, done, share_id, stencil)}{opening}{value}</v></c>"
-    if is_text:
-        return _TEXT.format(value)
-    return f"><v>{value}</v></c>"
+def _content(runs: Runs, formula: Sequence[Piece]) -> list[Part]:
+    """What follows the address and the style.
 
-
-def _content_or_blank(run: Run, values: Array, done: int, share_id: int, stencil: Stencil) -> str:
-    """A blank is an empty cell where it is typed, and an empty text where a formula gives it."""
-    filled = are_filled(values)
+    A blank is an empty cell where it is typed, and an empty text where a formula gives it.
+    """
+    values = runs.values
+    if not isinstance(values, np.ndarray):
+        if isinstance(values, str):
+            return [_TEXT.format(cell_text(values).replace("%", "%%"))]
+        return ["/>" if values is None else f"><v>{values!r}</v></c>"]
     if values.dtype == object:
-        tails = {text: _TEXT.format(cell_text(text)).encode() for text in set(values)}
-        texts = np.array([tails[text] if text else b"/>" for text in values])
-        return stencil.value(texts)
-    digits = np.array(number_texts(storable(values)))
-    if not run.formula:
-        return stencil.value(np.where(filled, b"><v>" + digits + b"</v></c>", b"/>"))
-    kind = stencil.value(np.where(filled, b"", b' t="str"'))
-    formula = _formula(run, done, share_id, stencil)
-    return f"{kind}>{formula}<v>{stencil.value(np.where(filled, digits, b''))}</v></c>"
+        texts = set(values.flat)
+        if formula:
+            # Without this, a space at either end of the text is lost on opening.
+            has_ends = any(text != text.strip() for text in texts)
+            opening = '<v xml:space="preserve">' if has_ends else "<v>"
+            escaped = _looked_up(values, {text: cell_text(text) for text in texts})
+            return [' t="str">', *formula, opening, escaped, "</v></c>"]
+        tails = {text: _TEXT.format(cell_text(text)) for text in texts}
+        return [_looked_up(values, tails | {"": "/>"} if runs.may_be_blank else tails)]
+    if not runs.may_be_blank or (filled := are_filled(values)).all():
+        return [">", *formula, "<v>", values, "</v></c>"]
+    digits = np.array(number_texts(storable(values))).reshape(values.shape)
+    if not formula:
+        return [np.where(filled, b"><v>" + digits + b"</v></c>", b"/>")]
+    kind = np.where(filled, b">", b' t="str">')
+    return [kind, *formula, "<v>", np.where(filled, digits, b""), "</v></c>"]
 
 
-def _formula(run: Run, done: int, share_id: int, stencil: Stencil) -> str:
-    if share_id != _NOT_SHARED and done:
-        return f'<f t="shared" si="{share_id}"/>'
-    parts = [
-        _escaped(part) if isinstance(part, str) else stencil.row(part.after(done), part.step)
-        for part in run.formula
-    ]
-    if share_id == _NOT_SHARED:
-        return f"<f>{''.join(parts)}</f>"
-    letters = column_letters(run.column)
-    cells = f"{letters}{run.row + 1}:{letters}{run.row + run.length}"
-    return f'<f t="shared" ref="{cells}" si="{share_id}">{"".join(parts)}</f>'
+def _looked_up(texts: Array, xml: dict[str, str]) -> Array:
+    return np.array([xml[text].encode() for text in texts.flat], object).reshape(texts.shape)
 
 
-@lru_cache(4096)  # the same few pieces make up most formulas
-def _escaped(piece: str) -> str:
-    return xml_text(piece).replace("%", "%%")
+def _escaped(piece: Piece) -> Piece:
+    """What differs from run to run is only letters and digits."""
+    return xml_text(piece).replace("%", "%%") if isinstance(piece, str) else piece

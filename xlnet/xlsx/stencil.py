@@ -1,17 +1,25 @@
-"""XML with holes for row numbers and values, filled for many stripes of rows at a time."""
+"""A sheet's XML from one pattern for each run, with holes for its row numbers and values.
 
-from collections.abc import Iterator
+Python makes the patterns. NumPy puts them in order and fills the holes, many cells at a time.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise, repeat
 
 import numpy as np
 import orjson
-from msgspec import Struct
+from numpy.lib.stride_tricks import sliding_window_view
 
 from xlnet.calc import Array
-from xlnet.xlsx.escaping import cell_text
+from xlnet.sheet import MAX_COLUMNS
+from xlnet.sheet.runs import MovingRow, Piece
+
+# An array is by run and cell, and holds numbers or bytes of XML. In text, a literal % is doubled.
+Part = Piece | Array
 
 _ROW_HOLE, _VALUE_HOLE = "\0", "%b"
-_BYTES_AT_A_TIME = 300_000  # so that the work stays in the processor's cache
-_STRIPES_GATHERED = 500
+_FIRST_TEXT = 1 << 40  # values are numbered: the numbers from 0, and the texts from here
+_CELLS_AT_A_TIME = 5_000  # so that the work stays in the processor's cache
 _SMALLEST_NUMBER = 2.3e-308  # spreadsheets have no subnormal numbers
 
 
@@ -24,73 +32,159 @@ def number_texts(numbers: Array) -> list[bytes]:
     return orjson.dumps(numbers.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",")
 
 
-class Stencil(Struct):
-    """One stripe's XML, which stands for `stripes` of them. A literal % in it is doubled."""
+class Stencil:
+    def __init__(self, period: int) -> None:
+        self.period, self.stripe_count = period, 0
+        self.patterns: list[str] = []
+        self.rows: list[int] = []
+        self.columns: list[int] = []
+        self.lengths: list[int] = []
+        self.row_holes, self.value_holes = _Holes(), _Holes()
+        self.numbers: list[Array] = []
+        self.number_count = 0
+        self.texts: list[bytes] = []
 
-    stripes: int
-    pieces: list[str] = []
-    _rows: dict[tuple[int, int], int] = {}
-    _row_of_hole: list[int] = []
-    _values: list[Array] = []
+    def add(self, rows: list[int], columns: list[int], length: int, parts: Sequence[Part]) -> None:
+        """Runs of `length` cells, whose XML is `parts` joined."""
+        count, moving, values = len(rows), list[MovingRow](), list[tuple[range, int]]()
+        texts: list[Iterator[str] | list[str]] = []
+        for part in parts:
+            if isinstance(part, MovingRow):
+                moving.append(part)
+                part = _ROW_HOLE
+            elif isinstance(part, np.ndarray):
+                values.append((self._stored(part), 1))
+                part = _VALUE_HOLE
+            texts.append(repeat(part, count) if isinstance(part, str) else part)
+        self.patterns += map("".join, zip(*texts, strict=True))
+        self.rows += rows
+        self.columns += columns
+        self.lengths += [length] * count
+        self.row_holes.add(count, moving)
+        self.value_holes.add(count, values)
+        self.stripe_count = max(self.stripe_count, max(rows) // self.period + length)
 
-    def row(self, number: int, step: int) -> str:
-        """The text for a row number that grows by `step`. Ask in the order of the XML."""
-        if self.stripes == 1:
-            return str(number)
-        self._row_of_hole.append(self._rows.setdefault((number, step), len(self._rows)))
-        return _ROW_HOLE
+    def filled(self) -> Iterator[tuple[bytes, float]]:
+        """Pieces of the XML, each with the share of the stripes that is then done."""
+        if self.patterns:
+            filler = _Filler(self)
+            for stripes, repeats in filler.stretches():
+                for xml, end in filler.filled(stripes, repeats):
+                    yield xml, end / self.stripe_count
 
-    def value(self, values: Array) -> str:
-        """The text for a value that each stripe has its own of. Ask in the order of the XML."""
-        self._values.append(values)
-        return _VALUE_HOLE
+    def _stored(self, values: Array) -> range:
+        """The number of each run's first value."""
+        if values.dtype.kind in "OS":
+            first = _FIRST_TEXT + len(self.texts)
+            self.texts += values.ravel().tolist()
+        else:
+            first = self.number_count
+            self.numbers.append(values)
+            self.number_count += values.size
+        return range(first, first + values.size, values.shape[1])
 
-    def filled(self) -> Iterator[tuple[bytes, int]]:
-        """Pieces of the XML, each with the number of its stripes."""
-        xml = "".join(self.pieces).encode()
-        texts = {k: column for k, column in enumerate(self._values) if column.dtype.kind in "OS"}
-        batch = _BYTES_AT_A_TIME // len(xml) + 1
-        # Each column costs a line of Python, so wide stripes are gathered for several batches.
-        gathered = max(batch, _STRIPES_GATHERED)
-        for top in range(0, self.stripes, gathered):
-            stripes = range(top, min(top + gathered, self.stripes))
-            table = self._numbers(stripes)
-            for first, numbered in zip(
-                stripes[::batch], self._numbered(xml, stripes, batch), strict=True
-            ):
-                numbers = table[first - top : first - top + batch]
-                values = number_texts(numbers) if self._values else []
-                for k, column in texts.items():
-                    own = column[first : first + len(numbers)]
-                    values[k :: len(self._values)] = (
-                        own.tolist()
-                        if own.dtype.kind == "S"  # XML already
-                        else [cell_text(text).encode() for text in own]
-                    )
-                yield numbered % tuple(values), len(numbers)
 
-    def _numbers(self, stripes: range) -> Array:
-        table, taken = np.zeros((len(self._values), len(stripes))), slice(stripes[0], stripes.stop)
-        for k, column in enumerate(self._values):
-            if column.dtype.kind not in "OS":
-                table[k] = column[taken]
-        return storable(table).T
+class _Holes:
+    """Each stands for a whole number, which grows by its step from cell to cell of the run."""
 
-    def _numbered(self, xml: bytes, stripes: range, batch: int) -> Iterator[bytes]:
-        """Each batch with its row numbers, which NumPy writes over the holes all at once."""
-        if not self._rows:
-            yield xml
-            return
-        starts, steps = np.array(list(self._rows)).T
-        rows = starts + steps * np.array(stripes)[:, None]
-        digits = np.array(number_texts(rows)).reshape(rows.shape)  # short ones end in NUL
-        width, hole = digits.itemsize, _ROW_HOLE.encode()
-        stripe = np.frombuffer(xml.replace(hole, hole * width), np.uint8)
-        holes, row_of_hole = np.flatnonzero(stripe == 0)[::width], np.array(self._row_of_hole)
-        block = np.tile(stripe, (min(batch, len(rows)), 1))
-        shape = len(block), len(stripe) - width + 1
-        from_each_byte = np.ndarray(shape, digits.dtype, block, strides=block.strides)
-        for first in range(0, len(rows), batch):
-            own = digits[first : first + batch]
-            from_each_byte[: len(own), holes] = own[:, row_of_hole]
-            yield block[: len(own)].tobytes().replace(hole, b"")
+    def __init__(self) -> None:
+        self.counts: list[int] = []  # by run
+        self.firsts: list[int] = []  # by hole, one run after another
+        self.steps: list[int] = []
+
+    def add(self, runs: int, holes: Sequence[tuple[Sequence[int], int]]) -> None:
+        self.counts += [len(holes)] * runs
+        self.firsts += chain.from_iterable(zip(*[firsts for firsts, _ in holes], strict=True))
+        self.steps += [step for _, step in holes] * runs
+
+
+class _HoleArrays:
+    def __init__(self, holes: _Holes) -> None:
+        self.counts = np.array(holes.counts)
+        self.starts = np.cumsum(self.counts) - self.counts
+        self.firsts, self.steps = np.array(holes.firsts, int), np.array(holes.steps, int)
+
+    def of(self, runs: Array, places: Array) -> tuple[Array, Array]:
+        """The numbers and steps of all holes of some cells, given by run and place in the run."""
+        holes = _ranges(self.starts[runs], self.counts[runs])
+        steps = self.steps[holes]
+        return self.firsts[holes] + steps * np.repeat(places, self.counts[runs]), steps
+
+
+class _Filler:
+    """A finished stencil, as arrays."""
+
+    def __init__(self, stencil: Stencil) -> None:
+        self.period, self.patterns = stencil.period, np.array(stencil.patterns, object)
+        self.tops, self.lines = np.divmod(stencil.rows, stencil.period)
+        self.ends, self.columns = self.tops + stencil.lengths, np.array(stencil.columns)
+        self.row_holes, self.value_holes = map(
+            _HoleArrays, [stencil.row_holes, stencil.value_holes]
+        )
+        self.numbers = np.concatenate([*stencil.numbers, [0.0]], axis=None)
+        self.texts = stencil.texts
+        last_rows, _ = self.row_holes.of(np.arange(len(self.tops)), self.ends - self.tops - 1)
+        highest = max(last_rows.max(), self.row_holes.firsts.max())
+        self.digits = np.array(number_texts(np.arange(highest + 1)))  # short ones end in NUL
+
+    def stretches(self) -> Iterator[tuple[range, int]]:
+        """Stripes from the top down, and how often they repeat. Short stretches go as one."""
+        size = self.ends.max() + 1
+        cells = np.cumsum(np.bincount(self.tops, None, size) - np.bincount(self.ends, None, size))
+        start, gathered = 0, 0
+        for top, end in pairwise(sorted({*self.tops.tolist(), *self.ends.tolist()})):
+            count = cells[top] * (end - top)
+            if count >= _CELLS_AT_A_TIME:
+                if gathered:
+                    yield range(start, top), 1
+                yield range(top, top + 1), end - top
+                start, gathered = end, 0
+            elif (gathered := gathered + count) >= _CELLS_AT_A_TIME or end == size - 1:
+                yield range(start, end), 1
+                start, gathered = end, 0
+
+    def filled(self, stripes: range, repeats: int) -> Iterator[tuple[bytes, int]]:
+        """Pieces of the XML, each with the stripe at which it ends."""
+        runs, places = self._cells(stripes)
+        rows, steps = self.row_holes.of(runs, places)
+        values, _ = self.value_holes.of(runs, places)
+        width, hole = self.digits.itemsize, _ROW_HOLE.encode()
+        pattern = "".join(self.patterns[runs]).encode().replace(hole, hole * width)
+        batch = min(_CELLS_AT_A_TIME // len(runs) + 1, repeats)
+        copies = np.tile(np.frombuffer(pattern, np.uint8), (batch, 1))
+        holes = np.flatnonzero(copies[0] == 0)[::width]
+        # Row numbers are most of the holes, so they are written over the bytes, all in one go.
+        windows = sliding_window_view(copies, width, axis=1, writeable=True)
+        text_at_byte = windows.view(self.digits.dtype)[..., 0]
+        for first in range(0, repeats, batch):
+            count = min(batch, repeats - first)
+            later = np.arange(first, first + count)[:, None]
+            text_at_byte[:count, holes] = self.digits.take(rows + steps * later)
+            numbered = copies[:count].tobytes().replace(hole, b"")
+            end = stripes.start + len(stripes) * (first + count)
+            yield numbered % tuple(self._spelt(values + first, count)), end
+
+    def _cells(self, stripes: range) -> tuple[Array, Array]:
+        """For each cell of these stripes, in the file's order: its run, and its place in that."""
+        tops = np.maximum(self.tops, stripes.start)
+        counts = np.maximum(np.minimum(self.ends, stripes.stop) - tops, 0)
+        runs, stripe = np.repeat(np.arange(len(tops)), counts), _ranges(tops, counts)
+        ranks = (stripe * self.period + self.lines[runs]) * 2 * MAX_COLUMNS + self.columns[runs]
+        order = np.argsort(ranks)
+        assert np.diff(ranks[order]).all(), "two cells stand in one place"
+        return runs[order], (stripe - self.tops[runs])[order]
+
+    def _spelt(self, values: Array, count: int) -> list[bytes]:
+        """The values of these numbers, then the next of each, and so on `count` times."""
+        numbers = self.numbers.take(values + np.arange(count)[:, None], mode="clip")
+        spelt = number_texts(storable(numbers)) if numbers.size else []
+        for hole in np.flatnonzero(values >= _FIRST_TEXT):
+            first = values[hole] - _FIRST_TEXT
+            spelt[hole :: len(values)] = self.texts[first : first + count]
+        return spelt
+
+
+def _ranges(starts: Array, counts: Array) -> Array:
+    """`count` numbers from each start on, one range after another."""
+    before = np.cumsum(counts) - counts
+    return np.asarray(np.repeat(starts - before, counts) + np.arange(counts.sum()))

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 from xlnet.calc import Values
 from xlnet.seals import SEALED_PART, sealed
 from xlnet.sheet import Book, Sheet, cell_name
-from xlnet.sheet.runs import runs
+from xlnet.sheet.runs import Runs, runs
 from xlnet.xlsx.charts import ChartWriter
 from xlnet.xlsx.packing import pack
 from xlnet.xlsx.rows import rows_xml
@@ -35,28 +35,29 @@ class Writer:
             f"xl/worksheets/sheet{number}.xml": (sheet, runs(self.book, sheet, values))
             for number, sheet in enumerate(self.book.sheets, 1)
         }
-        every_run = [run for _, own in sheets.values() for run in own]
-        styles = dict.fromkeys([*self.shell.style_ids, *(run.style for run in every_run)])
+        all_runs = [each for _, own in sheets.values() for each in own]
+        styles = dict.fromkeys(chain(self.shell.style_ids, *(each.styles for each in all_runs)))
         if len(styles) > len(self.shell.style_ids):
             self.shell = shell(self.book, styles, self.charts)
         parts = self.shell.parts
         charts = self.charts.finished(parts, values)
-        cells, written = sum(run.length for run in every_run), 0
+        cells, written = _cell_count(all_runs), 0
 
-        def counted(chunks: Iterable[tuple[bytes, int]]) -> Iterable[bytes]:
+        def counted(sheet: Sheet, own: list[Runs]) -> Iterable[bytes]:
             nonlocal written
-            for chunk, count in chunks:
-                written += count
+            count = _cell_count(own)
+            for xml, share in rows_xml(sheet, own, self.shell.style_ids):
                 if progress:
-                    progress(written / cells)
-                yield chunk
+                    progress((written + share * count) / cells)
+                yield xml
+            written += count
 
         def pieces(name: str) -> Iterable[bytes]:
             if name not in sheets:
                 return charts.get(name, [parts[name]])
             sheet, own = sheets[name]
             head, tail = self._frame(sheet, parts[name])
-            return chain([head], counted(rows_xml(sheet, own, self.shell.style_ids)), [tail])
+            return chain([head], counted(sheet, own), [tail])
 
         with ZipFile(file, "w") as package:
             pack(package, file, ((name, pieces(name)) for name in parts if name != SEALED_PART))
@@ -69,3 +70,7 @@ class Writer:
         xml = re.sub(rb'<dimension ref="[^"]*"', used, xml, count=1)
         head, tail = re.split(rb"<sheetData/>|<sheetData>.*</sheetData>", xml)
         return head + b"<sheetData>", b"</sheetData>" + tail
+
+
+def _cell_count(found: Iterable[Runs]) -> int:
+    return sum(len(each.rows) * each.length for each in found)
