@@ -14,7 +14,6 @@ from xlnet.course import record
 from xlnet.course.marking import contents
 from xlnet.course.marking.marker import Marker
 from xlnet.course.setting.choosing import exercise_for
-from xlnet.problem import resolve
 
 LETTERS = {
     "inputs": "x", "weights": "w", "biases": "b", "weighted_sum": "s", "net_input": "z",
@@ -101,7 +100,7 @@ class Classroom:
 
     @cached_property
     def cells(self):
-        exercise, _ = exercise_for(resolve(self.source, {}), self.record.paper.is_practice, False)
+        exercise, *_ = exercise_for(self.source, self.record.paper.is_practice, False)
         iteration = exercise.iterations[0]
         return {
             f"{LETTERS.get(e.kind, e.kind)}{e.layer}": addresses(

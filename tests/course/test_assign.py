@@ -41,7 +41,7 @@ def check_round(room):
     assert lint(room.path()) == lint(room.path(kind="keys")) == []
 
 
-@pytest.mark.parametrize("lesson", SMALL_LESSONS)
+@pytest.mark.parametrize("lesson", [*SMALL_LESSONS, "gpt"])
 def test_every_lesson_gives_an_exercise(tmp_path, lesson):
     check_round(Classroom(tmp_path, lesson, count=1))
 
@@ -93,9 +93,9 @@ def leaks(room, path):
     cells = [cell for block in room.record.paper.of_role("blank") for cell in steps[block.number]]
     values, formulas = room.key_values(), Work(room.path(kind="keys")).answers
     # A short answer may happen to be a given number, or a column's width.
-    long = [c for c in cells if abs(values[c] - round(values[c], 3)) > 1e-6]
+    long = [c for c in cells if values[c] and abs(values[c] - round(values[c], 3)) > 1e-6]
     found = [c for c in long if np.abs(numbers - abs(values[c])).min() < 1e-6]
-    found += [formulas[cell] for cell in cells if f">{formulas[cell][1:]}<" in content]
+    found += [formulas[cell] for cell in cells if f">{(formulas[cell] or '=?')[1:]}<" in content]
     return found + re.findall(f"{room.record.secret}|manifest|The bug is", content)
 
 

@@ -78,11 +78,11 @@ def test_the_key_is_noticed(room):
     files = {"a.xlsx": room.path(kind="keys"), "b.xlsx": edited, "c.xlsx": room.path("003", "keys")}
     grades = room.grade(files | {"d.xlsx": own})
     assert [(grades[each].status, grades[each].flags[-1]) for each in ("001", "002", "003")] == [
-        ("review", "a.xlsx is the teacher's key"),
-        ("review", "b.xlsx is the teacher's key"),
+        ("review", "a.xlsx is the teacher's key: no marks for its 17 points"),
+        ("review", "b.xlsx is the teacher's key: no marks for its 17 points"),
         ("duplicate", "c.xlsx is the teacher's key"),
     ]
-    assert grades["003"].score == room.full - 1
+    assert [grades[each].score for each in ("001", "002", "003")] == [0, 0, room.full - 1]
 
 
 @pytest.mark.parametrize("digits", [5, 15])

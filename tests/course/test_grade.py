@@ -143,7 +143,7 @@ def test_a_slow_or_crowded_file_stops_nothing(room, monkeypatch):
 
 
 def test_names_stay_text_and_ids_stay_inside(tmp_path):
-    people = [("../../up", "=1+1"), ("CON", "Zoë Müller"), ("a", "@x;-2"), ("A", "<b>&😀")]
+    people = [("../../up", "=1+1"), ("CON", "Zoë Müller"), ("a", "@x;-A2"), ("A", "<b>&😀")]
     with (roster := tmp_path / "class.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([("id", "name"), *people])
     room = Classroom(tmp_path, small_spec(tmp_path), roster=roster)
@@ -156,7 +156,7 @@ def test_names_stay_text_and_ids_stay_inside(tmp_path):
     content = room.grading.gradebook.read_text("utf-8")
     assert content.startswith("\ufeff")
     names = [row[1] for row in csv.reader(io.StringIO(content))]
-    assert names[1:] == ["'=1+1", "Zoë Müller", "'@x;'-2", "<b>&😀"]
+    assert names[1:] == ["'=1+1", "Zoë Müller", "'@x;'-A2", "<b>&😀"]
 
 
 def test_keys_beside_the_submissions_are_passed_over(room_with, tmp_path):

@@ -121,8 +121,8 @@ def test_later_answers_give_nothing_away(room):
 
 
 def test_given_cells_are_restored(room):
-    changes = {"{x1.0}": 0, "{w1.0}": "=1", "{x2.0}": 5, "C5": "x"}
-    outcome = room.outcome(room.solved().type(changes))
+    changes = {"{x1.0}": 0, "{w1.0}": "=1", "{x2.0}": 5}
+    outcome = room.outcome(room.solved().type(changes).named("learning_rate", "x"))
     assert not any(verdict.fault for verdict in outcome.verdicts)
     assert outcome.flags == ("3 given numbers changed, and put back for marking",)
 

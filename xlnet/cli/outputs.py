@@ -53,16 +53,29 @@ def export(file: Path, output: Path | None, force: bool) -> None:
 
 
 @click.command()
-@click.argument("file", type=PATH)
-@click.option("-o", "--output", type=PATH, help="The PDF to write.  [default: FILE.pdf]")
+@click.argument("file", metavar="FILE|DIR", type=PATH)
+@click.option(
+    "-o", "--output", type=PATH, help="The PDF to write.  [default: FILE.pdf or DIR/exam.pdf]"
+)
 @force_option
 def pdf(file: Path, output: Path | None, force: bool) -> None:
     """Print the reading sheets as a handout. Needs LibreOffice.
 
+    A folder from 'xlnet assign' gives an exam for the class, and its worked solution. A key from
+    that folder gives one student's solution.
+
     \b
-    Example:
+    Examples:
       xlnet pdf output/regressor.xlsx -o handout.pdf
+      xlnet pdf week3 -o exam.pdf
     """
+    from xlnet.data.words import counted
+
     with progress("Printing in LibreOffice"):
         result = xlnet.pdf(file, output, force=force)
-    click.echo(f"Wrote {result.path}: {', '.join(result.sheets)}.")
+    for each in result.homework:
+        what = "the worked solution" if each.is_solution else "the exam"
+        size = f"{counted(each.students, 'student')}, {counted(each.pages, 'page')}"
+        click.echo(f"Wrote {each.path}: {what} for {size}.")
+    if result.sheets:
+        click.echo(f"Wrote {result.path}: {', '.join(result.sheets)}.")

@@ -9,6 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import IO
 
+import msgspec
+
 from xlnet.course import record as records
 from xlnet.course.record import Record, Shared, Student
 from xlnet.course.setting.choosing import exercise_for
@@ -18,7 +20,6 @@ from xlnet.course.setting.sharing import check_ids
 from xlnet.data.words import counted
 from xlnet.errors import InputError
 from xlnet.files import check_destination, whole_file
-from xlnet.problem import resolve
 from xlnet.seals import is_untouched
 
 
@@ -53,12 +54,11 @@ def assign(
     assignment, only what is missing is written, unless with `force`.
     """
     folder = Path(folder)
-    problem = resolve(source, {"encoding": encoding} if encoding else {})
-    exercise, notes = exercise_for(problem, practice, shared)
+    exercise, notes, read = exercise_for(source, practice, shared, encoding)
     if practice and roster is None and count is None:
         count = 1
     people, roster_notes, site = _people(roster, sheet, count, shared, encoding)
-    sources = [*problem.sources, *([Path(roster)] if roster else [])]
+    sources = [*read, *([Path(roster)] if roster else [])]
     record, replaced = _record(folder, exercise, shared, force)
     record.site = site or record.site
     known = {student.id for student in record.students}
@@ -170,7 +170,7 @@ def _record(
     code = f"xlnet-{_digest(secret, 'assignment')[:6]}-"
     first, *further = exercise.versions(_seed(secret, "trials"))
     record = Record(records.FORMAT, secret, code, first.paper, first.trials, [])
-    record.further_versions = further
+    record.further_versions, record.specs = further, msgspec.to_builtins(exercise.specs)
     if shared:
         bug = exercise.class_bug(_seed(secret, "bug"))
         record.shared = Shared(code + _digest(secret, "shared")[:12], bug)

@@ -6,7 +6,7 @@ Format 1 had no versions, no shared workbook and nothing to tune, so it reads as
 from functools import cached_property
 from math import prod
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -26,6 +26,7 @@ SHARED_FILE = "exercise.xlsx"
 ID_NAME, LIST_SHEET = "student_id", "Class list"  # in that file
 TRAINING_SHEETS = ("Training", "Workings")  # of a workbook to tune
 TUNE = "tune"  # the one question of such an exercise
+FORGOTTEN = "forgotten"  # the family of a mistake that may leave a cell with just 0
 OTHER_VERSION = "version"  # the family of a mistake that would be right for a classmate
 
 # given: typed numbers. shown: formulas that come with the sheet. blank: for the student to fill
@@ -172,6 +173,7 @@ class Record(Struct):
     students: list[Student]
     further_versions: list[Version] = []
     shared: Shared | None = None
+    specs: dict[str, Any] = {}  # of the versions, for printing; grading never reads them
     site: Site | None = None
 
     @property

@@ -7,6 +7,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from xlnet.checking.reading import Built
+from xlnet.course.paper.printing import Printed, is_homework, print_homework
 from xlnet.errors import InputError
 from xlnet.outputs.light_copy import write_light_copy
 from xlnet.outputs.one_story import changes_on_paper
@@ -25,6 +26,7 @@ _HEAD_BYTES = 4096  # a sheet's properties come first
 class Handout:
     path: Path
     sheets: tuple[str, ...]  # a page each
+    homework: tuple[Printed, ...] = ()  # in their place: an exam, its solution, or both
 
 
 def pdf(
@@ -35,9 +37,13 @@ def pdf(
 ) -> Handout:
     """Print the sheets that are set to fit on one page, by default beside the workbook.
 
+    The folder of an assignment gives an exam and its worked solution, each for the whole class.
     It needs LibreOffice. Bad input raises InputError, and then nothing is written.
     """
     source = Path(workbook)
+    if is_homework(source):
+        homework = print_homework(source, None if output is None else Path(output), force)
+        return Handout(homework[0].path, (), tuple(homework))
     built = Built(source)
     path = source.with_suffix(".pdf") if output is None else Path(output)
     check_output(path, [".pdf"], force, [source])

@@ -23,17 +23,17 @@ from xlnet.views.tabs import Chapter
 _MOST_CONNECTIONS, _MOST_NEURONS = 48, 8
 _WIDTH, _COLUMN = 1120, 80  # pixels, like all the drawing's coordinates
 _SIDE_ROOM, _RIM = 150, 24
-_LABEL_SIZE = np.array([96.0, 22.0])
+_LABEL_SIZE = 96.0, 22.0
 _POSITIVE: tuple[str, Dash] = BLUE, "solid"
 _NEGATIVE: tuple[str, Dash] = ORANGE, "sysDash"
 
 
-class _Point(NamedTuple):
+class Point(NamedTuple):
     x: float
     y: float
 
-    def moved(self, right: float, up: float) -> "_Point":
-        return _Point(self.x + right, self.y + up)
+    def moved(self, right: float, up: float) -> "Point":
+        return Point(self.x + right, self.y + up)
 
 
 def add(study: Draft, predictions: Predictions) -> None:
@@ -67,7 +67,7 @@ def add(study: Draft, predictions: Predictions) -> None:
     gaps = np.sqrt([0, *(layer.inputs.size * layer.neurons.size for layer in network.layers)])
     lefts = _SIDE_ROOM + (gaps.cumsum() / gaps.sum() * (_WIDTH - 2 * _SIDE_ROOM)).round()
     spots = [
-        [_Point(float(x), height * (1 - (k + 0.5) / size)) for k in range(size)]
+        [Point(float(x), height * (1 - (k + 0.5) / size)) for k in range(size)]
         for x, size in zip(lefts, network.sizes, strict=True)
     ]
     drawing = _Drawing(study)
@@ -128,7 +128,7 @@ class _Drawing:
         self.sheet.widths[6] = 90
         self.sheet.place(self.parameters, TOP + 1 + study.network.parameters, 6, PARAMETERS.cell)
 
-    def connections(self, spots: list[list[_Point]]) -> Iterator[Series]:
+    def connections(self, spots: list[list[Point]]) -> Iterator[Series]:
         for layer, sources, neurons in zip(
             self.study.network.layers, spots, spots[1:], strict=False
         ):
@@ -136,7 +136,7 @@ class _Drawing:
             pairs = list(product(range(len(neurons)), range(len(sources))))
             lines = [(sources[i].moved(_RIM, 0), neurons[j].moved(-_RIM, 0)) for j, i in pairs]
             for name, (j, i), (start, end), middle in zip(
-                names, pairs, lines, _label_spots(lines), strict=True
+                names, pairs, lines, label_spots(lines, _LABEL_SIZE), strict=True
             ):
                 weight = layer.weights(self.parameters).substitute(
                     {layer.neurons: j, layer.inputs: i}
@@ -148,7 +148,7 @@ class _Drawing:
                     yield Series(*mark, colour, 1.75, dash, in_legend=False)
                 yield self._label(_valued(name, weight), middle, "ctr", fill="FFFFFF")
 
-    def neurons(self, spots: list[list[_Point]]) -> Iterator[Series]:
+    def neurons(self, spots: list[list[Point]]) -> Iterator[Series]:
         network, dataset = self.study.network, self.study.dataset
         first = network.input_symbol(network.layers[0])
         symbols = [first, *map(network.activation_symbol, network.layers)]
@@ -183,7 +183,7 @@ class _Drawing:
         for name, place in zip(dataset.target_names, spots[-1], strict=True):
             yield self._label(f"predicts {name[:14]}", place.moved(_RIM, 0), "r")
 
-    def _label(self, text: Expr | str, place: _Point, side: LabelSide, fill: str = "") -> Series:
+    def _label(self, text: Expr | str, place: Point, side: LabelSide, fill: str = "") -> Series:
         title, x, y = self._mark(text, [place.x], [place.y])
         return Series(
             title, x, y, BLUE, 0, label=side, label_size=11, label_fill=fill, in_legend=False
@@ -209,14 +209,14 @@ def _valued(name: str, parameter: Ref) -> Expr:
     return joined(f"{name} = ", fixed(parameter, 2))
 
 
-def _label_spots(lines: list[tuple[_Point, _Point]]) -> list[_Point]:
+def label_spots(lines: list[tuple[Point, Point]], size: tuple[float, float]) -> list[Point]:
     """A place on each line that is clear of the other labels and, if it can be, of other lines."""
     shares = np.linspace(0.2, 0.8, 25)[:, None]
     paths = np.array([np.array(start) + shares * np.subtract(end, start) for start, end in lines])
     chosen = [path[len(path) // 2] for path in paths]
 
     def clearance(path: np.ndarray, others: np.ndarray) -> np.ndarray:
-        gaps = np.abs(path[:, None] - others.reshape(-1, 2)) / _LABEL_SIZE
+        gaps = np.abs(path[:, None] - others.reshape(-1, 2)) / size
         return np.asarray(gaps.max(axis=-1).min(axis=-1, initial=1.2))
 
     from_lines = [clearance(path, np.delete(paths, k, axis=0)) for k, path in enumerate(paths)]
@@ -225,4 +225,4 @@ def _label_spots(lines: list[tuple[_Point, _Point]]) -> list[_Point]:
             from_labels = clearance(path, np.delete(chosen, k, axis=0))
             score = 4 * from_labels + from_lines[k] - 0.1 * np.abs(shares[:, 0] - 0.5)
             chosen[k] = path[score.argmax()]
-    return [_Point(*map(float, spot.round())) for spot in chosen]
+    return [Point(*map(float, spot.round())) for spot in chosen]

@@ -52,6 +52,8 @@ _AMENDMENTS = {
         '<c:showLegendKey val="0"/><c:showVal val="0"/><c:showCatName val="0"/>'
         '<c:showSerName val="1"/><c:showPercent val="0"/><c:showBubbleSize val="0"/>'
     ),
+    # Or LibreOffice breaks a label in a low chart, even within a word.
+    "<c:dLbls><c:txPr><a:bodyPr/>": '<c:dLbls><c:txPr><a:bodyPr wrap="none"/>',
     # Or an axis in the General format would show as many decimals as its cells.
     'sourceLinked="1"/>': 'sourceLinked="0"/>',
 }

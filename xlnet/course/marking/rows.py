@@ -90,8 +90,8 @@ def _best(
         marks = _marks(paper, student, verdicts)
         row = Row(student, outcome.status, marks, name, verdicts, list(outcome.flags), outcome)
         if outcome.is_key:
-            row.status = "review"
-            row.flags.append(f"{name} is the teacher's key")
+            row.flags.append(f"{name} is the teacher's key: no marks for its {row.score:g} points")
+            row.status, row.marks = "review", dict.fromkeys(marks, 0.0)
         if source := classmates.source_of(outcome.strays, student):
             row.flags.append(f"has numbers that belong to {source.id} ({source.name})")
         rows.append(row)

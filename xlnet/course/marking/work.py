@@ -19,7 +19,7 @@ from xlnet.course.marking.recognising import Recognition
 from xlnet.course.marking.restoring import supplied_formulas
 from xlnet.course.marking.trials import with_further_trial
 from xlnet.course.pieces import Formula
-from xlnet.course.record import Block, Record
+from xlnet.course.record import FORGOTTEN, Block, Record
 from xlnet.course.stacks import (
     agree,
     equations_of,
@@ -154,7 +154,12 @@ class Work:
         words = np.where(lacks_brackets, slips.BRACKETS, "").astype(object)
         for reading in readings:
             for mistake in reversed(block.mistakes):
-                words[self._holds(mistake.expr, block, *reading)] = mistake.words
+                holds = self._holds(mistake.expr, block, *reading)
+                if mistake.family == FORGOTTEN:
+                    holds |= _on_all_trials(
+                        reading[0], worked_out(mistake.expr, block.ref, reading[1])
+                    )
+                words[holds] = mistake.words
         right_cells = [cell for cell, good in zip(cells, is_good, strict=True) if good]
         was_right = agree(self.stored, self.key[0])[span]
         for k in np.flatnonzero(~is_good & ~lacks_brackets & ~was_right):

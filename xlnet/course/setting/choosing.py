@@ -1,21 +1,41 @@
 """From a lesson or a spec, and the options, to the exercise that they ask for."""
 
+from os import PathLike
+from pathlib import Path
+
 from xlnet.course.setting.exercise import Exercise
 from xlnet.course.setting.givens import own_numbers
 from xlnet.course.setting.sizing import homework_spec
 from xlnet.course.setting.versions import versions_of
 from xlnet.course.setting.worksheet import Worksheet
 from xlnet.errors import InputError
-from xlnet.spec import Spec
+from xlnet.problem import resolve
+from xlnet.request import read_request
+from xlnet.spec import Data, Spec
 from xlnet.study.problem import Problem
 
 
 def exercise_for(
-    problem: Problem, is_practice: bool, is_shared: bool
-) -> tuple[Exercise, list[str]]:
-    """And what was decided for the user."""
-    if "tune" in problem.spec.exercise.kinds:
-        return _tune(problem.spec, is_practice)
+    source: str | PathLike[str], is_practice: bool, is_shared: bool, encoding: str | None = None
+) -> tuple[Exercise, list[str], tuple[Path, ...]]:
+    """With what was decided for the user, and the files that were read."""
+    overrides: dict[str, object] = {"encoding": encoding} if encoding else {}
+    request = read_request(source, overrides)
+    assert request.path
+    if "tune" in request.spec.exercise.kinds:  # it needs no data
+        spec = Spec(
+            title=request.spec.title or "Tune the training",
+            data=Data(),
+            exercise=request.spec.exercise,
+        )
+        return *_tune(spec, is_practice), (request.path,)
+    # The start values are each student's own, so nothing need be pretrained.
+    is_pretrained = request.spec.pretraining and not request.spec.exercise.own_numbers
+    problem = resolve(source, overrides | ({"pretrain": 0} if is_pretrained else {}))
+    return *_worksheet(problem, is_practice, is_shared), problem.sources
+
+
+def _worksheet(problem: Problem, is_practice: bool, is_shared: bool) -> tuple[Exercise, list[str]]:
     spec, notes = homework_spec(problem)
     wanted = spec.exercise
     own = own_numbers(problem) if wanted.own_numbers else []
@@ -45,7 +65,7 @@ def _tune(spec: Spec, is_practice: bool) -> tuple[Exercise, list[str]]:
             'exercise.kinds has "tune" with another kind, but tuning takes a workbook of its own. '
             "Assign each to its own folder."
         )
-    notes = ["A tune exercise brings its own network and points, and takes only the spec's title."]
+    notes = ["It has a network and points of its own, and takes only the spec's title."]
     if is_practice:
         notes.append("It shows by itself when the goal is reached, so --practice adds nothing.")
     return Tune(spec), notes

@@ -26,6 +26,7 @@ def scoring_of(spec: Spec) -> Scoring:
 class Exercise(Protocol):
     description: str  # such as "a 4-3-1 network"
     sizes: tuple[int, ...]
+    specs: dict[str, Spec]  # from which it can be laid out again, by version
 
     def versions(self, seed: int) -> list[Version]: ...
 

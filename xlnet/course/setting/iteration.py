@@ -11,8 +11,10 @@ from xlnet.calc.stacking import upstream
 from xlnet.checking.by_reference import by_reference
 from xlnet.checking.comparing import mismatches
 from xlnet.course.pieces import formula_of
+from xlnet.course.setting import picture
 from xlnet.course.setting.heading import LABEL
 from xlnet.course.setting.sizing import ends_of
+from xlnet.course.setting.symbols import symbols_of
 from xlnet.errors import Disagreement
 from xlnet.nn.claims import Claims, Update
 from xlnet.nn.descent import Descent
@@ -23,7 +25,7 @@ from xlnet.nn.symbols import numbered
 from xlnet.nn.trace import EVERY_STEP, Trace
 from xlnet.sheet import Book
 from xlnet.spec import Spec
-from xlnet.views.look import BACKWARD, DATA, PARAMETERS
+from xlnet.views.look import BACKWARD, DATA, FORWARD, PARAMETERS
 from xlnet.views.step.cards import Cards
 from xlnet.views.step.entries import Entry
 from xlnet.views.step.iteration import add_passes, add_updates
@@ -31,12 +33,13 @@ from xlnet.views.step.iteration import add_passes, add_updates
 SHEET = "Exercise"
 # The second, because in the first an optimizer has nothing to remember.
 _UPDATE = 2
+_SYMBOL_ROWS = 12
 _PENALTY_SYMBOLS = {"l1": "λ₁", "l2": "λ₂"}
 
 
 class Iteration:
     def __init__(self, spec: Spec, top: int) -> None:
-        """`top` is the row for the settings. The cards follow below it."""
+        """From the row `top`: room for the picture, the symbols, the settings and the cards."""
         self.book = Book(title=spec.title)
         self.model = model = self.book.model
         self.sheet = self.book.add_sheet(SHEET, BACKWARD.dark)
@@ -56,13 +59,16 @@ class Iteration:
         self.memory: dict[str, Ref] = {}  # what the optimizer kept for each parameter
         self._old: dict[Ref, Ref] = {}
         descent = self._descent()
-        self._place_settings(top, [*settings.values(), *descent.constants.values()])
+        rows = max(picture.rows_for(network), _SYMBOL_ROWS)
+        self._place_settings(top + rows + 1, [*settings.values(), *descent.constants.values()])
 
-        self.cards = Cards(self.sheet, network, top + 2, [], spec.exercise.equations)
+        self.cards = Cards(self.sheet, network, top + rows + 3, [], spec.exercise.equations)
         trace = Trace(model, self.learning, self.parameters, self.inputs, None, [EVERY_STEP])
         add_passes(self.cards, trace, self.targets)
         self._add_memory(descent)
         add_updates(self.cards, trace, trace, Const(1.0), descent, self._old.__getitem__)
+        self.key = symbols_of(self.cards, list(descent.constants.values()))
+        self._introduce(top, rows)
         groups = in_order(model.equations, self.book.places)
         self.rules = [rule for group in groups for rule in group]  # of all that has cells
         by_quantity = defaultdict(list)
@@ -76,6 +82,13 @@ class Iteration:
 
     def find(self, kind: str, layer: int) -> Ref | None:
         return next((e.ref for e in self.cards.entries if (e.kind, e.layer) == (kind, layer)), None)
+
+    @property
+    def results(self) -> list[str]:
+        """The symbol of what each layer gives."""
+        forward = (entry for entry in self.cards.steps.values() if entry.hue is FORWARD)
+        last = {entry.layer: self.model.symbols[entry.ref.quantity].whole for entry in forward}
+        return [last[layer.number] for layer in self.network.layers]
 
     def original(self, ref: Ref) -> Ref:
         """What a copy is a copy of, if that has cells too."""
@@ -113,6 +126,16 @@ class Iteration:
                 symbol = model.symbols[state.quantity].general
                 self._old[state] = model.known_as(old, f"old {symbol}")
         return descent
+
+    def _introduce(self, top: int, rows: int) -> None:
+        look, sheet = self.cards.look, self.sheet
+        split = picture.WIDTH // look.pixels
+        self.picture_area = top, 0, (picture.rows_for(self.network), split)
+        style = DATA.note.but(
+            fill=DATA.light, size=10 if len(self.key) < rows - 1 else 9, edges="", indent=1
+        )
+        sheet.write(top, split, "\n".join(self.key), style, (rows, look.columns - split))
+        sheet.widths |= dict.fromkeys(range(look.columns), look.pixels)
 
     def _place_settings(self, row: int, settings: list[Ref]) -> None:
         for k, ref in enumerate([*settings, *self._old.values()]):

@@ -15,7 +15,7 @@ from xlnet.calc import Call, Const, Expr, Position, Reduce, Ref, Rule, Values
 from xlnet.calc.expressions import with_refs
 from xlnet.calc.functions import masked, unmasked
 from xlnet.course.pieces import Formula, formula_of, rules_of
-from xlnet.course.record import Mistake
+from xlnet.course.record import FORGOTTEN, Mistake
 from xlnet.course.setting.iteration import Iteration
 from xlnet.course.stacks import agree, varies, worked_out
 from xlnet.views.step.entries import Entry
@@ -34,7 +34,7 @@ _OMISSIONS = {
     "l2": "The L2 penalty's strength is left out.",
 }
 # What a step may forget altogether: any term that reads it.
-_FORGOTTEN = {
+_MEMORIES = {
     "previous_state": "The previous state is left out, so nothing is remembered.",
     "by_previous_state": "The derivative is not passed back through time.",
 }
@@ -77,7 +77,7 @@ def mistakes(
             whole = formula_of(step.ref, [*rules[:k], changed, *rules[k + 1 :]])
             result = worked_out(whole, step.ref, sample)
             is_new = not any(agree(result, other).all() for other in seen)
-            is_alive = (varies(result) | ~varies(seen[0])).all() or family == "forgotten"
+            is_alive = (varies(result) | ~varies(seen[0])).all() or family == FORGOTTEN
             if is_new and is_alive and np.isfinite(result).all():
                 seen.append(result)
                 kept.append(Mistake(family, words, whole))
@@ -117,7 +117,7 @@ class _Rewriter:
                     if words := self._omission(dropped):
                         yield "omission", words, rest
                     elif node.function == "+" and (words := self._forgotten(dropped)):
-                        yield "forgotten", words, rest
+                        yield FORGOTTEN, words, rest
                     elif isinstance(dropped, Const) and is_whole and node.function == "*":
                         yield "omission", f"The factor {dropped.value:g} is missing.", rest
             case Call("-", (left, right)) if words := self._omission(right):
@@ -141,7 +141,7 @@ class _Rewriter:
                     value,
                 )
             case Ref() if is_whole and (words := self._forgotten(node)):
-                yield "forgotten", words, Const(0.0)
+                yield FORGOTTEN, words, Const(0.0)
             case Reduce():
                 yield from self._of_reduction(node)
 
@@ -199,7 +199,7 @@ class _Rewriter:
     def _forgotten(self, term: Expr) -> str | None:
         """For a term that has nothing else than such a quantity and its weights."""
         kinds = [self._kind(ref) for ref in term.refs() if "weights" not in self._kind(ref)]
-        return _FORGOTTEN.get(kinds[0]) if len(kinds) == 1 else None
+        return _MEMORIES.get(kinds[0]) if len(kinds) == 1 else None
 
 
 def _in_place_of(other: Ref, whole: Ref, part: Ref) -> Ref | None:

@@ -43,6 +43,7 @@ class _Marker:
     def __init__(self, iteration: Iteration, paper: Paper, top: int) -> None:
         self.book, self.model, self.sheet = iteration.book, iteration.model, iteration.sheet
         self.is_plain = iteration.network.is_dense  # so that one formula is copied along a step
+        self.columns = iteration.cards.look.columns
         self.lines = iteration.cards.lines
         self.workings = Workings(self.book, "Marking")
         self._keep = self.workings.keep
@@ -74,7 +75,7 @@ class _Marker:
         line = self.book.names["hint"] = model.define("hint", hint, is_text=True)
         sheet.write(top + 1, 0, "Hint", LABEL)
         style = Style(size=11, bold=True, fill=DATA.mid, align="left", shrink=True)
-        sheet.place(line, top + 1, 1, style, (1, 20))
+        sheet.place(line, top + 1, 1, style, (1, self.columns - 1))
         sheet.write(top, 0, "Stuck? Type 1 to see the formula", LABEL, (1, 5))
         sheet.place(self.reveals, top, 5, EDITABLE, accepts=Accepts("Type 0 or 1.", 0, 1, True))
         if blanks:

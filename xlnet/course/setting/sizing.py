@@ -34,23 +34,25 @@ def homework_spec(problem: Problem) -> tuple[Spec, list[str]]:
         raise InputError(
             'exercise.kinds is empty. List "fill_in", "find_the_bug", both, or "tune".'
         )
-    if spec.network.output == "step":
-        raise InputError(
-            "Homework is on backpropagation, and a step output has no derivative to ask for. "
-            'Use output = "sigmoid".'
-        )
-    ends = dataset.inputs.shape[1], dataset.targets.shape[1]
+    ends = dataset.inputs.shape[1], len(dataset.target_names)
     is_lesson = problem.sources[0].parent == FOLDER
     is_dense = all(isinstance(each, Dense) and each.bias for each in spec.network.hidden_layers)
     if is_dense and not spec.data.steps:
         small, notes = _dense(spec, ends, is_lesson)
     else:
-        small, notes = _with_any_layers(spec, ends)
+        small, notes = _with_any_layers(spec, ends, is_lesson and not spec.exercise.own_numbers)
     if spec.exercise.own_numbers and (notes or spec.exercise.layers):
         raise InputError(
             "exercise.own_numbers needs the spec's own network, but the exercise has a smaller "
             "one. Make the spec's network small enough, and leave out exercise.layers."
         )
+    if small.network.output == "step":
+        notes.append("The output is a sigmoid, since a step has no derivative to ask for.")
+        small = replace(small, network=replace(small.network, output="sigmoid"))
+    plain = replace(small.training, optimizer="sgd", l1=0.0, l2=0.0)
+    if is_lesson and small.network.layers and plain != small.training:
+        notes.append("The update is plain gradient descent, which leaves the work to the layers.")
+        small = replace(small, training=plain)
     rate = spec.training.learning_rate
     if not spec.exercise.own_numbers and (rate == 1 or not _LEAST_RATE <= rate <= _GREATEST_RATE):
         notes.append(f"The learning rate is {_PLAIN_RATE}, since {rate:g} would hide its effect.")
@@ -66,8 +68,13 @@ def ends_of(spec: Spec) -> tuple[Inputs, Axis]:
     return Inputs(Axis("input", inputs), spec.data.shape(inputs)), Axis("output", outputs)
 
 
+def is_plain(network: Network) -> bool:
+    """Whether it is dense layers on a list of numbers."""
+    return network.is_dense and not network.source.shape
+
+
 def described(network: Network) -> str:
-    if network.is_dense:
+    if is_plain(network):
         return f"a {shape(network.sizes)} network"
     source = f"{network.inputs.size} inputs"
     if sizes := network.source.shape:
@@ -121,8 +128,8 @@ def _parameter_count(sizes: Sequence[int]) -> int:
     return sum(neurons * (inputs + 1) for inputs, neurons in pairwise(sizes))
 
 
-def _with_any_layers(spec: Spec, ends: tuple[int, int]) -> tuple[Spec, list[str]]:
-    """The spec's own network if it is small enough, or else the smallest like it."""
+def _with_any_layers(spec: Spec, ends: tuple[int, int], is_lesson: bool) -> tuple[Spec, list[str]]:
+    """A teacher's own network if it is small enough, or else the smallest like it."""
     if spec.exercise.layers:
         raise InputError(
             "exercise.layers is for dense networks. Leave it out: other networks are cut down "
@@ -136,11 +143,13 @@ def _with_any_layers(spec: Spec, ends: tuple[int, int]) -> tuple[Spec, list[str]
         notes.append("Dropout is left out.")
     data = Data(image=spec.data.image, steps=spec.data.steps)
     own = _sized(spec, layers, data, ends)
-    if not is_text and _fits(own):
+    if not is_text and not is_lesson and _fits(own):
         return own, notes
 
     outputs = min(ends[1], _MOST_OUTPUTS - 1 if spec.network.output == "softmax" else 1)
-    options = [(Data(steps=2), 4)] if is_text or data.steps else [(Data(), min(ends[0], 3))]
+    options = (
+        [(Data(steps=2), 4)] if layers and (is_text or data.steps) else [(Data(), min(ends[0], 3))]
+    )
     if data.image:
         sides = sorted(product(range(2, 7), repeat=2), key=prod)
         options = [(Data(image=each), prod(each)) for each in sides if 2 < each[0] <= each[1]]

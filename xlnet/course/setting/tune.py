@@ -31,6 +31,7 @@ class Tune:
     description = f"a 1-{ailments.NEURONS}-1 network to tune"
 
     def __init__(self, spec: Spec) -> None:
+        self.specs = {"": spec}
         words = tuple(each.words for each in ailments.AILMENTS)
         self.tuning = Tuning(spec.exercise.tune_points, ailments.ITERATIONS, words)
         self.page = TuneSheet(self.tuning)

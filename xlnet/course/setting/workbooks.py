@@ -1,50 +1,61 @@
 """The workbooks of a worksheet. Students' files and keys are all one book, with other cells."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import IO
 
 import numpy as np
 
 from xlnet.calc import Array, Axis, Pick, Rule, Values, solve
 from xlnet.calc.stacking import upstream
-from xlnet.course.pieces import rules_of
+from xlnet.course.pieces import Piecewise, rules_of
 from xlnet.course.record import Block, Bug, Paper, Record, Student
 from xlnet.course.setting import heading, practice
 from xlnet.course.setting.heading import Heading, add_names
 from xlnet.course.setting.iteration import Iteration
+from xlnet.course.setting.picture import chart_of
 from xlnet.course.setting.sharing import ClassList
 from xlnet.course.stacks import equations_of, stacked
+from xlnet.sheet import Place
 from xlnet.sheet.book import Label
 from xlnet.views.look import EDITABLE
 from xlnet.xlsx.write import Writer
-
-_WIDTH = 21
-_ZERO_UNSEEN = "0.00000;-0.00000;"  # so that a copy of an empty cell looks empty
 
 
 class Workbooks:
     def __init__(self, iterations: Sequence[Iteration], papers: Sequence[Paper]) -> None:
         """The first version's book serves for all, with their own formulas and words."""
         self.papers, self.paper = papers, papers[0]
-        self.book, self.sheet = iterations[0].book, iterations[0].sheet
+        first = iterations[0]
+        self.book, self.sheet = first.book, first.sheet
         model = self.book.model
         self._words = _differing_words([each.sheet.labels for each in iterations])
         model.equations.rules = []
         self._waiting = _waiting_for(self.paper, self.paper.of_role("blank"))
         for block in self.paper.blocks:
             self._dress(block)
-        self.heading = Heading(self.sheet, _WIDTH)
+        self._yellow_cells = [
+            Label(place, None, self.book.styles[block.ref.quantity])
+            for block in self.paper.of_role("blank")
+            for place in _filled_places(block)
+        ]
+        self.heading = Heading(self.sheet, first.cards.look.columns)
+        self.sheet.printed_rows = self.sheet.used[0]
+        chart = chart_of(first.network, first.results, self.sheet, self.sheet.used[1] + 1)
+        self.sheet.draw(chart, *first.picture_area)
         self.sheet.one_page = True
-        self._extras: Values = {}
+        points = {ref.quantity for each in chart.series for ref in (each.x, each.y)}
+        self._extras = {quantity: model.givens[quantity] for quantity in points}
         if self.paper.is_practice:
-            self._extras = practice.add(iterations[0], self.paper, heading.ROWS)
+            self._extras |= practice.add(first, self.paper, heading.ROWS)
         self._extra_rules = model.equations.rules
         self._writer = Writer(self.book)
 
     def write_student(self, student: Student, file: IO[bytes]) -> None:
         paper = self._turn_to(student.version)
-        values = self._values(student, paper.title, *_instructions(paper)) | _blanks(paper)
-        self._write(_supplied(paper, student.bug), values, file, self._waiting)
+        values = self._values(student, paper.title, *_instructions(paper))
+        with self._left_blank() as blanks:
+            self._write(_supplied(paper, student.bug), values | blanks, file, self._waiting, blanks)
 
     def write_key(self, student: Student, file: IO[bytes]) -> None:
         paper = self._turn_to(student.version)
@@ -55,22 +66,34 @@ class Workbooks:
             remark = f"The bug is in step {block.number}, {block.place.area.local()}. {words}"
         task = "For the teacher: the student's numbers, with the right formulas."
         values = self._values(student, f"Key: {paper.title}", task, remark)
-        self._write(equations_of(paper.blocks).rules, values, file, {})
+        self._write(equations_of(paper.blocks).rules, values, file, {}, {})
 
     def write_shared(self, record: Record, file: IO[bytes]) -> None:
         assert record.shared
         paper, model = self._turn_to(0), self.book.model
-        model.equations.rules, model.givens = _supplied(paper, record.shared.bug), {}
+        model.equations.rules, model.givens = (
+            _supplied(paper, record.shared.bug),
+            dict(self._extras),
+        )
         listed = ClassList(self.heading, record, np.zeros(len(record.trials[0])))
         self._follow_version(listed)
         task, remark = _instructions(paper)
         listed.announce(paper.title, task, remark)
         waiting = _waiting_for(paper, [*listed.own, *paper.of_role("blank")])
-        for quantity in [*waiting, *(block.ref.quantity for block in listed.own)]:
-            self.book.styles[quantity] = self.book.styles[quantity].but(number=_ZERO_UNSEEN)
-        model.givens |= _blanks(paper)
-        values = solve(model.equations, model.givens, self.book.places)
-        Writer(self.book).write({**values, **waiting}, file)
+        for block in paper.blocks:
+            if block.ref.quantity in waiting or block in listed.own:
+                self._hide_zeros(block)
+        with self._left_blank() as blanks:
+            values = solve(model.equations, model.givens | blanks, self.book.places)
+            Writer(self.book).write({**values, **waiting}, file)
+
+    @contextmanager
+    def _left_blank(self) -> Iterator[dict[int, Array]]:
+        """Gives the answers empty yellow cells, and yields their lack of values."""
+        blanks, labels = self.paper.of_role("blank"), self.sheet.labels
+        self.sheet.labels = labels + self._yellow_cells
+        yield {block.ref.quantity: np.full(block.shape, np.nan) for block in blanks}
+        self.sheet.labels = labels
 
     def _turn_to(self, version: int) -> Paper:
         for k, labels in self._words.items():
@@ -93,14 +116,16 @@ class Workbooks:
         own = {quantity: array[0, ...] for quantity, array in stack.items()}
         return {**own, **self.heading.values(student, *texts), **self._extras}
 
-    def _write(self, rules: list[Rule], values: Values, file: IO[bytes], withheld: Values) -> None:
+    def _write(
+        self, rules: list[Rule], values: Values, file: IO[bytes], withheld: Values, blanks: Values
+    ) -> None:
         """`withheld` values are stored in place of those that their formulas give."""
         model, computed = self.book.model, {rule.target.quantity for rule in rules}
         model.equations.rules = rules + self._extra_rules
-        model.givens = {q: array for q, array in values.items() if q not in computed}
+        model.givens = {q: a for q, a in values.items() if q not in computed and q not in blanks}
         # The record has the steps' right values, but not what a bug or the practice marks give.
         if self.paper.is_practice or self.paper.of_role("suspect"):
-            values = solve(model.equations, model.givens, self.book.places)
+            values = solve(model.equations, {**model.givens, **blanks}, self.book.places)
         self._writer.write({**values, **withheld}, file)
 
     def _dress(self, block: Block) -> None:
@@ -109,9 +134,16 @@ class Workbooks:
         if block.role == "blank":
             styles[quantity] = EDITABLE.but(number=styles[quantity].number, shrink=True)
         elif quantity in self._waiting:
-            styles[quantity] = styles[quantity].but(number=_ZERO_UNSEEN)
+            self._hide_zeros(block)
         if not block.is_answer:
             styles[quantity] = styles[quantity].but(bold=False)
+
+    def _hide_zeros(self, block: Block) -> None:
+        """So that a copy of an empty cell looks empty. But a first state is 0 in earnest."""
+        style = self.book.styles[block.ref.quantity]
+        if ";" not in style.number and not isinstance(block.expr, Piecewise):
+            number = f"{style.number};-{style.number};"
+            self.book.styles[block.ref.quantity] = style.but(number=number)
 
 
 def _differing_words(sheets: Sequence[Sequence[Label]]) -> dict[int, list[Label]]:
@@ -132,15 +164,22 @@ def _supplied(paper: Paper, bug: Bug | None) -> list[Rule]:
     return [rule for ref, expr in exprs.items() if expr for rule in rules_of(ref, expr)]
 
 
-def _blanks(paper: Paper) -> dict[int, Array]:
-    return {block.ref.quantity: np.full(block.shape, np.nan) for block in paper.of_role("blank")}
+def _filled_places(block: Block) -> list[Place]:
+    if isinstance(block.expr, Piecewise):
+        return [block.place.substitute(position) for position in block.positions]
+    return [block.place]
 
 
 def _waiting_for(paper: Paper, missing: Sequence[Block]) -> Values:
-    """An empty stored value for each formula that depends on cells that have no numbers yet."""
+    """An empty stored value for each formula that depends on cells that have no numbers yet.
+
+    A piecewise step may have typed zeros among its formulas, so it stores 0 throughout.
+    """
     unknown, equations = {block.ref.quantity for block in missing}, equations_of(paper.blocks)
     return {
-        block.ref.quantity: np.full(block.shape, "", object)
+        block.ref.quantity: np.zeros(block.shape)
+        if isinstance(block.expr, Piecewise)
+        else np.full(block.shape, "", object)
         for block in paper.of_role("shown", "suspect")
         if not unknown.isdisjoint(upstream(equations, [block.ref]))
     }

@@ -21,6 +21,7 @@ class Worksheet:
         self, specs: dict[str, Spec], is_practice: bool, own: Sequence[Array] = ()
     ) -> None:
         """`specs` are by version. `own` may have the parameters, inputs and targets for all."""
+        self.specs = specs
         top = heading.ROWS + practice.ROWS * is_practice
         self.iterations = [Iteration(spec, top) for spec in specs.values()]
         self.papers = aligned(set_papers(self.iterations, specs, is_practice))

@@ -127,6 +127,9 @@ class Cards:
         if staircase.fits(self.network):
             return list(staircase.wrapped())
         self.shapes.settle(entries)
+        entries = [
+            e._replace(label="transposed") if self.shapes.is_turned(e) else e for e in entries
+        ]
         tiles = [(entry, self.shapes.of(entry)) for entry in entries]
         return list(Strip(self.sheet, self.look, self.names, tiles).wrapped())
 

@@ -90,13 +90,14 @@ def _entries(trace: Trace, layer: Layer, steps: Sequence[Step]) -> list[Entry]:
     entries = []
     for step in (step for step in steps if step.layer is layer):
         is_given = step.role in ("copy", "parameter", "mask")
+        is_inner = step.kind == "incoming" and step.phase != "data"  # no input of the network
         are_tokens = trace.network.source.is_text and step.axes == trace.network.input_axes
         entries.append(
             Entry(
                 step.ref,
                 HUES[step.phase],
                 "" if is_given else _title(trace, step),
-                step.title if is_given else "",
+                "copy" if is_inner else step.title if is_given else "",
                 step.kind,
                 is_copy=step.role == "copy",
                 is_whole=(are_tokens and step.phase == "data") or step.kind.endswith("_winner"),

@@ -9,6 +9,8 @@ _MEANINGS = {
     "₁": "Subscripts give the place in a block; for a weight, first the neuron or filter that it "
     "leads to.",
     "σ(": "σ(z) = 1 / (1 + exp(−z)) is the sigmoid.",
+    "tanh(": "tanh(z) = (exp(z) − exp(−z)) / (exp(z) + exp(−z)).",
+    "ln(": "ln is the natural logarithm.",
     "′": "′ marks an activation's slope.",
     "∂L": "∂L/∂w is the derivative of one observation's loss L by w.",
     "∂C": "C is the cost of the whole batch.",
@@ -23,7 +25,10 @@ _MEANINGS = {
 
 
 def key_of(cards: Cards) -> list[str]:
-    equations = " ".join(cards.equation(entry) for entry in cards.steps.values())
+    equations = " ".join(
+        entry.remark or cards.notation.equation_at(cards.example(entry))
+        for entry in cards.steps.values()
+    )
     return [meaning for sign, meaning in _MEANINGS.items() if sign in equations]
 
 

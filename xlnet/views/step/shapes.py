@@ -46,6 +46,11 @@ class Shapes:
         shape = tile(entry.axes, down)
         return Place("", flattened(down), shape.column) if len(down) > 2 else shape
 
+    def is_turned(self, entry: Entry) -> bool:
+        """Whether it is a copy of a matrix whose second subscript runs down, and not its first."""
+        runs_down = [axis in self.downward[entry.ref.quantity] for axis in entry.axes]
+        return entry.is_copy and runs_down == [False, True]
+
     def _usual(self, axes: Sequence[Axis]) -> set[Axis]:
         return self.of_tensors.get(frozenset(axes), {a for a in axes if a.name in self.pictured})
 

@@ -1,0 +1,109 @@
+"""Exercises on a convolution, an attention head and a recurrent layer."""
+
+import openpyxl
+import pytest
+
+import xlnet
+from tests.course.classroom import Classroom, Work
+from tests.course.test_assign import BOTH, check_round, leaks
+from tests.specs import write_spec
+from xlnet.views.look import YELLOW
+
+NETWORKS = {
+    "convolution": (
+        {"image": [3, 5]},
+        15,
+        [
+            {"kind": "conv", "filters": 1, "size": 2, "activation": "tanh"},
+            {"kind": "max_pool", "size": 2},
+        ],
+    ),
+    "attention": ({"steps": 2}, 4, [{"kind": "attention"}]),
+    "rnn": ({"steps": 2}, 2, [{"kind": "rnn", "size": 2}]),
+    "masked": ({"steps": 3}, 6, [{"kind": "attention", "causal": True}, {"kind": "rms_norm"}]),
+    "padded": (
+        {"image": [2, 2]},
+        4,
+        [{"kind": "conv", "filters": 2, "size": 2, "padding": 1}, {"kind": "mean_pool", "size": 2}],
+    ),
+    "lstm": ({"steps": 2}, 2, [{"kind": "lstm", "size": 1}]),
+}
+
+
+def spec_of(folder, name, **exercise):
+    data, inputs, layers = NETWORKS[name]
+    data = data | {"inputs": [[0] * inputs, [1] * inputs], "targets": [[0], [1]]}
+    network, training = {"layers": layers}, {"learning_rate": 0.5, "optimizer": "sgd"}
+    path = folder / "spec.toml"
+    return write_spec(path, data=data, network=network, training=training, exercise=exercise)
+
+
+@pytest.fixture(scope="module")
+def rooms(tmp_path_factory):
+    folders = {name: tmp_path_factory.mktemp(name) for name in list(NETWORKS)[:3]}
+    return {name: Classroom(each, spec_of(each, name), count=1) for name, each in folders.items()}
+
+
+def step(room, kind):
+    """The number of the last step of that kind."""
+    return [b.number for b in room.record.paper.of_role("blank") if b.name.endswith(kind)][-1]
+
+
+@pytest.mark.parametrize("name", list(NETWORKS)[:3])
+def test_the_yellow_cells_are_the_keys_formulas(rooms, name):
+    room = rooms[name]
+    check_round(room)
+    assert leaks(room, room.path()) == []
+    sheet = openpyxl.load_workbook(room.path())["Exercise"]
+    yellow = {c.coordinate for row in sheet for c in row if c.fill.fgColor.rgb == f"FF{YELLOW}"}
+    assert yellow == {cell for cell, f in Work(room.path(kind="keys")).answers.items() if f}
+    assert len(sheet._charts) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "kinds"), [("masked", BOTH), ("padded", BOTH[1:]), ("lstm", BOTH)]
+)
+def test_other_layers_hide_a_bug(tmp_path, name, kinds):
+    check_round(Classroom(tmp_path, spec_of(tmp_path, name, kinds=kinds), count=1))
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "wrong", "words"),
+    [
+        ("convolution", "04_pooled", lambda f: f.replace("MAX", "AVERAGE"), "mean of the window"),
+        (
+            "convolution",
+            "by_activation",
+            lambda f: "=" + f.split(",")[1],
+            "goes to every cell",
+        ),
+        ("attention", "04_scores", lambda f: f.replace("/SQRT(2)", ""), "not divided by √2"),
+        ("attention", "by_scores", lambda f: f.rpartition("-")[0] + ")", "moves every share"),
+        ("rnn", "by_state", lambda f: f if "*" in f else "=0", "not passed back through time"),
+    ],
+)
+def test_a_typical_mistake_is_named_and_costs_once(rooms, name, kind, wrong, words):
+    room, number = rooms[name], step(rooms[name], kind)
+    work = room.solved()
+    work.type({cell: wrong(work.answers[cell]) for cell in work.steps[number]})
+    ((found, told),) = room.faults(work).items()
+    assert found == number
+    assert words in told
+
+
+def test_a_recurrent_step_keeps_its_marks_when_a_later_one_fails(rooms):
+    room = rooms["rnn"]
+    number = step(room, "03_state")
+    assert room.faults(room.solved().fill(number, "=1/0")) == {number: "error"}
+
+
+def test_a_large_network_is_cut_down(tmp_path):
+    layers = [{"kind": "conv", "filters": 4, "size": 3}, {"kind": "dropout", "rate": 0.5}]
+    data = {"image": [8, 8], "inputs": [[0] * 64, [1] * 64], "targets": [[0], [1]]}
+    spec = write_spec(tmp_path / "spec.toml", data=data, network={"layers": layers})
+    done = xlnet.assign(spec, tmp_path / "set", count=1)
+    assert done.sizes == (9, 4, 1)
+    assert done.notes[:2] == (
+        "Dropout is left out.",
+        "The network is cut down to the smallest of its kind.",
+    )

@@ -1,0 +1,1 @@
+"""An assignment on paper: an exam with room for working, and its worked solution."""

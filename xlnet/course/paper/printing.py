@@ -1,0 +1,110 @@
+"""Prints an assignment's folder, or one student's workbook or key from it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from xlnet.course import record as records
+from xlnet.course.paper.pages import Pages
+from xlnet.course.paper.script import MORE_ROOM, Script
+from xlnet.course.record import Record, Student
+from xlnet.course.setting.picture import chart_of
+from xlnet.course.setting.worksheet import Worksheet
+from xlnet.errors import InputError
+from xlnet.seals import BLANK_SEAL, check_output, write_sealed
+from xlnet.sheet import Book
+from xlnet.spec import Spec
+from xlnet.xlsx import libreoffice
+from xlnet.xlsx.process import scratch_folder
+from xlnet.xlsx.write import write
+
+MOST_STUDENTS = 500
+
+
+class Printed(NamedTuple):
+    path: Path
+    is_solution: bool
+    students: int
+    pages: int
+
+
+def is_homework(source: Path) -> bool:
+    """Whether it is a folder, or a workbook where `assign` puts them."""
+    is_filed = source.absolute().parent.name in records.FOLDERS
+    return source.is_dir() or (is_filed and (_folder(source) / records.FILE_NAME).is_file())
+
+
+def print_homework(source: Path, output: Path | None, force: bool) -> list[Printed]:
+    """A folder gives the exam and its solution, a student's file the one, and a key the other."""
+    record = records.load(_folder(source))
+    students = record.students
+    if source.is_dir():
+        exam = output or source / "exam.pdf"
+        paths = {exam: False, exam.with_stem(f"{exam.stem}-solution"): True}
+    else:
+        paths = {output or source.with_suffix(".pdf"): source.absolute().parent.name == "keys"}
+        if not (students := [each for each in students if f"{each.stem}.xlsx" == source.name]):
+            raise InputError(f"{source} is not a workbook that 'xlnet assign' wrote there.")
+    if len(students) > MOST_STUDENTS:
+        raise InputError(
+            f"{source} has {len(students):,} students, and at most {MOST_STUDENTS} go into one "
+            "PDF. Assign the exam room by room, each to a folder of its own."
+        )
+    worksheet = worksheet_of(record, source)
+    for path in paths:
+        check_output(path, [".pdf"], force, [source])
+    libreoffice.find()
+    printed = []
+    with scratch_folder() as scratch:
+        files = [scratch / f"{k}.xlsx" for k in range(len(paths))]
+        for file, (path, is_solution) in zip(files, paths.items(), strict=True):
+            pages = typeset(worksheet, students, is_solution)
+            with file.open("wb") as opened:
+                write(pages.book, pages.book.model.givens, opened)
+            printed.append(Printed(path, is_solution, len(students), pages.count))
+        for path, pdf in zip(paths, libreoffice.convert(files, "pdf", scratch), strict=True):
+            write_sealed(path, b"%b%%%b\n" % (pdf.read_bytes(), BLANK_SEAL))
+    return printed
+
+
+def _folder(source: Path) -> Path:
+    return source if source.is_dir() else source.absolute().parent.parent
+
+
+def worksheet_of(record: Record, source: Path) -> Worksheet:
+    """Laid out again, since the record has no symbols."""
+    if record.paper.tuning:
+        raise InputError(f"{source} is a tune exercise, which needs a spreadsheet and not paper.")
+    try:
+        specs = msgspec.convert(record.specs, dict[str, Spec])
+    except msgspec.ValidationError:
+        specs = {}
+    worksheet = Worksheet(specs, record.paper.is_practice) if specs else None
+    if not worksheet or worksheet.papers != [each.paper for each in record.versions]:
+        raise InputError(
+            f"{source} was set by another version of xlnet, so this one can grade it but not "
+            "print it. Assign it again, to a new folder."
+        )
+    return worksheet
+
+
+def typeset(worksheet: Worksheet, students: Sequence[Student], is_solution: bool) -> Pages:
+    first, book = worksheet.iterations[0], Book(title=worksheet.papers[0].title)
+    points = book.add_sheet("Picture")
+    chart, pages = chart_of(first.network, first.results, points, 0), Pages(book)
+    versions = zip(worksheet.iterations, worksheet.papers, strict=True)
+    scripts = [Script(iteration, paper, chart) for iteration, paper in versions]
+    problems = {(tuple(each.numbers), each.version, each.bug) for each in students}
+    is_one_for_all = is_solution and len(problems) == 1 < len(students)
+    for student in students[:1] if is_one_for_all else students:
+        script = scripts[student.version]
+        header = "All students" if is_one_for_all else f"{student.name} ({student.id})"
+        if is_solution:
+            pages.add(header, list(script.solution(student)), None)
+        else:
+            pages.add(header, list(script.exam(student)), MORE_ROOM)
+    points.hidden = True
+    book.sheets.append(book.sheets.pop(0))  # a workbook can't open on a hidden sheet
+    return pages

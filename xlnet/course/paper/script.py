@@ -1,0 +1,181 @@
+"""What the exam and the solution say, for one version of the exercise."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec.structs import replace
+
+from xlnet.calc import Axis, Const, Model, Ref, Values
+from xlnet.calc.expressions import with_refs
+from xlnet.calc.printing import Notation
+from xlnet.calc.working import Number, WorkedLine, worked_line
+from xlnet.course.paper.pages import COLUMNS, Cell, Line, paragraph
+from xlnet.course.pieces import Formula, cell_by_cell
+from xlnet.course.record import Block, Paper, Student
+from xlnet.course.setting import picture
+from xlnet.course.setting.iteration import Iteration
+from xlnet.course.stacks import equations_of, stacked
+from xlnet.sheet import Chart, Style
+from xlnet.sheet.book import ROW_PIXELS
+from xlnet.views.look import DATA, HEADING, TITLE, sentence
+
+_TEXT = Style(size=11)
+_STEP = HEADING.but(vertical="bottom")
+_CARD = HEADING.but(fill=DATA.mid, align="left")
+_RULED = Style(size=11, edges="b", align="left", vertical="bottom", shrink=True)
+_BOX = Style(edges="lrtb", edge_colour="555555")
+_WRITING, _GAP = 36, Line([], 8)  # pixels
+MORE_ROOM = paragraph("More room for working", _STEP)
+
+Passage = list[Line]
+
+
+class Script:
+    def __init__(self, iteration: Iteration, paper: Paper, chart: Chart) -> None:
+        self.iteration, self.paper, self.chart = iteration, paper, chart
+        equations = replace(iteration.model.equations, rules=equations_of(paper.blocks).rules)
+        self.model = Model()
+        self.model.equations, self.model.symbols = equations, iteration.model.symbols
+        self.notation = Notation(self.model)
+        self.steps = [block for block in paper.blocks if block.number]
+        self.names = {b.name: [self._name(b, at) for at in b.positions] for b in paper.blocks}
+        self.worked = {
+            block.name: [
+                worked_line(self.model, block.ref.substitute(at)) for at in block.positions
+            ]
+            for block in self.steps
+        }
+
+    def exam(self, student: Student) -> Iterator[Passage]:
+        points = sum(self.paper.points.values())
+        task = f"{points:g} points. Show your working, and round to {self._decimals} decimals."
+        yield [paragraph(self.paper.title, TITLE), paragraph(task, _TEXT), _GAP]
+        yield [Line([], picture.rows_for(self.iteration.network) * ROW_PIXELS, self.chart)]
+        yield [paragraph("  ".join(self.iteration.key), Style()), _GAP]
+        yield from self._givens(student)
+        suspects = self.paper.of_role("suspect")
+        for block, passage in self._headed():
+            if suspects and block.number >= suspects[0].number:
+                yield passage + self._to_check(block, student)
+                continue
+            if self.paper.exercise.equations or not block.is_answer:
+                passage += [paragraph(each, _TEXT, 1) for each in self._equations(block)]
+            yield passage + [_blank(name) for name in self.names[block.name] * block.is_answer]
+        if suspects:
+            question = (
+                f"One of the steps {suspects[0].number} to {suspects[-1].number} has a mistake. "
+                f"Which, and what should it be? ({self.paper.exercise.bug_points:g} points)"
+            )
+            yield [_GAP, paragraph(question, _CARD), _blank("Step"), *[_ruled()] * 3]
+
+    def solution(self, student: Student) -> Iterator[Passage]:
+        values = self._values(student)
+        note = "The numbers are shown rounded, and carried on unrounded."
+        yield [paragraph(f"Solution: {self.paper.title}", TITLE), paragraph(note, _TEXT), _GAP]
+        if student.bug:
+            block = self.paper.blocks[student.bug.block]
+            words = block.mistakes[student.bug.mistake].words
+            yield [paragraph(f"The mistake is in step {block.number}. {words}", HEADING), _GAP]
+        yield from self._givens(student)
+        for block, passage in self._headed():
+            lines = [self._filled(line, values) for line in self.worked[block.name]]
+            texts = [self._equations(block)[0], *lines]
+            yield passage + [
+                paragraph(text, _TEXT.but(italic=not k), 1) for k, text in enumerate(texts)
+            ]
+
+    def _headed(self) -> Iterator[tuple[Block, Passage]]:
+        """Each step with its heading, after that of its card if it is the card's first."""
+        cards, card = self.iteration.cards, ""
+        for block in self.steps:
+            passage = []
+            if card != (card := cards.lines[block.number].card):
+                passage += [_GAP, paragraph(card, _CARD)]
+            title = f"{block.number}. {sentence(cards.steps[block.number].title)}"
+            points = self.paper.points.get(block.name, 0)
+            worth = f"{points:g} point{'s' * (points != 1)}" if points else ""
+            cells = (
+                Cell(title, _STEP, COLUMNS - 2),
+                Cell(worth, _TEXT.but(align="right", vertical="bottom"), 2),
+            )
+            yield block, [*passage, Line(cells, 26)]
+
+    def _givens(self, student: Student) -> Iterator[Passage]:
+        """A matrix or an image keeps its rows."""
+        values, lines = self._values(student), [paragraph("Given", _CARD)]
+        for block in self.paper.of_role("given"):
+            numbers = values[block.ref.quantity].ravel()
+            texts = [
+                f"{n} = {_number(v, 8)}"
+                for n, v in zip(self.names[block.name], numbers, strict=True)
+            ]
+            across = next((size for size in reversed(block.shape) if size > 1), 1)
+            width = min(across, 5)
+            for first in range(0, len(texts), across):
+                row = texts[first : first + across]
+                for k in range(0, across, width):
+                    span = 3 if width < 5 else 2
+                    lines.append(
+                        Line(
+                            [Cell(t, _TEXT.but(shrink=True), span) for t in row[k : k + width]], 21
+                        )
+                    )
+            lines.append(Line([], 4))
+        yield lines
+
+    def _equations(self, block: Block) -> list[str]:
+        """As on the sheet; for a picture also the last cell's, to show how the subscripts run."""
+        cards, last = self.iteration.cards, block.ref.substitute(block.positions[-1])
+        texts = [self.notation.equation_at(cards.example(cards.steps[block.number]))]
+        if self.iteration.network.has_tiles and block.size > 2:
+            texts.append(
+                " = ".join(self.notation.print(e).text for e in self.notation.rule_at(last))
+            )
+        return texts
+
+    def _to_check(self, block: Block, student: Student) -> Passage:
+        """Each cell's formula. None has its textbook form, which the wrong one would lack."""
+        formula: Formula | None = block.expr
+        if student.bug and self.paper.blocks[student.bug.block] is block:
+            formula = block.mistakes[student.bug.mistake].expr
+        assert formula
+        plain = (with_refs(each, lambda ref: ref) for each in cell_by_cell(block.ref, formula))
+        pairs = zip(self.names[block.name], plain, strict=True)
+        return [paragraph(f"{n} = {self.notation.print(e).text}", _TEXT, 1) for n, e in pairs]
+
+    def _filled(self, line: WorkedLine, values: Values) -> str:
+        def written(number: Number) -> str:
+            cell = number.value
+            if isinstance(cell, Const):
+                return _number(float(cell.value), 8)
+            assert isinstance(cell, Ref)
+            value = values[cell.quantity][tuple(index.offset for index in cell.indices)]
+            text = _number(value, self._decimals + 1)
+            return f"({text})" if number.needs_brackets and text[0] == "−" else text
+
+        texts = [*map(written, line.numbers), ""]
+        return "".join(words + text for words, text in zip(line.words, texts, strict=True))
+
+    @property
+    def _decimals(self) -> int:
+        return self.paper.exercise.decimals
+
+    def _name(self, block: Block, at: dict[Axis, int]) -> str:
+        return self.notation.print(block.ref.substitute(at)).text
+
+    def _values(self, student: Student) -> Values:
+        stack = stacked(self.paper.blocks, np.array([student.numbers]))
+        return {quantity: array[0, ...] for quantity, array in stack.items()}
+
+
+def _blank(name: str) -> Line:
+    """A line to work on, and a box for the result."""
+    return Line([Cell(f"{name} =", _RULED, COLUMNS - 2), Cell("", _BOX, 2)], _WRITING)
+
+
+def _ruled() -> Line:
+    return Line([Cell("", _RULED)], _WRITING)
+
+
+def _number(value: float, decimals: int) -> str:
+    return f"{round(value, decimals) + 0:.10g}".replace("-", "−").replace("e−0", "E-")

@@ -1,0 +1,37 @@
+"""What an exercise's symbols mean, so that it can be solved with no book beside it."""
+
+from collections.abc import Iterator, Sequence
+
+from xlnet.calc import Ref
+from xlnet.nn.network import Network
+from xlnet.spec.layers import Conv, MaxPool, MeanPool
+from xlnet.views.look import sentence
+from xlnet.views.step.cards import Cards
+from xlnet.views.step.key import key_of
+
+_OLD = "“old” is what the optimizer kept from the last update, and “new” is after this one."
+
+
+def symbols_of(cards: Cards, constants: Sequence[Ref]) -> list[str]:
+    """`constants` are the optimizer's."""
+    model, network = cards.model, cards.network
+    letters = {"x": "input", "y": "target"} | {each.letter: each.title for each in network.tensors}
+    for ref in constants:
+        meaning = model.equations.quantities[ref.quantity].meaning
+        letters[model.symbols[ref.quantity].general] = meaning.replace("_", " ")
+    given = ", ".join(f"{letter}: {meaning}" for letter, meaning in letters.items())
+    return [f"Given are {given}.", *_on_layers(network), *key_of(cards), *[_OLD] * bool(constants)]
+
+
+def _on_layers(network: Network) -> Iterator[str]:
+    """What one cell's equation can't show of the others."""
+    titles = {layer.name: sentence(layer.title) for layer in network.layers}
+    strides = [
+        f"{titles[str(k)]} moves its window by {layer.stride or layer.size}."
+        for k, layer in enumerate(network.spec.hidden_layers)
+        if isinstance(layer, Conv | MaxPool | MeanPool)
+    ]
+    if strides:
+        yield " ".join(strides)
+    if len(network.source.shape) == 2:
+        yield "Only the last step goes to the output layer. A cell with no colour counts as 0."
