@@ -88,6 +88,7 @@ def _add_labels(tiles: Tiles, study: Draft, run: Run, top: Index, band: int) -> 
     tiles.next_column += 1
     if network.source.is_text:
         tokens = model.define("token in words", in_words(study, run.batch.inputs), is_text=True)
+        model.allow_blanks(tokens)
         tiles.head("Token", "", [""], DATA, 46)
         sheet.place(tokens, bands + steps, tiles.next_column, _QUIET.but(bold=True, shrink=True))
         tiles.next_column += 1

@@ -121,4 +121,4 @@ def _name_tokens(study: Draft, cards: Cards, inputs: Ref, targets: Ref) -> list[
     twins = [name for name, axis in network.twins.items() if axis == network.inputs]
     cards.names |= dict.fromkeys([network.inputs.name, *twins], line)
     following = model.define("next token", in_words(study, targets), is_text=True)
-    return [Entry(following, DATA, label="next token")]
+    return [Entry(model.allow_blanks(following), DATA, label="next token")]
