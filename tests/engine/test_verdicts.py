@@ -9,7 +9,7 @@ from tests.specs import write_spec
 from tests.workbooks import Live
 
 GOOD = ("Converged", "Good fit")
-RATES = [1e-5, 1e-3, 0.01, 0.05, 0.1, 3]
+RATES = [1e-5, 1e-3, 0.004, 0.01, 0.05, 0.1, 0.2, 3]
 SMALL = {"hidden": [6], "activation": "relu", "optimizer": "adam", "batch_size": 16, "l2": 0.003}
 ITERATIONS = 80
 

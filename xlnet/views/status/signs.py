@@ -37,6 +37,7 @@ class Trend(NamedTuple):
     start: Expr
     now: Expr
     gain: Expr  # in a quarter of the way, at the latest pace
+    drop: Expr  # since 30% of the iterations: half of the way, if the rate falls to 0
     rises: Expr  # the recent ones, added up
     falls: Expr
 
@@ -160,6 +161,7 @@ def _trend(
         line("share at the start", stick.share(losses.at(along, 0))),
         now,
         line("gain in a quarter of the way, at the latest pace", gain),
+        line("drop since 30% of the iterations", at(lows, steps_to(0.3 * show + 0.5)) - now),
         line("recent rises", moved(recent, True)),
         line("recent falls", moved(recent, False)),
     )
@@ -174,7 +176,7 @@ def _last_stretch(run: Run, iteration: Expr) -> tuple[Expr, float]:
     if decay is None:
         return 0.75 * iteration, 0.25
     left = larger(1 - iteration / decay, 0)
-    return decay * (1 - sqrt(0.1 + 0.9 * left * left)), 0.1
+    return decay * (1 - sqrt(0.08 + 0.92 * left * left)), 0.08
 
 
 def _penalty(ledger: Ledger, standing: Standing, unit: Ref) -> Penalty | None:

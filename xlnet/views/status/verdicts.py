@@ -64,7 +64,12 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
     keeps_pace = both(
         trend.gain > 1e-9, trend.gain > 0.08 * (trend.start - trend.now), trend.rises < 1e-9
     )
-    is_falling = either(keeps_pace, trend.gain > (0.01 if signs.held_out else 0.005))
+    # As a rate falls, so does the noise of its batches, which looks like a gain.
+    anneals = standing.run.spec.training.decay and not signs.batch_trend
+    least: Operand = 0.01 if signs.held_out else 0.005
+    if anneals:
+        least = where(trend.drop > 0.07, least, 0.03)
+    is_falling = either(keeps_pace, trend.gain > least)
     if exact := signs.batch_trend:
         jumps = exact.rises > 0.05 * exact.now + 0.005
     else:
@@ -116,8 +121,7 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
         )
     # A classifier has its answers right well before its loss is gone.
     low = 0.1 if study.dataset.task == "regression" else 0.15
-    # As a rate falls, so does the noise of its batches, which looks like a gain.
-    little = 0.06 if standing.run.spec.training.decay else 0.03
+    little = 0.06 if anneals else 0.03
     is_good = either(left < low, both(left < _GOOD, trend.gain < little))
     yield Case(
         both(is_falling, is_good),
