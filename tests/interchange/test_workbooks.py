@@ -168,9 +168,10 @@ def test_amounts_are_scored_in_the_users_units(tmp_path):
     steps = [*HIDDEN, ("Gemm", normal(5, 1), normal(1)), ("Mul", 50.0), ("Add", 700.0)]
     outputs = run(chain(tmp_path / "m.onnx", ["n", 3], *steps), ROWS.astype("f"))[:, 0]
     prices = (outputs + 20 * normal(40)).round()
-    data = table(tmp_path / "t.csv", ROWS[:, ::-1], price=prices)
+    data = table(tmp_path / "t.csv", ROWS[[*range(40), 7], ::-1], price=[*prices, np.nan])
     _, built = build(tmp_path, steps, data=data, target="price", features=["in2", "in1", "in0"])
     assert_close(stored(built.path)("predictions"), outputs)
+    assert_close(float(stored(built.path)("new_predictions")[0, 0]), outputs[7])
     r_squared = 1 - np.mean((outputs - prices) ** 2) / prices.var()
     assert built.scores["training_score"] == pytest.approx(r_squared, abs=1e-5)
 

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from xlnet.calc import Axis, Expr, Ref
+import numpy as np
+
+from xlnet.calc import Array, Axis, Expr, Ref
 from xlnet.calc.entries import BLANK, blank, numbers_among, with_blanks
 from xlnet.calc.functions import absolute, joined, where
 from xlnet.data import Dataset
@@ -44,6 +46,8 @@ def add(draft: ModelDraft) -> Score | None:
         score = _add_table(draft, dataset)
     if imported.room >= _SHARES_OF_THE_ROOM * FREE_ROWS and not draft.network.has_tiles:
         _add_new_rows(draft)
+    elif imported.dataset and imported.dataset.without_target:
+        draft.notes.append("The model is too large for a sheet of new rows. Use xlnet predict.")
     return score
 
 
@@ -94,7 +98,7 @@ def _add_table(draft: ModelDraft, dataset: Dataset) -> Score:
 
 def _add_new_rows(draft: ModelDraft) -> None:
     model, rows, count = draft.model, Axis("new row", FREE_ROWS), draft.inputs.size
-    typed = model.allow_blanks(model.given("new input", BLANK, rows, draft.inputs))
+    typed = model.allow_blanks(model.given("new input", _waiting(draft), rows, draft.inputs))
     trace = _through(draft, "New rows through the model", typed, rows, draft.fill or 0)
     given = model.define("count of the numbers", numbers_among(typed, draft.inputs))
     is_usable = given > 0 if draft.fill else given.equals(count)
@@ -124,6 +128,19 @@ def _add_new_rows(draft: ModelDraft) -> None:
     table.add("Numbers", DATA, given, note="in the row", style=WHOLE)
     sheet.frozen = (BODY, 0)
     draft.book.names |= {"new_inputs": typed, "new_predictions": answers, "new_notes": notes}
+
+
+def _waiting(draft: ModelDraft) -> Array:
+    """The table's rows without a target, and then empty ones."""
+    cells, codebook = np.full((FREE_ROWS, draft.inputs.size), BLANK), draft.codebook
+    waiting = draft.imported.dataset.without_target if draft.imported.dataset else ()
+    are_numbers = set(codebook.input_names) <= set(codebook.header)
+    for k, row in enumerate(waiting[:FREE_ROWS] if are_numbers else ()):
+        typed = (row[codebook.header.index(name)] for name in codebook.input_names)
+        cells[k] = [BLANK if each == "" else each for each in typed]
+    if len(waiting) > FREE_ROWS * are_numbers:
+        draft.notes.append("Not all rows without a target are on New rows. Use xlnet predict.")
+    return cells
 
 
 def _through(
