@@ -28,7 +28,7 @@ NETWORKS = {
     "dense": (5, {}, [DENSE]),
     "image": (36, {"image": [6, 6]}, [CONV, {"kind": "max_pool", "size": 2}]),
     "dropout": (4, {}, [DENSE, {"kind": "dropout", "rate": 0.4}]),
-    "lstm": (6, {"steps": 3}, [{"kind": "lstm", "size": 2}]),
+    "lstm": (6, {"steps": 3}, [{"kind": "lstm", "size": 4}]),
     "text": (0, {}, [{"kind": "embedding", "size": 4, "positions": True}, {"kind": "attention"}]),
 }
 

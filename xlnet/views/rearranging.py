@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import inf, prod
 from typing import NamedTuple, Protocol
 
-from xlnet.calc import Axis, Call, Expr, Index, Model, Reduce, Ref, Rule
+from xlnet.calc import Axis, Call, Expr, Index, Model, Reduce, Ref, Rule, as_index
 from xlnet.calc.axes import flattened, merged
 from xlnet.calc.expressions import rewritten
 from xlnet.nn.claims import Claims
@@ -78,9 +78,23 @@ class _Rearranger:
                 if ranged and term_count(over) <= _MOST_RANGES * term_count(ranged):
                     return expr
                 over = tuple(axis for axis in over if axis.size > 1)
+                (left, of_left), (right, of_right) = map(self._with_every_step, (left, right))
                 copies = {copy.ref: self._made(copy) for copy in self._cheapest(left, right, over)}
-                return Reduce("SUM", copies.get(left, left) * copies.get(right, right), expr.over)
+                left, right = copies.get(left, left), copies.get(right, right)
+                product = left.substitute(of_left) * right.substitute(of_right)
+                return Reduce("SUM", product, expr.over)
         return expr
+
+    def _with_every_step(self, ref: Ref) -> tuple[Ref, dict[Axis, Index]]:
+        """A recurrence reads all steps but one. A copy within it needs them all, to take part."""
+        axes = self.model.equations.quantities[ref.quantity].axes
+        places = list(zip(axes, ref.indices, strict=True))
+        read = {
+            own: at
+            for own, at in places
+            if at.axes == (own.shortened(own.size - 1),) and own not in ref.axes
+        }
+        return Ref(ref.quantity, tuple(as_index(a) if a in read else at for a, at in places)), read
 
     def _cheapest(self, left: Ref, right: Ref, over: tuple[Axis, ...]) -> list[_Copy]:
         options = [
