@@ -82,6 +82,12 @@ def test_its_weights_and_an_animation_come_out(book, tmp_path):
     assert (first != last).any()
 
 
+def test_a_sequence_needs_no_hidden_layer(tmp_path):
+    data = {"inputs": [[1, 2, 3, 4], [2, 3, 1, 0]], "targets": [[1], [0]], "steps": 2}
+    spec = {"data": data, "network": {"layers": []}, "training": {"iterations": 2}}
+    assert_verifies(build_spec(tmp_path, spec))
+
+
 def test_tokens_are_sorted_and_the_end_mark_opens_and_ends_each_line(tmp_path):
     spec = write_spec(tmp_path / "spec.toml", **LETTERS | {"data": {"lines": ["Ba", "c"]}})
     live = Live(spec)
@@ -127,7 +133,7 @@ def test_at_temperature_0_it_writes_the_likeliest_tokens(live):
         padded = np.pad(numbers, (0, net.shape[0] - len(numbers)), constant_values=1)
         outputs.append(reference.predict(net, parameters, padded[None])[0, len(numbers) - 1])
         numbers.append(outputs[-1].argmax() + 1)
-    written = "".join(tokens[k - 1] for k in numbers).strip("¶ ")
+    written = "".join(tokens[k - 1] for k in numbers).replace("␣", " ").strip("¶ ")
     assert live("generated_text", prompt="Z", temperature=0)[0] == written
     assert live("next_token_probabilities", prompt="Z") == pytest.approx(outputs[0])
 

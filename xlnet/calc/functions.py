@@ -75,6 +75,7 @@ ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "SIN": np.sin,
     "COS": np.cos,
     "SQRT": np.sqrt,
+    "SUBSTITUTE": np.frompyfunc(lambda text, old, new: _as_text(text).replace(old, new), 3, 1),
     "TANH": np.tanh,
     "TRIM": np.vectorize(lambda text: " ".join(filter(None, _as_text(text).split(" "))), [object]),
 }
@@ -125,6 +126,7 @@ sign = partial(call, "SIGN")
 sin = partial(call, "SIN")
 smaller = partial(call, "MIN")
 sqrt = partial(call, "SQRT")
+substituted = partial(call, "SUBSTITUTE")
 tanh = partial(call, "TANH")
 trimmed = partial(call, "TRIM")
 where = partial(call, "IF")

@@ -8,7 +8,7 @@ from msgspec import Struct
 from xlnet.data.spellings import Calendar, Decimal
 
 Task = Literal["regression", "binary", "multiclass"]
-END_MARK = "¶"
+END_MARK, SPACE_MARK = "¶", "␣"
 MISSING_LABEL = "(missing)"
 FAR = 0.5  # of the training range: a new value this much beyond it is marked
 
@@ -55,17 +55,12 @@ class Vocabulary(Struct, frozen=True):
         return self.kind.removesuffix("s")
 
     @property
-    def gap(self) -> str:
-        """What stands between two tokens."""
-        return " " if self.kind == "words" else ""
-
-    @property
     def labels(self) -> list[str]:
-        return [token.replace(" ", "␣") for token in self.tokens]
+        return [token.replace(" ", SPACE_MARK) for token in self.tokens]
 
     def split(self, line: str) -> Sequence[str]:
         plain = line if self.keeps_case else line.lower()
-        return plain.split(self.gap) if self.gap else plain
+        return plain.split(" ") if self.kind == "words" else plain
 
 
 class Codebook(Struct, frozen=True):

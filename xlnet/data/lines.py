@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlnet.data.codebook import END_MARK, Codebook, Column, Vocabulary
+from xlnet.data.codebook import END_MARK, SPACE_MARK, Codebook, Column, Vocabulary
 from xlnet.data.dataset import Dataset
 from xlnet.data.words import counted, listed, quoted, text
 from xlnet.errors import InputError
@@ -51,7 +51,7 @@ def read_lines(data: Data, folder: Path) -> Lines:
         if "\0" in content:
             raise InputError(f"{source} is not plain text. Save it as .txt, an example a line.")
         typed, notes = tuple(content.splitlines()), told
-    lines = [line[:_LONGEST_CELL].strip() for line in map(text, typed) if line]
+    lines = [line[:_LONGEST_CELL].strip() for line in map(_spaced, typed) if line]
     if len(lines) > MOST_LINES:
         raise InputError(f"{source} is over the limit of {MOST_LINES:,} lines. Take a part of it.")
     # Excel counts an emoji as two letters, and LibreOffice as one.
@@ -68,6 +68,10 @@ def read_lines(data: Data, folder: Path) -> Lines:
             "Put each example on a line of its own."
         )
     return Lines(lines, path, notes)
+
+
+def _spaced(line: str) -> str:
+    return text(line.replace(SPACE_MARK, " "))
 
 
 def text_datasets(data: Data, *texts: Lines) -> list[Dataset]:
@@ -103,7 +107,7 @@ def _given_tokens(data: Data) -> list[str] | None:
     tokens = given.split() if isinstance(given, str) and data.tokens == "words" else list(given)
     for token, count in Counter(tokens).items():
         is_one = len(token) == 1 if data.tokens == "letters" else token.split() == [token]
-        if count > 1 or not is_one or token == END_MARK:
+        if count > 1 or not is_one or END_MARK in token or SPACE_MARK in token:
             fault = "stands twice" if count > 1 else f"can't be one of the {data.tokens}"
             raise InputError(f"'{token}' {fault} in data.vocabulary. Remove it.")
     return tokens

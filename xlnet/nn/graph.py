@@ -21,7 +21,6 @@ from xlnet.nn.symbols import numbered
 from xlnet.spec import Network as NetworkSpec
 from xlnet.spec import layers as specs
 
-_INPUT_AXES = {3: ("channel", "row", "column"), 2: ("step", "feature")}
 _WORKINGS = {
     "share": ("part of the derivative by the {}", "part of ∂L/∂{}"),
     "spread": ("derivative, spread out for the {}", "δ*"),
@@ -80,9 +79,7 @@ def _recorded(
     spec: NetworkSpec, source: Inputs, outputs: Axis, chosen: Callable[[str], Activation | None]
 ) -> tuple[Recording, Ref]:
     """The forward pass, and its input."""
-    recording, axes = Recording(source, outputs, chosen), [source.axis]
-    if source.shape:
-        axes = list(map(Axis, _INPUT_AXES[len(source.shape)], source.shape))
+    recording, axes = Recording(source, outputs, chosen), source.axes
     if source.shape or source.is_text:
         recording.downward.add(axes[-2:][0])
     x = recording.add(

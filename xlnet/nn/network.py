@@ -11,6 +11,8 @@ from xlnet.calc.axes import flattened
 from xlnet.nn.symbols import in_line, numbered, subscripted
 from xlnet.spec import Network as NetworkSpec
 
+_INPUT_AXES = {3: ("channel", "row", "column"), 2: ("step", "feature")}
+
 
 class Parameter(Struct, frozen=True):
     """A weight matrix, a filter bank or a bias, as a part of the list of all parameters."""
@@ -109,6 +111,12 @@ class Inputs(Struct, frozen=True):
     is_text: bool = False  # a token's number at each step; the outputs are then the tokens
     symbols: tuple[str, ...] = ()  # where they are not x1, x2, …
 
+    @property
+    def axes(self) -> tuple[Axis, ...]:
+        if not self.shape:
+            return (self.axis,)
+        return tuple(map(Axis, _INPUT_AXES[len(self.shape)], self.shape))
+
 
 class Network(Struct, frozen=True, dict=True):
     spec: NetworkSpec
@@ -125,7 +133,7 @@ class Network(Struct, frozen=True, dict=True):
 
     @property
     def input_axes(self) -> tuple[Axis, ...]:
-        return self.layers[0].input_axes
+        return self.source.axes
 
     @property
     def outputs(self) -> Axis:
@@ -145,7 +153,7 @@ class Network(Struct, frozen=True, dict=True):
     @cached_property
     def is_dense(self) -> bool:
         """Whether it is a chain of dense layers with biases, which some views need."""
-        return all(
+        return not self.has_tiles and all(
             [(each.key, each.axes) for each in layer.parameters]
             == [("weight", (layer.neurons, *layer.input_axes)), ("bias", layer.output_axes)]
             and len(layer.input_axes) == 1
@@ -210,5 +218,5 @@ class Network(Struct, frozen=True, dict=True):
 
     def input_symbol(self, layer: Layer) -> Symbol:
         if layer is self.layers[0]:
-            return numbered("x", *layer.input_axes, instead=self.source.symbols)
+            return numbered("x", *self.input_axes, instead=self.source.symbols)
         return self.activation_symbol(self.layers[self.layers.index(layer) - 1])

@@ -138,7 +138,10 @@ class _FormulaPrinter(Printer):
             position = (position - pick.along.first if pick.along.first else position) * step + 1
         elif pick.along.first == 0:
             position = position + 1
-        return Text(f"INDEX({self._range(pick.table, (pick.along,))},{self.print(position).text})")
+        # Gnumeric takes a lone index for a row, even in a range of one row.
+        row = "1," * bool(self.book.locate(pick.table).column.step(pick.along))
+        cells = self._range(pick.table, (pick.along,))
+        return Text(f"INDEX({cells},{row}{self.print(position).text})")
 
     def _over_ranges(self, function: str, operand: Expr) -> str:
         if function == "SUM":

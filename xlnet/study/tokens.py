@@ -13,11 +13,12 @@ from xlnet.calc.functions import (
     length,
     lower,
     middle,
+    substituted,
     total,
     trimmed,
     where,
 )
-from xlnet.data.codebook import END_MARK, Vocabulary
+from xlnet.data.codebook import END_MARK, SPACE_MARK, Vocabulary
 from xlnet.nn.network import Inputs
 from xlnet.study.encoding import Encoded
 from xlnet.study.problem import Problem
@@ -40,11 +41,10 @@ class TextSetup(Setup):
     def __init__(self, model: Model, problem: Problem, vocabulary: Vocabulary) -> None:
         super().__init__(model, problem)
         self.vocabulary, self.positions, axis = vocabulary, self.input_axis, self.output_axis
-        self.tokens = model.given("token", vocabulary.tokens, axis)
-        self.labels = model.given("token, as it is shown", vocabulary.labels, axis)
+        self.tokens = model.given("token", vocabulary.labels, axis)
         self.numbers, self.end = model.numbering(axis), axis.size
-        gap = vocabulary.gap
-        self.listed = model.given("all tokens", gap + gap.join(vocabulary.tokens) + gap)
+        self.gap = gap = SPACE_MARK if vocabulary.kind == "words" else ""
+        self.listed = model.given("all tokens", gap + gap.join(vocabulary.labels) + gap)
         starts = accumulate((len(gap + token) for token in vocabulary.tokens[:-1]), initial=1)
         self.starts = model.given("place of the word", list(starts), axis) if gap else None
         typed = model.allow_blanks(model.given("line", problem.dataset.lines, self.rows))
@@ -69,8 +69,10 @@ class TextSetup(Setup):
 
     def read(self, typed: Ref, is_whole: bool) -> Reading:
         """A whole line gets the end mark, unless it is empty."""
-        model, along, gap = self.model, self.positions, self.vocabulary.gap
+        model, along, gap = self.model, self.positions, self.gap
         text = trimmed(typed if self.vocabulary.keeps_case else lower(typed))
+        # Some applications lose a space at either end of a text when they save it.
+        text = substituted(text, " ", SPACE_MARK)
         if ending := (gap + END_MARK) * is_whole + gap:
             text = where(is_filled(trimmed(typed)), joined(text, ending), "")
         plain = model.allow_blanks(model.define("line, made plain", text, is_text=True))
@@ -97,17 +99,17 @@ class TextSetup(Setup):
         """For each line, whether it has more tokens than there are positions."""
         size, gaps = self.positions.size, self.lines.gaps
         read = gaps.at(self.positions, size - 1) if gaps else size
-        return length(self.lines.plain) > read + len(END_MARK + self.vocabulary.gap)
+        return length(self.lines.plain) > read + len(END_MARK + self.gap)
 
     def number_of(self, token: Expr) -> Expr:
         """By FIND: MATCH would take ? and * for wildcards, and = would take ß for ss."""
         if not self.starts:
             return where(is_filled(token), if_error(find(token, self.listed), 0), 0)
-        place = if_error(find(joined(" ", token, " "), self.listed), 0)
+        place = if_error(find(joined(self.gap, token, self.gap), self.listed), 0)
         return total((self.starts <= place) * 1, self.output_axis)
 
     def label_of(self, number: Expr) -> Expr:
-        return Pick(self.labels, self.output_axis, number)
+        return Pick(self.tokens, self.output_axis, number)
 
     def shown_inputs(self, inputs: Ref) -> Ref:
         """The tokens behind those numbers; none past the end of a line."""
@@ -118,6 +120,8 @@ class TextSetup(Setup):
         )
 
     def joined(self, pieces: Expr, along: Axis) -> Expr:
-        """The pieces of a line as one text."""
-        parts = [pieces.at(along, k) for k in range(along.size)]
-        return trimmed(joined(*parts) if len(parts) > 1 else parts[0])
+        """The tokens of a line as one text."""
+        parts = [
+            each for k in range(along.size) for each in (pieces.at(along, k), self.gap) if each
+        ]
+        return trimmed(substituted(joined(*parts), SPACE_MARK, " "))

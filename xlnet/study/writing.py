@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from xlnet.calc import Axis, Expr, IndexLike, Pick, Reduce, Ref, Rule
 from xlnet.calc.axes import flattened
 from xlnet.calc.expressions import rewritten
-from xlnet.calc.functions import both, exp, joined, larger, smaller, total, unmasked, where
+from xlnet.calc.functions import both, exp, larger, smaller, total, unmasked, where
 from xlnet.nn.start import MODULUS, WARM_UP, random_chain
 from xlnet.study.study import Study
 from xlnet.study.tokens import TextSetup
@@ -54,9 +54,7 @@ class Writing:
         self.next = model.define("next token", chosen, lines)
         model.recur(inputs, steps, text.end, self.next)
 
-        token: Expr = Pick(text.tokens, tokens, self.next)
-        token = joined(token, text.vocabulary.gap) if text.vocabulary.gap else token
-        piece = where(self.next < text.end, token, "")
+        piece = where(self.next < text.end, text.label_of(self.next), "")
         self.pieces = model.allow_blanks(model.define("written token", piece, is_text=True))
         self.written = text.joined(self.pieces, steps)
 

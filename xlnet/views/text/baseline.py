@@ -23,7 +23,7 @@ class OneGuess:
             sheet, sheet.name, "Each token is as likely as it is common in the training lines."
         )
         self.table = Table(sheet, [BODY + tokens, BODY])
-        self.table.add("Token", DATA, model.define("token", text.labels, is_text=True), style=TOKEN)
+        self.table.add("Token", DATA, model.define("token", text.tokens, is_text=True), style=TOKEN)
         counts = self._counts("training", training.targets, training.rows)
         share = (counts + _SPARE) / (total(counts, tokens) + _SPARE * tokens.size)
         self.losses = model.define("loss of the guess", -ln(share))

@@ -5,7 +5,7 @@ import numpy as np
 from xlnet.calc import Axis, Ref
 from xlnet.calc.entries import is_filled
 from xlnet.calc.functions import first_of, largest, total
-from xlnet.data.codebook import END_MARK
+from xlnet.data.codebook import END_MARK, SPACE_MARK
 from xlnet.data.words import counted
 from xlnet.sheet import Accepts
 from xlnet.study.tokens import Reading, TextSetup
@@ -84,7 +84,7 @@ def token_pixels(text: TextSetup) -> float:
 
 def add_reading(table: Table, text: TextSetup, reading: Reading, width: float) -> None:
     vocabulary, places = text.vocabulary, _places(text)
-    note = "without stray spaces" + ", in small letters" * (not vocabulary.keeps_case)
+    note = f"{SPACE_MARK} for a space" + "; small letters" * (not vocabulary.keeps_case)
     table.add("Plain text", DATA, reading.plain, note=note, style=WORDS, width=width)
     if reading.gaps:
         note = "the place of the space after each word"
@@ -129,7 +129,6 @@ def _add_tokens(study: Draft, text: TextSetup) -> None:
     look = TOKEN.but(number=AS_TYPED)
     listing.add("Vocabulary", DATA, text.tokens, labels=["token"], style=look, width=80)
     listing.add("", DATA, text.numbers, labels=["number"], style=NUMBER, width=56)
-    listing.add("", DATA, text.labels, labels=["shown as"], style=look)
     if text.starts:
         listing.add("", DATA, text.starts, labels=["place"], style=NUMBER, width=48)
     whole = Table(sheet, [BODY], listing.next_column)

@@ -34,7 +34,7 @@ def add(study: Draft) -> None:
     tokens, width = text.output_axis, max(token_pixels(text), 70)
     listed = tokens.shortened(tokens.size - 1)  # without the end mark
     vectors = model.define(f"vector of the {noun}", weight.of(study.shown).at(own, listed))
-    chosen = model.allow_blanks(model.given(f"chosen {noun}", text.vocabulary.tokens[0]))
+    chosen = model.allow_blanks(model.given(f"chosen {noun}", text.vocabulary.labels[0]))
     sheet.write(TOP, 0, "Nearest to", HEADING)
     accepts = Accepts(f"Choose a {noun} from the list.", options="plotted_tokens")
     sheet.place(chosen, TOP, 1, EDITABLE.but(align="center", bold=True), accepts=accepts)

@@ -28,7 +28,7 @@ def columns(text: TextSetup, writing: Writing | None) -> list[int]:
         return [_PIXELS // 10] * 10
     steps, abreast = _grid(text, writing)
     count = abreast * (steps + 1)
-    square = min(_PIXELS // count, _WIDEST * (2 if text.vocabulary.gap else 1))
+    square = min(_PIXELS // count, _WIDEST * (2 if text.gap else 1))
     rest = _PIXELS - square * count
     return [square] * count + [rest] * (rest > _WIDEST)
 

@@ -119,9 +119,7 @@ class _Pass:
         self.hits = model.define("tokens that are right", total(guesses.equals(targets) * 1, steps))
         self.answers = self.are_right = None
         if text.vocabulary.answer_length:
-            gap = text.vocabulary.gap
-            pieces = joined(self.guessed, gap) if gap else self.guessed
-            self.answers = words("answer", text.joined(pieces, steps))
+            self.answers = words("answer", text.joined(self.guessed, steps))
             self.are_right = model.define("is the answer right?", self._is_right(self.hits))
 
     def scored(self, guess: OneGuess) -> Scored:
