@@ -28,7 +28,6 @@ from xlnet.study.problem import Problem
 from xlnet.text import legible
 from xlnet.tuning.beforehand import Beforehand
 from xlnet.tuning.choices import filled
-from xlnet.tuning.language import Language
 
 if TYPE_CHECKING:
     from xlnet.continuing import Earlier
@@ -149,6 +148,8 @@ def _stored(spec: Spec) -> Spec:
 
 
 def _of_text(request: Request, earlier: "Earlier | None", may_pretrain: bool) -> Problem:
+    from xlnet.tuning.language import Language
+
     spec, given, path = request.spec, request.given, request.path
     check_text(spec, _keys(given))
     language = Language(spec, {*_keys(given), *given["data"]}, request.folder, path)

@@ -16,7 +16,7 @@ from xlnet.nn.activations import Activation
 from xlnet.nn.claims import Result
 from xlnet.nn.losses import LOSSES, Outcome, token_loss
 from xlnet.nn.network import Inputs, Layer, Network, Parameter
-from xlnet.nn.recording import Cells, Node, Recording
+from xlnet.nn.recording import FEW_TERMS, Cells, Node, Recording
 from xlnet.nn.symbols import numbered
 from xlnet.spec import Network as NetworkSpec
 from xlnet.spec import layers as specs
@@ -104,6 +104,8 @@ class Graph:
         recording, self.inputs = _recorded(network.spec, network.source, network.outputs, chosen)
         self.tape, self.nodes, self.rates = recording.tape, recording.nodes, recording.rates
         self._symbols: dict[Node, Symbol] = {}
+        if LOSSES[loss].delta_is_error:
+            self._keep_last_net_input()
         self.forward = list(self.nodes.values())
         self.targets = self.tape.declare(network.targets)
         loss_of_observation = self._add_loss(loss)
@@ -161,6 +163,14 @@ class Graph:
         if len(own) > len(axes):  # a copy of the last step alone
             names, spelling = names[-prod(axis.size for axis in axes) :], None
         return Symbol(general, axes, names, spelling).within(node.letter)
+
+    def _keep_last_net_input(self) -> None:
+        """Cross-entropy reads it three times, which is too often for a long sum."""
+        layer = self.network.layers[-1]
+        if prod(axis.size for axis in layer.parameters[0].inputs) >= FEW_TERMS:
+            for quantity, node in self.nodes.items():
+                if (node.kind, node.layer) == ("net_input", layer.name) and node.cells != "never":
+                    self.nodes[quantity] = node._replace(cells="always")
 
     def _add_loss(self, name: str) -> Ref:
         layer, tape, y = self.network.layers[-1], self.tape, self.targets

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from xlnet.calc import Axis, Expr, Model, Ref
+from xlnet.calc.functions import where
 from xlnet.calc.simplifying import ONE, summed
 from xlnet.calc.tape import Playback
 from xlnet.nn.claims import Pass, Result
@@ -123,7 +124,8 @@ class Trace:
                 slope = penalty.slope(self.value(parameter.kind, layer))
                 gradient += self.learning.settings[name] * slope
         if switches := self.learning.switches:
-            gradient = parameter.of(switches.in_use) * gradient
+            # Not a product, so that the application skips the sum.
+            gradient = where(parameter.of(switches.in_use), gradient, 0)
         return gradient
 
     def _reduced(self, each: Expr, count: Expr) -> Expr:

@@ -152,7 +152,7 @@ def _masks(
     given: Mapping[str, Array] | None,
     iteration: int,
     batch_size: int,
-    random: np.random.Generator,
+    random: "np.random.Generator",  # in quotes, since NumPy imports it on first use
 ) -> Named:
     masks: Named = {}
     for name, layer in net.named_layers.items():

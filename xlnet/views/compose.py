@@ -1,56 +1,45 @@
 """Which sheets a workbook has, and in which order."""
 
+from pkgutil import resolve_name
+
 from xlnet.sheet.splitting import split_rules
 from xlnet.study.problem import Problem
 from xlnet.study.tokens import TextSetup
 from xlnet.views import (
     charted,
-    code,
     dashboard,
     data,
-    diagram,
-    forward,
-    gradient_check,
     new_rows,
     parameters,
     predictions,
     rearranging,
     settings,
-    signs,
-    solver,
     start,
-    step,
-    surface,
-    threshold,
-    through_time,
     training,
-    worth,
 )
 from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import ORANGE
 from xlnet.views.predictions import Predictions
 from xlnet.views.tabs import Chapter, arrange
-from xlnet.views.text import dashboard as text_dashboard
-from xlnet.views.text import data as text_data
-from xlnet.views.text import embeddings, writing
-from xlnet.views.text import predictions as text_predictions
 
+# The function in xlnet.views that adds each view. It is imported only if it is asked for.
 _FOR_ANY_NETWORK = {
-    "embeddings": embeddings.add,
-    "through_time": through_time.add,
-    "first_step": step.add_first,
-    "step": step.add,
-    "gradient_check": gradient_check.add,
+    "embeddings": "text.embeddings:add",
+    "through_time": "through_time:add",
+    "first_step": "step:add_first",
+    "step": "step:add",
+    "gradient_check": "gradient_check:add",
 }
-_FOR_NUMBERS = {"worth": worth.add, "threshold": threshold.add}
+_FOR_NUMBERS = {"worth": "worth:add", "threshold": "threshold:add"}
 _FOR_DENSE_LAYERS = {
-    "network": diagram.add,
-    "forward": forward.add,
-    "signs": signs.add,
-    "solver": solver.add,
-    "surface": surface.add,
-    "code": code.add,
+    "network": "diagram:add",
+    "forward": "forward:add",
+    "signs": "signs:add",
+    "solver": "solver:add",
+    "surface": "surface:add",
+    "code": "code:add",
 }
+_VIEWS = _FOR_ANY_NETWORK | _FOR_NUMBERS | _FOR_DENSE_LAYERS
 
 
 def compose(problem: Problem) -> Draft:
@@ -80,6 +69,11 @@ def _add_for_numbers(study: Draft) -> None:
 
 
 def _add_for_text(study: Draft, text: TextSetup) -> None:
+    from xlnet.views.text import dashboard as text_dashboard
+    from xlnet.views.text import data as text_data
+    from xlnet.views.text import predictions as text_predictions
+    from xlnet.views.text import writing
+
     text_data.add(study, text)
     parameters.add(study)
     scored = text_predictions.add(study, text)
@@ -91,14 +85,15 @@ def _add_views(study: Draft, shown: Predictions | None) -> None:
     """Text has no predictions of that kind."""
     # The diagram comes last, since on paper it follows a Step sheet.
     for name in sorted(dict.fromkeys(study.spec.workbook.views), key="network".__eq__):
+        add = resolve_name(f"xlnet.views.{_VIEWS[name]}")
         try:
             if name in _FOR_ANY_NETWORK:
-                _FOR_ANY_NETWORK[name](study)
+                add(study)
             elif shown is None:
                 raise DoesNotFit("rows of numbers")
             elif name in _FOR_DENSE_LAYERS and not study.network.is_dense:
                 raise DoesNotFit("a chain of dense layers with biases")
             else:
-                (_FOR_NUMBERS | _FOR_DENSE_LAYERS)[name](study, shown)
+                add(study, shown)
         except DoesNotFit as reason:
             study.notes.append(f"Left out the view {name}: it needs {reason}.")
