@@ -5,10 +5,9 @@ step is recorded as calls on fixed arrays of equal shape, and that record is pla
 """
 
 from collections import ChainMap
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import repeat, starmap
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from math import prod
-from typing import Any
 
 import numpy as np
 
@@ -18,8 +17,6 @@ from xlnet.calc.expressions import Const, Expr, Position, Reduce, Ref
 from xlnet.calc.functions import Array
 from xlnet.calc.model import Equations, Quantity, Rule
 from xlnet.calc.ordering import Loop, at_step, unrolled
-
-_OUT_BY_KEYWORD_ONLY = (np.maximum, np.minimum)
 
 
 def recurrence(equations: Equations, loop: Loop, known: Values) -> dict[int, Array]:
@@ -39,8 +36,9 @@ def recurrence(equations: Equations, loop: Loop, known: Values) -> dict[int, Arr
             if rest := at_step(equations, rule, along, later + 1):
                 record.add(rest, in_loop_order(rest.target.axes, along.name))
         history[0] = before
-        for row, _ in zip(history[1:], zip(*record.calls, strict=True), strict=True):
-            row[...] = before[...] = now
+        for step in range(later.size):
+            record.play(step)
+            history[step + 1] = before[...] = now
     return values
 
 
@@ -65,56 +63,71 @@ def _side_by_side(
 
 
 class _Record:
-    """In all its methods, the first of `axes` is the stepped one."""
+    """One step, as calls that each fill an array. The first of any `axes` is the stepped one."""
 
     def __init__(self, known: Values, window: Values) -> None:
         """`window` holds the quantities that change, at the step before and at the one at hand."""
         self.known, self.window = known, window
-        self.calls: list[Iterator[Any]] = []  # each makes its call when it is advanced
+        self.fed: list[tuple[Array, Array]] = []  # an array, and its known values by step
+        self.calls: list[Callable[[], object]] = []
+
+    def play(self, step: int) -> None:
+        for array, by_step in self.fed:
+            array[...] = by_step[step]
+        for call in self.calls:
+            call()
 
     def add(self, rule: Rule, axes: tuple[Axis, ...]) -> None:
         lone = {axis: 0 for axis in axes[1:] if axis.size == 1}
         axes = tuple(axis for axis in axes if axis not in lone)
         target = self._cells(rule.target.substitute(lone), axes)
-        value = self._value(rule.expr.substitute(lone), axes, target if _is_plain(target) else None)
-        if value is not target:
-            self._copy(repeat(value, axes[0].size), target)
+        self._copy(self._value(rule.expr.substitute(lone), axes), target)
 
-    def _value(self, expr: Expr, axes: tuple[Axis, ...], into: Array | None = None) -> Array:
-        """The array that will hold each step's value. It is `into` where that spares a copy."""
-        steps, *shape = [axis.size for axis in axes]
+    def _value(self, expr: Expr, axes: tuple[Axis, ...]) -> Array:
+        """The array that will hold each step's value."""
         if isinstance(expr, Const | Position) or not any(
             ref.quantity in self.window for ref in expr.refs()
         ):
-            known = evaluate(expr, axes, self.known)
-            if not expr.axes:
-                return known.reshape(())
-            each = np.broadcast_to(known, [steps, *shape])
-            first = np.array(each[0], order="C")
-            return self._copy(each, first) if len(known) > 1 else first
+            return self._known(expr, axes)
         if isinstance(expr, Ref):
-            cells = self._cells(expr, axes)
-            is_ready = list(cells.shape) == shape and _is_plain(cells)
-            return cells if is_ready else self._copy(repeat(cells, steps), np.zeros(shape))
+            cells, shape = self._cells(expr, axes), tuple(axis.size for axis in axes[1:])
+            is_ready = cells.shape == shape and _is_plain(cells)
+            return cells if is_ready else self._copy(cells, np.zeros(shape))
         function, operands = operation(expr, axes)
         arguments = [self._value(each, scope) for each, scope in operands]
         match expr, arguments:
             case Reduce("SUM", _, (axis,)), [terms]:  # three times as quick as a reduction
-                function, arguments, into = np.ndarray.dot, [terms, np.ones(axis.size)], None
-        if into is None:
-            into = np.array(function(*arguments))  # for its shape and type
-        takes_out = isinstance(function, np.ufunc) or function is np.ndarray.dot
-        if not takes_out or function in _OUT_BY_KEYWORD_ONLY:
-            return self._copy(starmap(function, repeat(arguments, steps)), into)
-        self.calls.append(starmap(function, repeat((*arguments, into), steps)))
-        return into
+                function, arguments = np.ndarray.dot, [terms, np.ones(axis.size)]
+        result = np.array(function(*arguments))  # for its shape and type
+        if _takes_result(function):
+            self.calls.append(partial(function, *arguments, result))
+        else:
+            self.calls.append(lambda: np.copyto(result, function(*arguments)))
+        return result
+
+    def _known(self, expr: Expr, axes: tuple[Axis, ...]) -> Array:
+        known = evaluate(expr, axes, self.known)
+        if not expr.axes:
+            return known.reshape(())
+        by_step = np.broadcast_to(known, [axis.size for axis in axes])
+        array = np.array(by_step[0], order="C")
+        if len(known) > 1:
+            self.fed.append((array, by_step))
+        return array
 
     def _cells(self, ref: Ref, axes: tuple[Axis, ...]) -> Array:
         return view(ref.at(axes[0], 0), axes[1:], self.window)
 
-    def _copy(self, each_step: Iterable[Any], into: Array) -> Array:
-        self.calls.append(map(into.__setitem__, repeat(...), each_step))
-        return into
+    def _copy(self, source: Array, target: Array) -> Array:
+        self.calls.append(partial(target.__setitem__, ..., source))
+        return target
+
+
+def _takes_result(function: object) -> bool:
+    """Whether it fills an array that is passed after its operands."""
+    if function in (np.maximum, np.minimum):
+        return False
+    return isinstance(function, np.ufunc) or function is np.ndarray.dot
 
 
 def _is_plain(array: Array) -> bool:
