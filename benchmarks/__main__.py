@@ -8,9 +8,10 @@ from benchmarks import building, commands, homework, spreadsheet
 PARTS = {
     "million": building.million,
     "ten-million": building.ten_million,
-    "lessons": building.lessons,
-    "retraining": spreadsheet.retraining,
-    "opening": spreadsheet.opening,
+    "release": building.against_release,
+    "tables": spreadsheet.tables,
+    "lessons": spreadsheet.lessons,
+    "derivatives": spreadsheet.derivatives,
     "commands": commands.commands,
     "homework": homework.homework,
 }
@@ -19,7 +20,7 @@ PARTS = {
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 def main(parts: tuple[str, ...]) -> None:
-    """Print the table of speeds, for all parts or the ones named. Needs Linux or macOS."""
+    """Print the table of speeds, for all parts or the ones named. Needs Linux."""
     click.echo("| what | measured | target |\n|---|---|---|")
     for part in parts or PARTS:
         with tempfile.TemporaryDirectory() as folder:

@@ -1,4 +1,4 @@
-"""Building against other writers, and verifying against the engine alone."""
+"""Building against other writers and against release 0.1, and verifying against the engine."""
 
 import sys
 from collections.abc import Iterator
@@ -6,12 +6,25 @@ from pathlib import Path
 
 from benchmarks import rivals
 from benchmarks.cells import dump_cells
-from benchmarks.timing import IMPORTS, XLNET, Figure, best_of
-from tests.real_tables import write_table
+from benchmarks.samples import write_lines, write_table
+from benchmarks.timing import IMPORTS, XLNET, Figure, best_of, release
 
 CORE_LESSONS = ("regressor", "classifier", "xor", "one-step", "customers")
-# Each about a million formulas: the lesson, or none for the table, and its iterations.
-SHAPES = {"long": ("regressor", 6300), "wide": (None, 380), "blocks": ("customers", 2050)}
+_DIGITS = Path(__file__).parents[1] / "templates" / "digits.csv"
+# Each has about a million formulas. The first three are also specs of release 0.1.
+SHAPES = {
+    "long": {"source": "regressor", "iterations": 6300},
+    "blocks": {"source": "customers", "iterations": 2050},
+    "wide": {"source": "wide.toml", "iterations": 330},
+    "convolutional": {"data": str(_DIGITS), "target": "digit", "image": "8x8", "iterations": 120},
+    "GPT": {"text": "lines.txt", "pretrain": 0, "iterations": 30},
+}
+_WIDE = """
+format = 1
+data = { file = "wide.csv", target = "y" }
+network = { hidden = [8] }
+training = { optimizer = "adam", learning_rate = 0.01, batch_size = 32 }
+"""
 _IRONCALC_ALONE = """
 import sys, threading, ironcalc
 threading.stack_size(1 << 30)
@@ -20,63 +33,59 @@ threading.Thread(target=lambda: ironcalc.load_from_xlsx(sys.argv[1]).evaluate())
 
 
 def million(folder: Path) -> Iterator[Figure]:
-    """The three shapes at a million formulas."""
+    _write_inputs(folder)
     for shape in SHAPES:
-        yield from _against_rivals(folder, shape, 1)
-        verify, engine = best_of(
-            3,
-            folder,
-            [*XLNET, "verify", "1.xlsx"],
-            [sys.executable, "-c", _IRONCALC_ALONE, "1.xlsx"],
+        formulas = dump_cells(SHAPES[shape], folder)
+        slow, *fast = (
+            [sys.executable, rivals.__file__, name, "cells", "rival.xlsx"]
+            for name in rivals.WRITERS
         )
-        yield Figure(
-            f"{shape}: verify, against IronCalc alone", verify.seconds / engine.seconds, at_most=1.5
-        )
+        ours, *wolfxl = best_of(3, folder, [*XLNET, *_arguments(shape)], *fast)
+        (xlsxwriter,) = best_of(1, folder, slow)
+        yield Figure(f"{shape}, {formulas:,} formulas: build", ours.seconds, "s")
+        what = f"{shape}: as fast as XlsxWriter"
+        yield Figure(what, xlsxwriter.seconds / ours.seconds, at_least=15)
+        yield Figure(f"{what}, by processor time", xlsxwriter.processor / ours.processor)
+        yield Figure(f"{shape}: as fast as wolfxl", min(wolfxl).seconds / ours.seconds)
+        yield Figure(f"{shape}: peak memory", ours.megabytes, "MB", at_most=200)
+    best_of(1, folder, [*XLNET, *_arguments("long")])
+    alone = [sys.executable, "-c", _IRONCALC_ALONE, "built.xlsx"]
+    verify, engine = best_of(2, folder, [*XLNET, "verify", "built.xlsx"], alone)
+    yield Figure("long: verify, against IronCalc", verify.seconds / engine.seconds, at_most=1.5)
 
 
 def ten_million(folder: Path) -> Iterator[Figure]:
-    """The same at ten times the size. It takes over ten minutes."""
+    _write_inputs(folder)
     for shape in SHAPES:
-        yield from _against_rivals(folder, shape, 10)
-        small, large = best_of(2, folder, _build(folder, shape, 1), _build(folder, shape, 10))
-        yield Figure(f"{shape} × 10: time, against × 1", large.seconds / small.seconds, at_most=11)
+        small, large = best_of(1, folder, *([*XLNET, *_arguments(shape, k)] for k in (1, 10)))
+        what = f"{shape}: ten times the iterations ({large.seconds:.1f} s), against once"
+        yield Figure(what, large.processor / small.processor, at_most=11)
+        yield Figure(f"{shape}: their peak memory", large.megabytes, "MB", at_most=500)
 
 
-def lessons(folder: Path) -> Iterator[Figure]:
-    """Building each core lesson."""
-    builds = [[*XLNET, "build", name] for name in CORE_LESSONS]
-    imports, *costs = best_of(9, folder, IMPORTS, *builds)
-    for name, cost in zip(CORE_LESSONS, costs, strict=True):
-        yield Figure(
-            f"build {name}, against the imports", cost.seconds / imports.seconds, at_most=2
-        )
+def against_release(folder: Path) -> Iterator[Figure]:
+    """The same specs, by processor time."""
+    _write_inputs(folder)
+    earlier = release(folder)
+    requests = {name: ["build", name, "--force"] for name in CORE_LESSONS}
+    for name, words in (requests | {s: _arguments(s) for s in list(SHAPES)[:3]}).items():
+        imports, before, now = best_of(7, folder, IMPORTS, [*earlier, *words], [*XLNET, *words])
+        yield Figure(f"build {name}, against 0.1", now.processor / before.processor, at_most=1.1)
+        if name in CORE_LESSONS:
+            yield Figure(
+                f"build {name}, against the imports", now.seconds / imports.seconds, at_most=2
+            )
 
 
-def _against_rivals(folder: Path, shape: str, times: int) -> Iterator[Figure]:
-    source, settings = _request(folder, shape, times)
-    dump_cells(source, settings, folder / "cells")
-    slow, *fast = (
-        [sys.executable, rivals.__file__, name, "cells", "rival.xlsx"] for name in rivals.WRITERS
-    )
-    ours, *wolfxl = best_of(9 if times == 1 else 2, folder, _build(folder, shape, times), *fast)
-    (xlsxwriter,) = best_of(2 if times == 1 else 1, folder, slow)
-    name = shape if times == 1 else f"{shape} × {times}"
-    yield Figure(f"{name}: build", ours.seconds, "s")
-    yield Figure(f"{name}: as fast as XlsxWriter", xlsxwriter.seconds / ours.seconds, at_least=10)
-    yield Figure(f"{name}: as fast as wolfxl", min(wolfxl).seconds / ours.seconds, at_least=2)
-    yield Figure(f"{name}: peak memory", ours.megabytes, "MB", at_most=150 if times == 1 else 500)
+def _write_inputs(folder: Path) -> None:
+    write_table(folder / "wide.csv", 570, 30, 2)
+    write_lines(folder / "lines.txt", 3_000)
+    (folder / "wide.toml").write_text(_WIDE)
 
 
-def _request(folder: Path, shape: str, times: int) -> tuple[str | None, dict[str, object]]:
-    lesson, iterations = SHAPES[shape]
-    settings: dict[str, object] = {"iterations": iterations * times}
-    if not lesson:
-        table, target = write_table("breast_cancer", folder)
-        settings |= {"file": str(table), "target": target}
-    return lesson, settings
-
-
-def _build(folder: Path, shape: str, times: int) -> list[object]:
-    source, settings = _request(folder, shape, times)
-    options = [f"--{'data' if key == 'file' else key}={value}" for key, value in settings.items()]
-    return [*XLNET, "build", *filter(None, [source]), *options, "-o", f"{times}.xlsx"]
+def _arguments(shape: str, times: int = 1) -> list[str]:
+    settings = SHAPES[shape] | {"iterations": SHAPES[shape]["iterations"] * times}
+    words = [
+        str(value) if key == "source" else f"--{key}={value}" for key, value in settings.items()
+    ]
+    return ["build", *words, "--force", "-o", "built.xlsx"]

@@ -2,6 +2,7 @@
 
 import marshal
 from collections.abc import Iterator
+from contextlib import chdir
 from itertools import islice
 from pathlib import Path
 
@@ -11,19 +12,23 @@ from benchmarks.rivals import Row
 from xlnet.calc import Values, solve
 from xlnet.problem import resolve
 from xlnet.sheet import Book, Sheet
-from xlnet.sheet.runs import MovingRow, Piece, Runs, runs
+from xlnet.sheet.runs import MovingRow, Piece, Runs, formula_count, runs
 from xlnet.views.compose import compose
 
 
-def dump_cells(source: str | None, settings: dict[str, object], path: Path) -> None:
-    book = compose(resolve(source, settings)).book
+def dump_cells(request: dict[str, object], folder: Path) -> int:
+    """Writes the file `cells` for what `build` would be asked, and counts the formulas."""
+    settings = {"file" if key == "data" else key: value for key, value in request.items()}
+    with chdir(folder):
+        book = compose(resolve(settings.pop("source", None), settings)).book
     values = solve(book.model.equations, book.model.givens)
-    with path.open("wb") as file:
+    with (folder / "cells").open("wb") as file:
         for sheet in book.sheets:
             rows = _rows(book, sheet, values)
             while chunk := list(islice(rows, 200)):
                 packed = marshal.dumps(chunk)
                 file.write(len(packed).to_bytes(8) + packed)
+    return formula_count(book.model.equations)
 
 
 def _rows(book: Book, sheet: Sheet, values: Values) -> Iterator[Row]:

@@ -1,56 +1,66 @@
-"""All the other commands, on small and large inputs, and the same through the Python API."""
+"""Every command on a small input and on one ten times as large, from the shell and from Python."""
 
-import csv
-import timeit
+import time
 from collections.abc import Iterator
 from contextlib import chdir
 from pathlib import Path
-from random import Random
 
-from benchmarks.timing import IMPORTS, XLNET, Figure, best_of
+import xlnet
+from benchmarks.samples import write_lines, write_table
+from benchmarks.timing import XLNET, Figure, best_of
 
-_PREPARATION = ["build regressor", "build regressor --iterations 6300 -o long.xlsx"]
-_COMMANDS = [
-    "--help",
-    "list",
-    "build --data rows.csv --target y",
-    "build --all",
-    "verify output/regressor.xlsx",
-    "verify output/regressor.xlsx --engine libreoffice",
-    "animate classifier -o film.gif",
-    "animate long.xlsx -o film.gif",
-    "export output/regressor.xlsx -o weights.json",
-    "export long.xlsx -o weights.json",
-    "pdf output/regressor.xlsx -o handout.pdf",
-    "pdf long.xlsx -o handout.pdf",
-]
-_CALLS = [
-    'build("regressor")',
-    'build("regressor", "long.xlsx", iterations=6300)',
-    'build(data="rows.csv", target="y")',
-    'verify("output/regressor.xlsx")',
-    'verify("long.xlsx")',
-    'animate("classifier", "film.gif")',
-    'animate("long.xlsx", "film.gif")',
-    'export("output/regressor.xlsx", "weights.json")',
-    'export("long.xlsx", "weights.json")',
-    'pdf("output/regressor.xlsx", "handout.pdf")',
-    'pdf("long.xlsx", "handout.pdf")',
-]
+_SMALL = {"iterations": 630, "rows": 2_000, "lines": 3_000, "pretraining": 500, "students": 30}
+# The command line and the call. Later ones read what earlier ones have written.
+_COMMANDS = {
+    "build regressor --iterations {iterations} -o long.xlsx": (
+        'build("regressor", "long.xlsx", iterations={iterations})'
+    ),
+    "verify long.xlsx": 'verify("long.xlsx")',
+    "animate long.xlsx -o film.gif --force": 'animate("long.xlsx", "film.gif", force=True)',
+    "pdf long.xlsx -o long.pdf --force": 'pdf("long.xlsx", "long.pdf", force=True)',
+    "export long.xlsx -o long.json --force": 'export("long.xlsx", "long.json", force=True)',
+    "build --data rows.csv --target y -o table.xlsx": (
+        'build(output="table.xlsx", data="rows.csv", target="y")'
+    ),
+    "verify table.xlsx": 'verify("table.xlsx")',
+    "predict table.xlsx --data rows.csv -o out.csv --force": (
+        'predict("table.xlsx", "rows.csv", "out.csv", force=True)'
+    ),
+    "export table.xlsx -o net.onnx --force": 'export("table.xlsx", "net.onnx", force=True)',
+    "build --model net.onnx --data rows.csv --target y -o model.xlsx": (
+        'build(output="model.xlsx", model="net.onnx", data="rows.csv", target="y")'
+    ),
+    "build --data few.csv --target y --pretrain {pretraining} -o early.xlsx": (
+        'build(output="early.xlsx", data="few.csv", target="y", pretrain={pretraining})'
+    ),
+    "build --text lines.txt -o text.xlsx": 'build(output="text.xlsx", text="lines.txt")',
+    "assign one-step --count {students} --shared -o class": (
+        'assign("one-step", "called", count={students}, shared=True)'
+    ),
+}
 
 
 def commands(folder: Path) -> Iterator[Figure]:
-    """rows.csv has 50,000 rows of 8 features, and long.xlsx a million formulas."""
-    draw = Random(1)
-    with (folder / "rows.csv").open("w", newline="") as file:
-        rows = ([round(draw.gauss(0, 1), 3) for _ in range(8)] for _ in range(50_000))
-        csv.writer(file).writerows([[*"abcdefgh", "y"], *([*r, r[0] * r[1] + r[2]] for r in rows)])
-    best_of(1, folder, *([*XLNET, *line.split()] for line in _PREPARATION))
-    imports, *costs = best_of(3, folder, IMPORTS, *([*XLNET, *line.split()] for line in _COMMANDS))
-    seconds = {line: cost.seconds for line, cost in zip(_COMMANDS, costs, strict=True)}
+    """By processor time. A call is timed once its imports are done, without child processes."""
+    sizes = {folder / str(k): {key: n * k for key, n in _SMALL.items()} for k in (1, 10)}
+    for place, size in sizes.items():
+        place.mkdir()
+        write_table(place / "rows.csv", size["rows"], 8)
+        write_table(place / "few.csv", 500, 8)
+        write_lines(place / "lines.txt", size["lines"])
+    for line, call in _COMMANDS.items():
+        small, large = (
+            best_of(1, place, [*XLNET, *line.format(**size).split()])[0].processor
+            for place, size in sizes.items()
+        )
+        times = " and ".join(f"{_called(call, *each):.2f}" for each in sizes.items())
+        what = f"`{line}` ({small:.2f} and {large:.2f} s; from Python {times} s)"
+        yield Figure(f"{what}, large against small", large / small, at_most=11)
+
+
+def _called(call: str, folder: Path, size: dict[str, int]) -> float:
+    getattr(xlnet, call.partition("(")[0])  # imports it
     with chdir(folder):
-        for call in (f"xlnet.{each}" for each in _CALLS):
-            times = timeit.repeat(call, "import gc, xlnet; gc.enable()", number=1, repeat=3)
-            seconds[call] = min(times)
-    for what, took in seconds.items():
-        yield Figure(f"`{what}` ({took:.2f} s), against the imports", took / imports.seconds)
+        start = time.process_time()
+        eval(f"xlnet.{call.format(**size)}")
+        return time.process_time() - start

@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.office import Book, Office
 
 Edit = Callable[[Book], None]
-_EDITS = 5
+_EDITS = 4
 
 
 class Opened:

@@ -1,0 +1,37 @@
+"""Generated inputs. No default of xlnet was chosen by looking at them."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+
+_CAUSES, _FEATURES = 6, 5
+
+
+def write_table(path: Path, rows: int, inputs: int, classes: int = 0, draw: int = 0) -> Path:
+    """Inputs of many scales and a target y, which both follow from a few hidden causes, with noise.
+
+    Without classes y is a number. Another `draw` gives other rows of the same population.
+    """
+    world, random = np.random.default_rng([inputs, classes]), np.random.default_rng([rows, draw])
+    causes = random.normal(size=(rows, _CAUSES))
+    x = causes @ world.normal(size=(_CAUSES, inputs)) + random.normal(0, 0.7, (rows, inputs))
+    x = x * 10 ** world.uniform(-1, 2, inputs) + world.uniform(0, 50, inputs)
+    features = np.tanh(causes @ world.normal(0, 0.8, (_CAUSES, _FEATURES)))
+    scores = features @ world.normal(size=(_FEATURES, classes or 1))
+    scores += random.normal(0, 0.2, scores.shape)
+    y = [f"class {k}" for k in scores.argmax(axis=1)] if classes else scores[:, 0].round(3)
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow([*(f"x{k}" for k in range(inputs)), "y"])
+        writer.writerows([*row, answer] for row, answer in zip(x.round(2).tolist(), y, strict=True))
+    return path
+
+
+def write_lines(path: Path, count: int) -> Path:
+    """Words of two to four syllables."""
+    random = np.random.default_rng(count)
+    syllables = [first + vowel for first in "bdfghjklmnprstvwz" for vowel in "aeiou"]
+    words = ("".join(random.choice(syllables, random.integers(2, 5))) for _ in range(count))
+    path.write_text("\n".join(words))
+    return path
