@@ -1,5 +1,6 @@
 import json
 import re
+from io import BytesIO
 from zipfile import ZipFile
 
 import numpy as np
@@ -120,6 +121,26 @@ def test_nothing_marks_the_bug(room_with):
         return re.sub(own, "", whole)
 
     assert len(set(map(frame, room.record.students))) == 1
+
+
+def test_a_form_gives_what_the_writer_would(room_with, tmp_path, monkeypatch):
+    room = room_with(count=3, kinds=BOTH)
+    before = snapshot(room.folder)
+
+    class Afresh:
+        def __init__(self, writer, *_):
+            self.write = writer.write
+
+    monkeypatch.setattr("xlnet.course.setting.workbooks.Form", Afresh)
+    for path in (room.folder / "keys").iterdir():
+        path.unlink()
+    xlnet.assign(room.source, room.folder, count=3)
+    for path, content in before.items():
+        sheet = "xl/worksheets/sheet1.xml"
+        fresh, filled = (
+            re.sub(rb' s="\d+"', b"", parts(p)[sheet]) for p in (path, BytesIO(content))
+        )
+        assert fresh == filled
 
 
 def test_a_wrong_key_is_never_written(tmp_path, monkeypatch):

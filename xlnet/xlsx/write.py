@@ -59,9 +59,7 @@ class Writer:
             head, tail = self._frame(sheet, parts[name])
             return chain([head], counted(sheet, own), [tail])
 
-        with ZipFile(file, "w") as package:
-            pack(package, file, ((name, pieces(name)) for name in parts if name != SEALED_PART))
-            pack(package, file, [(SEALED_PART, [sealed(parts[SEALED_PART], package)])])
+        write_parts(file, parts, pieces)
 
     def _frame(self, sheet: Sheet, xml: bytes) -> tuple[bytes, bytes]:
         """What comes before a sheet's rows, and what after."""
@@ -70,6 +68,15 @@ class Writer:
         xml = re.sub(rb'<dimension ref="[^"]*"', used, xml, count=1)
         head, tail = re.split(rb"<sheetData/>|<sheetData>.*</sheetData>", xml)
         return head + b"<sheetData>", b"</sheetData>" + tail
+
+
+def write_parts(
+    file: IO[bytes], names: Iterable[str], pieces: Callable[[str], Iterable[bytes]]
+) -> None:
+    """The seal comes last, since it covers the others."""
+    with ZipFile(file, "w") as package:
+        pack(package, file, ((name, pieces(name)) for name in names if name != SEALED_PART))
+        pack(package, file, [(SEALED_PART, [sealed(b"".join(pieces(SEALED_PART)), package)])])
 
 
 def _cell_count(found: Iterable[Runs]) -> int:

@@ -1,7 +1,7 @@
 """The workbooks of a worksheet. Students' files and keys are all one book, with other cells."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import IO
 
 import numpy as np
@@ -19,6 +19,7 @@ from xlnet.course.stacks import equations_of, stacked
 from xlnet.sheet import Place
 from xlnet.sheet.book import Label
 from xlnet.views.look import EDITABLE
+from xlnet.xlsx.form import Form
 from xlnet.xlsx.write import Writer
 
 
@@ -50,31 +51,26 @@ class Workbooks:
             self._extras |= practice.add(first, self.paper, heading.ROWS)
         self._extra_rules = model.equations.rules
         self._writer = Writer(self.book)
+        self._forms: dict[tuple[int, Bug | bool | None], Form] = {}
 
     def write_student(self, student: Student, file: IO[bytes]) -> None:
-        paper = self._turn_to(student.version)
-        values = self._values(student, paper.title, *_instructions(paper))
-        with self._left_blank() as blanks:
-            self._write(_supplied(paper, student.bug), values | blanks, file, self._waiting, blanks)
+        self._write(student, False, (self.paper.title, *_instructions(self.paper)), file)
 
     def write_key(self, student: Student, file: IO[bytes]) -> None:
-        paper = self._turn_to(student.version)
+        paper = self.papers[student.version]
         remark = "Any formula that gives the same results on other numbers is right too."
         if student.bug:
             block = paper.blocks[student.bug.block]
             words = block.mistakes[student.bug.mistake].words
             remark = f"The bug is in step {block.number}, {block.place.area.local()}. {words}"
         task = "For the teacher: the student's numbers, with the right formulas."
-        values = self._values(student, f"Key: {paper.title}", task, remark)
-        self._write(equations_of(paper.blocks).rules, values, file, {}, {})
+        self._write(student, True, (f"Key: {paper.title}", task, remark), file)
 
     def write_shared(self, record: Record, file: IO[bytes]) -> None:
         assert record.shared
         paper, model = self._turn_to(0), self.book.model
-        model.equations.rules, model.givens = (
-            _supplied(paper, record.shared.bug),
-            dict(self._extras),
-        )
+        model.equations.rules = _supplied(paper, record.shared.bug)
+        model.givens = dict(self._extras)
         listed = ClassList(self.heading, record, np.zeros(len(record.trials[0])))
         self._follow_version(listed)
         task, remark = _instructions(paper)
@@ -111,22 +107,27 @@ class Workbooks:
             sheet.place(own, labels[0].place.row, labels[0].place.column, labels[0].style)
         sheet.labels = [label for k, label in enumerate(sheet.labels) if k not in self._words]
 
-    def _values(self, student: Student, *texts: str) -> dict[int, Array]:
-        stack = stacked(self.paper.blocks, np.array([student.numbers]))
+    def _write(self, student: Student, is_key: bool, texts: Sequence[str], file: IO[bytes]) -> None:
+        paper, model = self._turn_to(student.version), self.book.model
+        rules = equations_of(paper.blocks).rules if is_key else _supplied(paper, student.bug)
+        stack = stacked(paper.blocks, np.array([student.numbers]))
         own = {quantity: array[0, ...] for quantity, array in stack.items()}
-        return {**own, **self.heading.values(student, *texts), **self._extras}
-
-    def _write(
-        self, rules: list[Rule], values: Values, file: IO[bytes], withheld: Values, blanks: Values
-    ) -> None:
-        """`withheld` values are stored in place of those that their formulas give."""
-        model, computed = self.book.model, {rule.target.quantity for rule in rules}
-        model.equations.rules = rules + self._extra_rules
-        model.givens = {q: a for q, a in values.items() if q not in computed and q not in blanks}
-        # The record has the steps' right values, but not what a bug or the practice marks give.
-        if self.paper.is_practice or self.paper.of_role("suspect"):
-            values = solve(model.equations, {**model.givens, **blanks}, self.book.places)
-        self._writer.write({**values, **withheld}, file)
+        own |= self.heading.values(student, *texts)
+        values, withheld = own | self._extras, {} if is_key else self._waiting
+        with nullcontext(dict[int, Array]()) if is_key else self._left_blank() as blanks:
+            untyped = {*blanks, *(rule.target.quantity for rule in rules)}
+            model.equations.rules = rules + self._extra_rules
+            model.givens = {q: array for q, array in values.items() if q not in untyped}
+            # The record has the steps' right values, but not what a bug or the practice marks give.
+            if paper.is_practice or (student.bug and not is_key):
+                values = solve(model.equations, model.givens | blanks, self.book.places)
+            values = {**values, **withheld}
+            if paper.is_practice:
+                return self._writer.write(values, file)
+            # Files with the same formulas differ only in their values.
+            if (kind := (student.version, is_key or student.bug)) not in self._forms:
+                self._forms[kind] = Form(self._writer, values, own.keys() - {*blanks, *withheld})
+        return self._forms[kind].write(values, file)
 
     def _dress(self, block: Block) -> None:
         quantity, styles = block.ref.quantity, self.book.styles
