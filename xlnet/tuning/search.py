@@ -66,6 +66,8 @@ def chosen(
     for size in sizes.LARGE:
         if usual > 1 - search.price * size.formulas or attempt(size) < usual - _CLEARLY:
             break
+    if search.best.size in sizes.LARGE and not is_wide:
+        attempt(sizes.WIDEST)
     if not is_wide:
         attempt(sizes.SMALL if search.best.size == sizes.USUAL else sizes.MEDIUM)
     best = search.best

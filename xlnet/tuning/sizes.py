@@ -29,10 +29,10 @@ SMALL = Size(120_000, 6, 24)
 USUAL = Size(190_000, 8, 32)
 MEDIUM = Size(320_000, 8, 32)
 LARGE = Size(MOST_FORMULAS, 12, 48), Size(MOST_FORMULAS, 8, 48), Size(MOST_FORMULAS, 16, 32)
+WIDEST = Size(MOST_FORMULAS, 24, 32)
 # A batch of all the rows is not copied for each iteration, which pays if they are wide.
-FOR_WIDE_TABLES = (
-    *(Size(MOST_FORMULAS, width, batch) for batch in (32, _ALL) for width in (4, 0)),
-    Size(250_000, 4, 24),
+FOR_WIDE_TABLES = tuple(
+    Size(MOST_FORMULAS, width, batch) for batch in (32, _ALL) for width in (4, 0)
 )
 # Pretraining costs no formulas, so the network may be wider.
 AFTER_PRETRAINING = Size(120_000, 16, 16), Size(60_000, 8, 16), Size(240_000, 32, 16)
