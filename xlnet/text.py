@@ -7,8 +7,17 @@ from xlnet.errors import InputError
 
 MAX_MEGABYTES = 50
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# Excel's plain CSV in the West. Offered any other code page too, chardet garbles a lone ñ or è.
-_WESTERN = "cp1252"
+# Offered any further code page, such as Windows-1250, Greek or Big5, chardet takes a Western
+# file with a lone ñ or è for that one.
+_CODE_PAGES = {
+    "cp1252": "Windows-1252",
+    "cp1251": "Windows-1251",
+    "cp1255": "Windows-1255",
+    "cp1256": "Windows-1256",
+    "cp932": "Shift JIS",
+    "gb18030": "GB 18030",
+    "koi8-r": "KOI8-R",
+}
 
 
 class Text(NamedTuple):
@@ -43,12 +52,12 @@ def read_text(path: Path, encoding: str | None = None) -> Text:
     found = chardet.detect(
         content,
         max_bytes=len(content) + 1,
-        include_encodings=(*_UNICODE, _WESTERN),
+        include_encodings=(*_UNICODE, *_CODE_PAGES),
         compat_names=False,
     )["encoding"]
-    used = found if found in _UNICODE else encoding or _WESTERN
-    name = "Windows-1252" if used == _WESTERN else used
-    advice = "Save it as UTF-8, or give --encoding its encoding, such as windows-1250 or shift_jis."
+    used = found if found in _UNICODE else encoding or found or "cp1252"
+    name = _CODE_PAGES.get(used, used)
+    advice = "Save it as UTF-8, or give --encoding its encoding, such as windows-1250 or big5."
     try:
         "a".encode(encoding or "utf-8")
         text = content.decode(used)

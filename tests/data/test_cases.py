@@ -228,6 +228,19 @@ def test_western_names_are_never_garbled(tmp_path):
     assert "Windows-1252" in notes[0]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", "Иванов Петрова Сидоров Кузнецова"),
+        ("cp932", "田中 鈴木 さとう ヤマダ"),
+        ("gb18030", "王伟 李娜 张敏 刘洋 陈静 杨军"),
+    ],
+)
+def test_other_scripts_are_recognised(tmp_path, encoding, names):
+    (path := tmp_path / "t.csv").write_text(text := names.replace(" ", "\n") * 2, encoding)
+    assert read_text(path).text == text
+
+
 def test_encoding_names_another_code_page_and_leaves_unicode_alone(loaded, tmp_path):
     table = columns(x=["Łódź", "Kraków"] * 3)
     for saved_as in "cp1250", "utf-8", "utf-16":

@@ -18,7 +18,7 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
 force_option = click.option("--force", is_flag=True, help="Replace a file that holds other work.")
 encoding_option = click.option(
-    "--encoding", metavar="NAME", help="Of text that is not Unicode.  [default: windows-1252]"
+    "--encoding", metavar="NAME", help="If letters look wrong: such as windows-1250."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
