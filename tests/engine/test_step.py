@@ -202,6 +202,12 @@ def test_letters_that_would_confuse_are_refused(tmp_path, letters):
         build_spec(tmp_path, spec_of("dense", letters=letters))
 
 
+def test_the_worked_lines_of_a_text_are_at_a_position_that_counts(tmp_path):
+    spec = spec_of("text") | {"data": {"lines": ["abca", "bacb", "cabc"], "answer_length": 1}}
+    lines = worked_lines(build_spec(tmp_path, spec))
+    assert [line for line in lines if line.startswith("ℓ₄ =") and not line.endswith("= 0")]
+
+
 def test_step_opens_at_the_start_with_its_own_control(built):
     assert stored(built("dense"))("step_iteration").item() == 0
     assert cells_of(built("dense"), "step_iteration").item().startswith("Step!")

@@ -54,7 +54,8 @@ def network_shape(
     for layer in recording.layers:
         layers.append(replace(layer, parameters=tuple(_allotted(layer.parameters, flat, offset))))
         offset += layer.size
-    lettered = {(node.letter, node.layer) for node in recording.nodes.values() if node.is_marked}
+    own = (n for n in recording.nodes.values() if n.is_marked or n.kind != "activation")  # not ŷ
+    lettered = {(node.letter, node.layer) for node in own}
     uses = Counter(letter for letter, _ in lettered)
     shared = frozenset(letter for letter, count in uses.items() if count > 1)
     downward = frozenset(recording.downward)

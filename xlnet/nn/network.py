@@ -11,7 +11,7 @@ from xlnet.calc.axes import flattened
 from xlnet.nn.symbols import in_line, numbered, subscripted
 from xlnet.spec import Network as NetworkSpec
 
-_INPUT_AXES = {3: ("channel", "row", "column"), 2: ("step", "feature")}
+_INPUT_AXES = {3: ("channel", "pixel row", "pixel column"), 2: ("step", "feature")}
 
 
 class Parameter(Struct, frozen=True):

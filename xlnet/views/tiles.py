@@ -47,11 +47,12 @@ def parameter_tile(network: Network, layer: Layer, parameter: Parameter) -> Plac
     return whole.substitute({axis: 0 for axis in model.axes if axis not in parameter.axes})
 
 
-def example_cell(network: Network, ref: Ref) -> Ref:
-    """The first; but of a sequence the second step, since nothing comes before the first."""
-    steps = network.input_axes[0] if len(network.input_axes) < 3 else None
-    is_second = steps in network.downward and steps and steps.size > 1
-    return ref.substitute({axis: int(axis == steps and bool(is_second)) for axis in ref.axes})
+def example_cell(network: Network, ref: Ref, step: int = 1) -> Ref:
+    """The first; but of a sequence a later step, since nothing comes before the first."""
+    steps = network.input_axes[0]
+    is_sequence = len(network.input_axes) < 3 and steps in network.downward
+    later = min(step, steps.size - 1) * is_sequence
+    return ref.substitute({axis: later * (axis == steps) for axis in ref.axes})
 
 
 def axis_word(axis: Axis) -> str:

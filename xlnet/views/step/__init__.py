@@ -118,6 +118,9 @@ def _name_tokens(study: Draft, cards: Cards, inputs: Ref, targets: Ref) -> list[
     label = joined(Position(network.inputs + 1), ": ", in_words(study, inputs))
     line = model.define("position and token", label, is_text=True)
     Table(sheet, [BODY + network.inputs]).add("Token", DATA, line, labels=[""], style=WORDS)
+    # Where only an answer counts, the other positions have nothing to pass back.
+    counted = study.dataset.targets[study.problem.split.training[0]].nonzero()[0]
+    cards.example_step = int(next(iter(counted[counted > 0]), 1))
     twins = [name for name, axis in network.twins.items() if axis == network.inputs]
     cards.names |= dict.fromkeys([network.inputs.name, *twins], line)
     following = model.define("next token", in_words(study, targets), is_text=True)

@@ -53,9 +53,11 @@ class Cards:
         self.shows_equations, self.look, self.worked = shows_equations, look, worked
         self.top, self.bottom, self.left = top, top, 0
         self.steps: dict[int, Entry] = {}  # by number
+        self.equations: dict[int, str] = {}
         self.lines: dict[int, Line] = {}
         self.entries: list[Entry] = []  # the steps, and what is only shown
         self.starts: list[int] = []  # the rows at which a page may start
+        self.example_step = 1  # of a sequence
         self.names: dict[str, Ref] = {}  # live labels, by the name of their axis
 
     def new_line(self) -> None:
@@ -67,10 +69,9 @@ class Cards:
         stops = [round(pixels / self.look.pixels) * bool(self.worked) for pixels in _STOPS]
         longest = max((text_pixels(self._words(entry), 9) for entry in steps), default=1)
         split = max(stops[0], ceil(longest / self.look.pixels))
-        equations = {entry.number: self.equation(entry) for entry in steps}
         width = max(
             *(figure.width for figure in figures),
-            min(split + self._columns(*equations.values(), is_bold=True), self.look.columns),
+            min(split + self._columns(*map(self.equation, steps), is_bold=True), self.look.columns),
             self.look.columns if self.worked else _LEAST_COLUMNS,
         )
         if self.left and self.left + width > self.look.columns:
@@ -81,15 +82,12 @@ class Cards:
         self.sheet.write(self.top, left, heading, hue.heading.but(size=11), (1, width))
         for figure in figures:
             self.starts.append(self.top if figure is figures[0] else row)
-            numbered = [entry for entry in figure.entries if entry.number]
-            middle = max(
-                stops[1],
-                split + self._columns(*(equations[e.number] for e in numbered), is_bold=True),
-            )
-            for entry in numbered:
+            for entry in (entry for entry in figure.entries if entry.number):
                 self.lines[entry.number] = Line(title, row, left + width)
                 self.sheet.write(row, left, self._words(entry), plain, (1, split))
-                row = self._write(entry, row, plain, split, middle, width)
+                equation = self._columns(self.equation(entry), is_bold=True)
+                middle, end = max(stops[1], split + equation), min(width, self.look.columns)
+                row = self._write(entry, row, plain, split, middle, end)
             row = figure.draw(row, left) + 1
         self.sheet.widths |= dict.fromkeys(range(left + width + 1), self.look.pixels)
         self.left += width + 1
@@ -108,17 +106,17 @@ class Cards:
 
     def example(self, entry: Entry) -> Ref:
         """The cell whose equation stands for the whole step."""
-        return example_cell(self.network, entry.ref)
+        return example_cell(self.network, entry.ref, self.example_step)
 
     def equation(self, entry: Entry) -> str:
-        if not self.shows_equations:
-            return ""
-        return entry.remark or self.notation.equation_at(self.example(entry))
+        return self.equations[entry.number] if self.shows_equations else ""
 
     def _entered(self, entry: Entry, layer: Layer) -> Entry:
         entry = entry._replace(layer=layer.number, number=len(self.steps) + 1 if entry.title else 0)
         if entry.number:
             self.steps[entry.number] = entry
+            equation = entry.remark or self.notation.equation_at(self.example(entry))
+            self.equations[entry.number] = equation
         self.entries.append(entry)
         return entry
 

@@ -18,6 +18,7 @@ _MEANINGS = {
     "/ n": "n is the number of the batch's observations or, for text, of its tokens.",
     " = 1]": "[x = 1] is 1 if that holds, and else 0.",
     "argmax": "argmax counts row by row to the first of the largest.",
+    "mask": "A mask is drawn anew in each iteration: 0 drops a value, and the rest keep the mean.",
     "η": "η is the learning rate.",
     "λ": "λ is the strength of a penalty.",
     "ε": "ε is tiny, and keeps a divisor from being 0.",
@@ -25,10 +26,7 @@ _MEANINGS = {
 
 
 def key_of(cards: Cards) -> list[str]:
-    equations = " ".join(
-        entry.remark or cards.notation.equation_at(cards.example(entry))
-        for entry in cards.steps.values()
-    )
+    equations = " ".join(cards.equations.values())
     return [meaning for sign, meaning in _MEANINGS.items() if sign in equations]
 
 
