@@ -46,7 +46,7 @@ def test_a_convolution_is_one_sumproduct_and_no_formula_is_long(digits):
     }
     # The first block's row numbers have one digit, and the last one's five.
     assert max(len(re.sub(r"\d+", "00000", each)) for each in formulas.values()) <= 200
-    assert re.fullmatch(r"MAX\(SUMPRODUCT\(D6:G9,\$M6:\$P9\)\+\$R6,0\)", formulas[maps])
+    assert re.fullmatch(r"MAX\(SUMPRODUCT\(E6:H9,\$N6:\$Q9\)\+\$S6,0\)", formulas[maps])
 
 
 def test_pixels_that_never_change_are_kept_and_an_id_is_not(tmp_path):
