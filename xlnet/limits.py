@@ -35,9 +35,7 @@ def check_network(spec: Spec, dataset: Dataset) -> None:
 def check_book(book: Book) -> None:
     formulas = formula_count(book.model.equations)
     if formulas > MAX_FORMULAS:
-        quantities = enumerate(book.model.equations.quantities)
-        once = {k for k, each in quantities if all(a.name != "iteration" for a in each.axes)}
-        others = formula_count(book.model.equations, once)
+        others = _outside_the_iterations(book)
         fact = f"The workbook would have {formulas:,} formulas, and the limit is {MAX_FORMULAS:,}."
         if others < 0.8 * MAX_FORMULAS:
             raise TooLarge(fact, SHORTER, (formulas - others) / (MAX_FORMULAS - others))
@@ -55,7 +53,15 @@ def check_book(book: Book) -> None:
 def size_warnings(book: Book) -> Iterator[str]:
     formulas = formula_count(book.model.equations)
     if formulas > SLOW_FORMULAS:
-        yield "With this many formulas it will be slow to open and to retrain. Lower --iterations."
+        is_long = 2 * _outside_the_iterations(book) < formulas
+        advice = SHORTER if is_long else "Use fewer rows, or fewer --features."
+        yield f"With this many formulas it will be slow to open and to retrain. {advice}"
     # Google Sheets counts empty cells too.
     if sum(prod(sheet.used) for sheet in book.sheets) > GOOGLE_CELLS:
         yield f"It is too large for Google Sheets, which takes {GOOGLE_CELLS:,} cells."
+
+
+def _outside_the_iterations(book: Book) -> int:
+    quantities = enumerate(book.model.equations.quantities)
+    once = {k for k, each in quantities if all(axis.name != "iteration" for axis in each.axes)}
+    return formula_count(book.model.equations, once)
