@@ -7,17 +7,16 @@ from xlnet.errors import InputError
 
 MAX_MEGABYTES = 50
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# Offered any further code page, such as Windows-1250, Greek or Big5, chardet takes a Western
-# file with a lone ñ or è for that one.
+# Those that chardet can tell apart in a short table. It can't tell Windows-1250 from 1252.
 _CODE_PAGES = {
     "cp1252": "Windows-1252",
     "cp1251": "Windows-1251",
-    "cp1255": "Windows-1255",
-    "cp1256": "Windows-1256",
+    "cp1253": "Windows-1253",
     "cp932": "Shift JIS",
-    "gb18030": "GB 18030",
+    "cp949": "EUC-KR",
     "koi8-r": "KOI8-R",
 }
+_CONVINCING = 0.1  # a lone ñ or è looks like another script with a confidence of up to 0.06
 
 
 class Text(NamedTuple):
@@ -49,13 +48,14 @@ def read_text(path: Path, encoding: str | None = None) -> Text:
     import chardet
 
     content = read_bytes(path)
-    found = chardet.detect(
+    guess = chardet.detect(
         content,
         max_bytes=len(content) + 1,
         include_encodings=(*_UNICODE, *_CODE_PAGES),
         compat_names=False,
-    )["encoding"]
-    used = found if found in _UNICODE else encoding or found or "cp1252"
+    )
+    found = guess["encoding"] if guess["confidence"] > _CONVINCING else None
+    used = found if found and found in _UNICODE else encoding or found or "cp1252"
     name = _CODE_PAGES.get(used, used)
     advice = "Save it as UTF-8, or give --encoding its encoding, such as windows-1250 or big5."
     try:

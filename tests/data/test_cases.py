@@ -233,7 +233,7 @@ def test_western_names_are_never_garbled(tmp_path):
     [
         ("cp1251", "Иванов Петрова Сидоров Кузнецова"),
         ("cp932", "田中 鈴木 さとう ヤマダ"),
-        ("gb18030", "王伟 李娜 张敏 刘洋 陈静 杨军"),
+        ("cp949", "김민수 이지은 박서준 최유리"),
     ],
 )
 def test_other_scripts_are_recognised(tmp_path, encoding, names):
