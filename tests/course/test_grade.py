@@ -198,6 +198,18 @@ def test_refusals(room, tmp_path):
         xlnet.grade(tmp_path, room.inbox)
 
 
+@pytest.mark.parametrize(
+    ("name", "score", "words"),
+    [("rnn", 22.5, "not passed back through time"), ("tune", 10, "held-out R² is 0.9")],
+)
+def test_a_folder_in_format_2_stays_gradable(tmp_path, name, score, words):
+    """Never write these files afresh. Each is a shared workbook; the second lacks its training."""
+    folder = shutil.copytree(Path(__file__).with_name("format_2") / name, tmp_path / "set")
+    grading = xlnet.grade(folder, folder / "handed_in")
+    assert [(g.status, g.score, g.flags) for g in grading.grades] == [("graded", score, ())]
+    assert words in (grading.feedback / "001.txt").read_text("utf-8")
+
+
 def test_a_folder_in_format_1_stays_gradable(tmp_path):
     """Never write these files afresh: they stand for the folders that teachers already have.
 

@@ -133,8 +133,11 @@ def test_grading_notices_a_missing_wrong_or_borrowed_id(shared):
     assert [each.score for each in (ann, bo, cy, zoe)] == [shared.full] * 3 + [0]
     assert ann.flags == ("no id is typed in it: known by the student's name",)
     assert re.match("its id, .2027417., is not on the class list", bo.flags[0])
-    assert "came under the name or id of Zoë" in cy.flags[-1]
-    assert zoe.flags == ("kayzoe_7_8_exercise.xlsx has the id of 20270418",)
+    assert (cy.status, zoe.status) == ("graded", "review")
+    assert "which came from Zoë" in cy.flags[-1]
+    assert zoe.flags == (
+        f"kayzoe_7_8_exercise.xlsx has the id of 20270418, and would score {shared.full:g}",
+    )
     assert "not on the class list" in shared.grading.unclaimed["exercise.xlsx"]
 
 

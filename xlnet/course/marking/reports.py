@@ -1,5 +1,6 @@
 """The texts that grading writes: the gradebook, each student's feedback, the class's summary."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -90,7 +91,9 @@ def summary(record: Record, rows: Sequence[Row], unclaimed: Sequence[Handed]) ->
     if faults := [(block, counts) for block, counts in faults if counts]:
         lines += ["", "Steps that lost marks, the most missed first"]
     for block, counts in sorted(faults, key=lambda each: -each[1].total()):
-        lines.append(f"{counts.total():4} of {len(marked)}  {block.label}")
+        # The brackets name one version's activation or loss.
+        label = re.sub(r" \(.*\)", "", block.label) if record.further_versions else block.label
+        lines.append(f"{counts.total():4} of {len(marked)}  {label}")
         lines += [f"{count:12} × {words}" for words, count in counts.most_common()]
     lines += _on_bugs(record, marked)
     if flagged := [row for row in rows if row.flags]:

@@ -15,6 +15,7 @@ from xlnet.course.marking.sites import user_of
 from xlnet.course.record import TUNE, Paper, Record, Site, Student
 
 Handed = tuple[str, Outcome]  # a file's name, and what became of it
+_OTHER_ID = "the id typed in it is a classmate's, so the teacher will look at it"
 
 
 @dataclass
@@ -43,8 +44,20 @@ def compile_rows(record: Record, files: Sequence[Handed]) -> tuple[list[Row], li
     hints, classmates = NameHints(record.students, record.site), Classmates(record)
     marked: dict[str, list[Handed]] = defaultdict(list)
     unmarked: dict[str, list[Handed]] = defaultdict(list)
+    notes: dict[str, list[str]] = defaultdict(list)
     for name, outcome in files:
-        if outcome.verdicts:
+        if (
+            record.shared
+            and outcome.verdicts
+            and (sender := hints.sender(name, outcome)) != outcome.student
+        ):
+            # Anyone can type an id, by a slip too, so the work is not the classmate's.
+            named = next(each for each in record.students if each.id == outcome.student)
+            score = _best(record.paper, named, [(name, outcome)], hints, classmates).score
+            unmarked[sender].append((name, Outcome("review", _OTHER_ID)))
+            notes[sender].append(f"{name} has the id of {named.id}, and would score {score:g}")
+            notes[named.id].append(f"their id is typed in {name}, which came from {sender}")
+        elif outcome.verdicts:
             marked[outcome.student].append((name, outcome))
         else:
             unmarked[outcome.student or hints.owner(name)].append((name, outcome))
@@ -57,7 +70,9 @@ def compile_rows(record: Record, files: Sequence[Handed]) -> tuple[list[Row], li
             # A broken workbook says more than the PDF beside it.
             row.file, outcome = min(failed, key=lambda each: each[1].status == "foreign")
             row.status, row.outcome = outcome.status, outcome
-        row.flags += [f"{name}: {outcome.reason}" for name, outcome in unmarked[student.id]]
+        reasons = ((name, each.reason) for name, each in unmarked[student.id])
+        row.flags += [f"{name}: {reason}" for name, reason in reasons if reason != _OTHER_ID]
+        row.flags += notes[student.id]
         rows[student.id] = row
     handed = {
         row.student.id: list(row.verdicts.values())
@@ -66,11 +81,10 @@ def compile_rows(record: Record, files: Sequence[Handed]) -> tuple[list[Row], li
     }
     for student_id, flag in shared_formulas(record.paper, handed):
         rows[student_id].flags.append(flag)
-    whose = "has the id of" if record.shared else "is the workbook of"
     for owner, own in marked.items():
         for name, outcome in own:
             if (sender := hints.sender(name, outcome)) != owner:
-                rows[sender].flags.append(f"{name} {whose} {owner}")
+                rows[sender].flags.append(f"{name} is the workbook of {owner}")
                 rows[owner].flags.append(f"{name} came under the name or id of {sender}")
     return list(rows.values()), unmarked[""]
 

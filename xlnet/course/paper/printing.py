@@ -1,6 +1,6 @@
 """Prints an assignment's folder, or one student's workbook or key from it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import msgspec
 from xlnet.course import record as records
 from xlnet.course.paper.pages import Pages
 from xlnet.course.paper.script import MORE_ROOM, Script
-from xlnet.course.record import Record, Student
+from xlnet.course.record import Paper, Record, Student
 from xlnet.course.setting.picture import chart_of
 from xlnet.course.setting.worksheet import Worksheet
 from xlnet.errors import InputError
@@ -82,12 +82,17 @@ def worksheet_of(record: Record, source: Path) -> Worksheet:
     except msgspec.ValidationError:
         specs = {}
     worksheet = Worksheet(specs, record.paper.is_practice) if specs else None
-    if not worksheet or worksheet.papers != [each.paper for each in record.versions]:
+    if not worksheet or _steps(worksheet.papers) != _steps(v.paper for v in record.versions):
         raise InputError(
             f"{source} was set by another version of xlnet, so this one can grade it but not "
             "print it. Assign it again, to a new folder."
         )
+    worksheet.papers = [each.paper for each in record.versions]  # which number the bugs
     return worksheet
+
+
+def _steps(papers: Iterable[Paper]) -> list[object]:
+    return [(block.name, block.ref, block.expr) for paper in papers for block in paper.blocks]
 
 
 def typeset(worksheet: Worksheet, students: Sequence[Student], is_solution: bool) -> Pages:

@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from xlnet.calc import Array, Axis, Ref
+from xlnet.calc.axes import flattened
 from xlnet.calc.functions import (
     find,
     first_of,
@@ -35,7 +36,7 @@ from xlnet.calc.functions import (
 from xlnet.course.ids import plain_id
 from xlnet.course.record import ID_NAME, LIST_SHEET, Record, Student
 from xlnet.course.setting.heading import Heading
-from xlnet.course.setting.workings import Workings, flattened
+from xlnet.course.setting.workings import Workings
 from xlnet.course.stacks import places, spans, stacked, varies
 from xlnet.data.words import quoted
 from xlnet.errors import InputError

@@ -14,6 +14,7 @@ from xlnet.spec.layers import Layer
 from xlnet.spec.schema import Loss
 
 _ACTIVATIONS = ("sigmoid", "tanh", "relu")
+_BORROWED = "It is the formula for another activation or loss than your exercise has."
 _LOSSES: tuple[Loss, ...] = ("squared_error", "half_squared_error")
 
 
@@ -64,8 +65,7 @@ def aligned(papers: Sequence[Paper]) -> list[Paper]:
         for own, *same in zip(paper.blocks, *(each.blocks for each in papers), strict=True):
             assert (own.name, own.ref) == (same[0].name, same[0].ref), "versions differ in steps"
             others = dict.fromkeys(each.expr for each in same if each.expr != own.expr)
-            words = f"It is the formula of another version, and yours has {paper.version}."
-            borrowed = (Mistake(OTHER_VERSION, words, each) for each in others if each)
+            borrowed = (Mistake(OTHER_VERSION, _BORROWED, each) for each in others if each)
             blocks.append(replace(own, place=same[0].place, mistakes=(*own.mistakes, *borrowed)))
         result.append(replace(paper, blocks=tuple(blocks)))
     return result

@@ -1,6 +1,7 @@
 """A sheet for cells that students need not read: one labelled block under another."""
 
-from xlnet.calc import Expr, Index, Ref
+from xlnet.calc import Expr, Ref
+from xlnet.calc.axes import flattened
 from xlnet.sheet import Book
 from xlnet.views.look import DATA, TEXT
 
@@ -23,10 +24,3 @@ class Workings:
         self.sheet.place(ref, row, flattened(across) + 1, TEXT)
         self._row = row.highest + 1
         return ref
-
-
-def flattened(axes: tuple) -> Index:  # type: ignore[type-arg]
-    index = Index()
-    for axis in axes:
-        index = index * axis.size + axis
-    return index
