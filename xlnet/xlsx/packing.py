@@ -15,7 +15,7 @@ MAX_PART_BYTES = 2_000_000_000  # a larger one needs ZIP64, and with it a longer
 _BLOCK_BYTES = 1_000_000
 _BLOCKS_AHEAD = 6
 _THREADS = 2
-_WINDOW_BITS = 10  # a cell repeats its neighbours, and looking further back takes a fifth longer
+_WINDOW_BITS = 13  # 8 kB reach the row above in a table; a larger window packs no better
 
 Part = tuple[str, Iterable[bytes]]  # a name, and the content in pieces
 
