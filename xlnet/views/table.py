@@ -145,7 +145,8 @@ class Table:
         for row, text, style in (self.top, title, hue.heading), (self.top + 1, note, hue.note):
             # From the top, so that a folded block still shows its first words.
             for start, end in pairwise(left + count * k // parts for k in range(parts + 1)):
-                sheet.write(row, start, text or None, style.but(vertical="top"), (1, end - start))
+                look = style.but(vertical="top", edges=style.edges if start == left else "")
+                sheet.write(row, start, text or None, look, (1, end - start))
             self._make_room(row, text, width * (count // parts))
         for column, label in enumerate(labels, left):
             is_number = label.isdecimal() and self.across is not None
