@@ -15,6 +15,7 @@ from xlnet.checking.by_reference import by_reference
 from xlnet.checking.comparing import mismatches
 from xlnet.errors import Disagreement, InputError
 from xlnet.files import check_destination, whole_file
+from xlnet.nn.scores import METRIC_TITLES, Metric
 from xlnet.problem import resolve
 from xlnet.seals import is_untouched
 from xlnet.sheet.runs import formula_count
@@ -43,6 +44,7 @@ class Build:
     notes: tuple[str, ...]  # what was decided for the user
     warnings: tuple[str, ...]
     token: str = ""  # for text, "letter" or "word"; `scores` then has baseline_loss too
+    metric: Metric | None = None  # `score_name` as a key for programs, such as "r_squared"
 
 
 def build(
@@ -90,12 +92,13 @@ def build(
         study.network.sizes,
         study.spec.training.iterations if study.runs else 0,
         formula_count(book.model.equations),
-        study.score_name,
+        METRIC_TITLES[study.metric] if study.metric else "",
         {name: named(name) for name in scores if name in book.names},
         named("status"),
         (*problem.spec_notes, *study.notes),
         warnings,
         study.codebook.vocabulary.noun if study.codebook.vocabulary else "",
+        study.metric,
     )
 
 

@@ -1,6 +1,7 @@
 """From outputs to answers, and how good the answers are."""
 
 from math import prod
+from typing import Literal
 
 from xlnet.calc import Axis, Expr
 from xlnet.calc.functions import (
@@ -11,6 +12,27 @@ from xlnet.calc.functions import (
     total,
     where,
 )
+
+Metric = Literal["accuracy", "r_squared", "absolute_error"]
+METRIC_TITLES: dict[Metric, str] = {
+    "accuracy": "Accuracy",
+    "r_squared": "R²",
+    "absolute_error": "Absolute error",
+}
+
+
+def metric_for(task: str, rows: int) -> Metric:
+    """A single row has no variance to explain."""
+    if task != "regression":
+        return "accuracy"
+    return "r_squared" if rows > 1 else "absolute_error"
+
+
+def regression_score(metric: Metric, errors: Expr, targets: Expr, rows: Axis) -> Expr:
+    """For each output."""
+    if metric == "r_squared":
+        return r_squared(errors, targets, rows)
+    return mean(absolute(errors), rows)
 
 
 def class_number(values: Expr, outputs: Axis) -> Expr:

@@ -13,6 +13,7 @@ from xlnet.nn.graph import make_network
 from xlnet.nn.learning import Learning
 from xlnet.nn.network import Inputs
 from xlnet.nn.scaling import Scaling
+from xlnet.nn.scores import Metric, metric_for
 from xlnet.nn.symbols import numbered
 from xlnet.nn.trace import Trace
 from xlnet.reference import Preparation
@@ -45,11 +46,10 @@ class Finished:
             self.fill = self._statistic("input", "fill", source.inputs.fill, self.inputs)
 
     @property
-    def score_name(self) -> str:
+    def metric(self) -> Metric | None:
+        """None without a table to score."""
         dataset = self.imported.dataset
-        if not dataset or dataset.task != "regression":
-            return "Accuracy" if dataset else ""
-        return "R²" if len(dataset.targets) > 1 else "Absolute error"
+        return metric_for(dataset.task, len(dataset.targets)) if dataset else None
 
     @property
     def example(self) -> Array:

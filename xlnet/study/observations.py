@@ -1,12 +1,13 @@
 """The data as quantities: as the user typed it, split in two, and scaled."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct
 
 from xlnet import reference
-from xlnet.calc import Axis, Expr, Pick, Ref
+from xlnet.calc import Array, Axis, Expr, Pick, Ref
 from xlnet.calc.functions import largest, smallest
 from xlnet.nn.claims import Claims, Prepared
 from xlnet.nn.scaling import Sample, Scaling
@@ -17,10 +18,14 @@ from xlnet.study.setup import Setup
 _CHARTED_INPUTS = 2  # up to here, charts show the rows in the user's units
 
 
+PartKey = Literal["training", "validation"]  # as in the defined names
+PART_TITLES: dict[PartKey, str] = {"training": "training", "validation": "held-out"}
+
+
 class Part(Struct, frozen=True):
     """The training rows, or the held-out ones."""
 
-    title: str
+    key: PartKey
     rows: Axis
     order: Ref | None  # each one's row in the data, unless they are all the data in order
     raw_inputs: Ref | None  # in the user's units, where something needs cells with those
@@ -28,6 +33,15 @@ class Part(Struct, frozen=True):
     features: Ref | None  # where the network gets values that are worked out from the inputs
     inputs: Ref
     targets: Ref
+
+    @property
+    def title(self) -> str:
+        return PART_TITLES[self.key]
+
+    @property
+    def names(self) -> dict[str, Ref]:
+        """Its defined names."""
+        return {f"{self.key}_inputs": self.inputs, f"{self.key}_targets": self.targets}
 
 
 class Observations:
@@ -37,25 +51,28 @@ class Observations:
         self.input_axis, self.feature_axis = setup.input_axis, setup.feature_axis
         (self.inputs, self.input_entries), (self.targets, self.target_entries) = setup.data()
 
-        self.orders: dict[str, Ref | None] = {"training": None}
+        self.orders: dict[PartKey, Ref | None] = {"training": None}
         if not np.array_equal(split.training, np.arange(self.rows.size)):
-            chosen = {"training": split.training, "held-out": split.validation}
+            chosen: dict[PartKey, Array] = {
+                "training": split.training,
+                "validation": split.validation,
+            }
             self.orders = {
-                title: self.model.given(
-                    "row of the data", rows + 1, Axis(f"{title} row", len(rows))
+                key: self.model.given(
+                    "row of the data", rows + 1, Axis(f"{PART_TITLES[key]} row", len(rows))
                 )
-                for title, rows in chosen.items()
+                for key, rows in chosen.items()
                 if len(rows)
             }
         self.is_training: Ref | None = None  # by row of the data, where statistics need it
         self.input_preparation, inputs = self._inputs(claims)
         self.target_preparation, targets = self._targets(claims)
         self.parts: list[Part] = []
-        for (title, order), (raw_x, features, x), (raw_y, y) in zip(
+        for (key, order), (raw_x, features, x), (raw_y, y) in zip(
             self.orders.items(), inputs, targets, strict=True
         ):
             self.name_columns(x, y)
-            self.parts.append(Part(title, y.axes[0], order, raw_x, raw_y, features, x, y))
+            self.parts.append(Part(key, y.axes[0], order, raw_x, raw_y, features, x, y))
 
     @property
     def input_scaling(self) -> Scaling | None:
@@ -169,10 +186,10 @@ class Observations:
             or not preparation.scaling
         ):
             raws = [
-                preparation.define(f"{title} input", rows, fill=True, scale=False)
+                preparation.define(f"{PART_TITLES[key]} input", rows, fill=True, scale=False)
                 if training or sample.gappy
                 else self.inputs
-                for title, rows in zip(self.orders, looked_up, strict=True)
+                for key, rows in zip(self.orders, looked_up, strict=True)
             ]
             preparation.measure_range(raws[0])
             parts = [(raw, None, self._scale("input", preparation, raw)) for raw in raws]
@@ -236,8 +253,10 @@ class Observations:
 
     def _cells(self, role: str, table: Ref) -> list[Ref]:
         return [
-            self.model.define(f"{title} {role}", self._rows(table, order)) if order else table
-            for title, order in self.orders.items()
+            self.model.define(f"{PART_TITLES[key]} {role}", self._rows(table, order))
+            if order
+            else table
+            for key, order in self.orders.items()
         ]
 
     def _features(self, raw: Ref, scaling: Scaling | None = None) -> Ref:

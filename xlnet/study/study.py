@@ -10,6 +10,7 @@ from xlnet.calc import Axis, Expr, Model, Ref
 from xlnet.nn.claims import Claims
 from xlnet.nn.graph import make_network
 from xlnet.nn.network import Network
+from xlnet.nn.scores import Metric, metric_for
 from xlnet.nn.start import Draws, draw, drawn_start
 from xlnet.nn.switches import Switches
 from xlnet.nn.trace import Trace
@@ -82,10 +83,8 @@ class Study:
         model.known_as(self.shown_gradient, model.symbols[self.run.gradient.quantity])
 
     @property
-    def score_name(self) -> str:
-        if self.dataset.task != "regression":
-            return "Accuracy"
-        return "R²" if len(self.dataset.targets) > 1 else "Absolute error"
+    def metric(self) -> Metric:
+        return metric_for(self.dataset.task, len(self.dataset.targets))
 
     def about_first(self, title: str) -> str:
         """The title of something that shows only the first of several runs."""

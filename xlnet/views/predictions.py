@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from xlnet.calc import Axis, Expr, Pick, Ref
-from xlnet.calc.functions import absolute, total, where
+from xlnet.calc.functions import total, where
 from xlnet.nn import scores
 from xlnet.nn.trace import Trace
 from xlnet.study.observations import Part
@@ -27,9 +27,7 @@ class Scored(NamedTuple):
     truth: Ref  # the same from the data
     loss: Expr  # on the scale of the training cost
     score: Expr
-    baseline: (
-        Expr  # the score of one guess for all rows: the training rows' mean or commonest class
-    )
+    baseline: Expr  # the score of always guessing the training rows' mean or commonest class
 
 
 class Predictions(NamedTuple):
@@ -76,11 +74,10 @@ def add(study: Draft) -> Predictions:
             table.add("Prediction", FORWARD, *answers, note=note)
             truths = [model.define("actual value", each) for each in truths]
             table.add("Actual", DATA, *truths, style=PLAIN)
-        errors = [(trace.ref("error"), part) for trace, part in pairs]
-        if study.score_name == "R²":
-            fits = [scores.r_squared(error, part.targets, part.rows) for error, part in errors]
-        else:
-            fits = [scores.mean(absolute(error), part.rows) for error, part in errors]
+        fits = [
+            scores.regression_score(study.metric, trace.ref("error"), part.targets, part.rows)
+            for trace, part in pairs
+        ]
         found = [scores.mean(fit, outputs) for fit in fits]
     else:
         rights: list[Expr]
@@ -130,12 +127,12 @@ def _add_one_guess(table: Table, study: Draft, truths: list[Ref]) -> tuple[Ref, 
             is_right = truth.equals(scores.class_number(average, outputs))
             baselines.append(scores.mean(is_right * 1, part.rows))
             continue
-        if study.score_name == "Accuracy":
+        if study.metric == "accuracy":
             fit = scores.mean(truth.equals(where(average > 0.5, 1, 0)) * 1, part.rows)
-        elif study.score_name == "R²":
-            fit = scores.r_squared(average - part.targets, part.targets, part.rows)
         else:
-            fit = scores.mean(absolute(average - part.targets), part.rows)
+            fit = scores.regression_score(
+                study.metric, average - part.targets, part.targets, part.rows
+            )
         fits = study.model.define("score of one guess", fit)
         row.add(
             f"Its score on the {part.title} rows", ERROR, fits, labels=study.dataset.target_names

@@ -25,8 +25,8 @@ _SCALES = {
 def add(study: Draft) -> Table | None:
     """Returns its table with the rows in the order of Data, unless no sheet is needed."""
     data, dataset = study.data, study.dataset
-    for prefix, part in zip(("training", "validation"), data.parts, strict=False):
-        study.book.names |= {f"{prefix}_inputs": part.inputs, f"{prefix}_targets": part.targets}
+    for part in data.parts:
+        study.book.names |= part.names
     of_inputs, of_targets = map(_statistics, (data.input_preparation, data.target_preparation))
     names = list(of_inputs | of_targets)
     if data.training.inputs == data.inputs and not names:

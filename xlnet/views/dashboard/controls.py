@@ -1,9 +1,11 @@
 """The dashboard's left side: what to change, the scores, and predictions."""
 
-from xlnet.calc import Ref
+from typing import NamedTuple
+
+from xlnet.calc import Expr, Ref
 from xlnet.calc.functions import largest
-from xlnet.nn.scores import class_number
-from xlnet.sheet import Accepts, decimals
+from xlnet.nn.scores import METRIC_TITLES, class_number
+from xlnet.sheet import Accepts, Style, decimals
 from xlnet.spec.outputs import PROBABILITIES
 from xlnet.spec.section import LARGEST_SEED
 from xlnet.views.dashboard.panel import Stack, spread_over
@@ -25,6 +27,15 @@ from xlnet.views.standing import Standing
 _LABEL = TEXT.but(align="left")
 _VALUE_WIDTH = 1
 _NAMES = {"learning_rate": "learning_rate", "l1": "l1_strength", "l2": "l2_strength"}
+
+
+class _Example(NamedTuple):
+    """A column in the list of some predictions."""
+
+    title: str
+    value: Expr
+    style: Style
+    is_text: bool = False
 
 
 def add_settings(stack: Stack, study: Draft) -> None:
@@ -102,18 +113,17 @@ def add_scores(stack: Stack, study: Draft, predictions: Predictions) -> None:
     head = DATA.label.but(wrap=False)
     titles = [f"{sentence(each.part.title)} ({each.part.rows.size:,})" for each in parts]
     stack.line((rest, "Rows", head.but(align="left")), *((width, title, head) for title in titles))
-    score_format = "0.0%" if study.score_name == "Accuracy" else decimals(3)
-    for name, number, values in [
-        ("Loss", decimals(5), [each.loss for each in parts]),
-        (study.score_name, score_format, [each.score for each in parts]),
+    score_format = "0.0%" if study.metric == "accuracy" else decimals(3)
+    for key, title, number, values in [
+        ("loss", "Loss", decimals(5), [each.loss for each in parts]),
+        ("score", METRIC_TITLES[study.metric], score_format, [each.score for each in parts]),
     ]:
         cells = []
         for each, value in zip(parts, values, strict=True):
-            ref = stack.shown(f"{name} on the {each.part.title} rows", value)
-            prefix = "training" if each is parts[0] else "validation"
-            stack.sheet.book.names[f"{prefix}_{'loss' if name == 'Loss' else 'score'}"] = ref
-            cells.append((width, ref, ERROR.cell.but(number=number, bold=name != "Loss")))
-        stack.line((rest, name, _LABEL), *cells)
+            ref = stack.shown(f"{title} on the {each.part.title} rows", value)
+            study.book.names[f"{each.part.key}_{key}"] = ref
+            cells.append((width, ref, ERROR.cell.but(number=number, bold=key == "score")))
+        stack.line((rest, title, _LABEL), *cells)
     guesses = [stack.shown("score of one guess for all rows", each.baseline) for each in parts]
     study.book.names["baseline_score"] = guesses[-1]
     style = ERROR.cell.but(number=score_format)
@@ -167,16 +177,21 @@ def add_examples(stack: Stack, study: Draft, predictions: Predictions) -> None:
     listed, gap = spread_over(rows)
     if study.dataset.task == "binary" and outputs.size > 1:
         return  # the picture of the fit is such a list
-    if predictions.class_names:
-        names = predictions.class_names
-        columns = {
-            "Actual": class_name(names, scored.truth),
-            "Predicted": class_name(names, scored.answer),
-        }
+    actual, result = PLAIN, FORWARD.cell
+    if names := predictions.class_names:
+        columns = [
+            _Example("Actual", class_name(names, scored.truth), actual, True),
+            _Example(
+                "Predicted", class_name(names, scored.answer), result.but(number="General"), True
+            ),
+        ]
         if outputs.size == 1:
-            columns["Output"] = scored.trace.outputs
+            columns.append(_Example("Output", scored.trace.outputs, result))
     else:
-        columns = {"Actual": scored.truth, "Predicted": scored.answer}
+        columns = [
+            _Example("Actual", scored.truth, actual),
+            _Example("Predicted", scored.answer, result),
+        ]
     which = "Some" if listed.size < rows.size else "The"
     about = (
         f" of {study.dataset.target_names[0]}"
@@ -186,16 +201,13 @@ def add_examples(stack: Stack, study: Draft, predictions: Predictions) -> None:
     stack.heading(study.about_first(f"{which} predictions{about} on {scored.part.title} rows"))
     width, head = _VALUE_WIDTH, DATA.label.but(wrap=False)
     first = stack.width - width * len(columns)
-    stack.line((first, "Row", head), *((width, title, head) for title in columns))
+    stack.line((first, "Row", head), *((width, each.title, head) for each in columns))
     body = stack.take(listed.size) + listed
     labels = study.data.row_labels(scored.part)[::gap][: listed.size]
     numbers = study.model.given("row of the data", labels, listed)
     stack.sheet.place(numbers, body, stack.left, PLAIN, (1, first))
-    for k, (title, value) in enumerate(columns.items()):
-        is_text = predictions.class_names is not None and title != "Output"
+    for k, (title, value, style, is_text) in enumerate(columns):
         ref = stack.shown(
             title.lower(), value.substitute({rows: listed * gap, outputs: 0}), is_text
         )
-        style = (DATA if title == "Actual" else FORWARD).cell.but(shrink=True)
-        style = style.but(number="General") if is_text or title == "Actual" else style
         stack.sheet.place(ref, body, stack.left + first + k * width, style, (1, width))

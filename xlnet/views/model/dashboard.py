@@ -3,6 +3,7 @@
 from xlnet.calc import Expr, Ref
 from xlnet.calc.entries import is_filled, numbers_among
 from xlnet.calc.functions import place_of_largest, total, where
+from xlnet.nn.scores import METRIC_TITLES
 from xlnet.sheet import Accepts, Chart, ChartAxis, ColourScale, Highlight, Series, Style
 from xlnet.sheet.book import ROW_PIXELS
 from xlnet.views.dashboard.panel import SCREEN_WIDTH, Stack
@@ -57,8 +58,10 @@ def add(draft: ModelDraft, own: Own, score: Score | None) -> None:
         middle.take(1)
         middle.heading(f"On the {score.rows:,} rows of Data")
         value = draft.book.names["training_score"] = middle.shown("score", score.value)
-        number = "0.0%" if draft.score_name == "Accuracy" else "0.000"
-        middle.line((1, draft.score_name, _LABEL), (1, value, FORWARD.cell.but(number=number)))
+        number = "0.0%" if score.metric == "accuracy" else "0.000"
+        middle.line(
+            (1, METRIC_TITLES[score.metric], _LABEL), (1, value, FORWARD.cell.but(number=number))
+        )
     if network.has_tiles:
         gallery = Gallery(sheet, right.left, right.width, right.row)
         maps.add(draft, own, gallery)

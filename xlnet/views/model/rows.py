@@ -6,7 +6,7 @@ import numpy as np
 
 from xlnet.calc import Array, Axis, Expr, Ref
 from xlnet.calc.entries import BLANK, blank, numbers_among, with_blanks
-from xlnet.calc.functions import absolute, joined, where
+from xlnet.calc.functions import joined, where
 from xlnet.data import Dataset
 from xlnet.nn import scores
 from xlnet.nn.trace import Trace
@@ -34,6 +34,7 @@ _RESULT = FORWARD.cell.but(bold=True, number="General")
 
 
 class Score(NamedTuple):
+    metric: scores.Metric
     value: Expr
     rows: int
 
@@ -63,11 +64,10 @@ def _add_table(draft: ModelDraft, dataset: Dataset) -> Score:
     add_title(sheet, sheet.name, "Change a yellow cell, and the answer and the score follow.")
     table = Table(sheet, [BODY + rows])
     table.add("Row", DATA, model.numbering(rows), style=WHOLE, width=48)
+    metric = scores.metric_for(dataset.task, rows.size)
     if dataset.task == "regression":
-        fit = scores.mean(absolute(results - targets), rows)
-        if rows.size > 1:
-            fit = scores.r_squared(results - targets, targets, rows)
-        score = Score(scores.mean(fit, outputs), rows.size)
+        fit = scores.regression_score(metric, results - targets, targets, rows)
+        score = Score(metric, scores.mean(fit, outputs), rows.size)
     else:
         right = scores.share_right(results, targets, outputs)
         if draft.class_names:
@@ -85,7 +85,7 @@ def _add_table(draft: ModelDraft, dataset: Dataset) -> Score:
             right = where(next(numbers).equals(next(numbers)), 1, 0)
         marks = model.define("right or wrong", right)
         table.add("Right?", ERROR, marks, note="1: yes", style=ERROR.cell.but(number="General"))
-        score = Score(scores.mean(marks, rows), rows.size)
+        score = Score(metric, scores.mean(marks, rows), rows.size)
     sheet.frozen = (BODY, table.next_column)
     names = dataset.target_names
     title = "Prediction" if dataset.task == "regression" else "Probability"

@@ -148,8 +148,8 @@ def _add_tokens(study: Draft, text: TextSetup) -> None:
 
 def _add_parts(study: Draft, text: TextSetup) -> None:
     parts = study.data.parts
-    for prefix, part in zip(("training", "validation"), parts, strict=False):
-        study.book.names |= {f"{prefix}_inputs": part.inputs, f"{prefix}_targets": part.targets}
+    for part in parts:
+        study.book.names |= part.names
     if orders := [part.order for part in parts if part.order]:
         sheet = study.book.add_sheet("Prepared", DATA.dark)
         add_title(

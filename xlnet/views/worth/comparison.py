@@ -38,7 +38,7 @@ def add(stack: Stack, study: Draft, predictions: Predictions) -> Ref:
 
     stack.heading(f"On the {rows.size:,} {scored.part.title} rows")
     stack.line((1, "", HEAD), *((1, title, HEAD) for title in ("One guess", "Linear", "Network")))
-    style = SHARE if study.score_name == "Accuracy" else ERROR.cell.but(number=decimals(3))
+    style = SHARE if study.metric == "accuracy" else ERROR.cell.but(number=decimals(3))
     guess, linear, network = (
         stack.shown(f"score of {whose}", score)
         for whose, score in [
@@ -49,7 +49,7 @@ def add(stack: Stack, study: Draft, predictions: Predictions) -> Ref:
     )
     study.book.names["linear_score"] = linear
     stack.line(
-        (1, study.score_name, LABEL),
+        (1, scores.METRIC_TITLES[study.metric], LABEL),
         *((1, each, style.but(bold=True)) for each in (guess, linear, network)),
     )
     if rival.errors:
