@@ -15,3 +15,10 @@ class TooLarge(InputError):
     def __init__(self, fact: str, advice: str, excess: float = 1) -> None:
         super().__init__(f"{fact} {advice}")
         self.fact, self.advice, self.excess = fact, advice, excess
+
+
+class TooManyIterations(TooLarge):
+    ADVICE = "Lower --iterations."
+
+    def __init__(self, fact: str, excess: float) -> None:
+        super().__init__(fact, self.ADVICE, excess)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from math import prod
 
 from xlnet.data import Dataset
-from xlnet.errors import TooLarge
+from xlnet.errors import TooLarge, TooManyIterations
+from xlnet.nn.descent import is_iterations
 from xlnet.sheet import MAX_COLUMNS, MAX_ROWS, Book
 from xlnet.sheet.area import NARROWER, too_wide
 from xlnet.sheet.runs import formula_count
@@ -15,7 +16,6 @@ MAX_FORMULAS = 20_000_000
 MAX_LAYERS = 30
 SLOW_FORMULAS = 1_500_000
 GOOGLE_CELLS = 10_000_000
-SHORTER = "Lower --iterations."
 
 
 def check_network(spec: Spec, dataset: Dataset) -> None:
@@ -38,14 +38,14 @@ def check_book(book: Book) -> None:
         others = _outside_the_iterations(book)
         fact = f"The workbook would have {formulas:,} formulas, and the limit is {MAX_FORMULAS:,}."
         if others < 0.8 * MAX_FORMULAS:
-            raise TooLarge(fact, SHORTER, (formulas - others) / (MAX_FORMULAS - others))
+            raise TooManyIterations(fact, (formulas - others) / (MAX_FORMULAS - others))
         share = max(1, int(80 * MAX_FORMULAS / formulas))
         raise TooLarge(fact, f"Keep at most {share}% of the rows.", formulas / MAX_FORMULAS)
     for sheet in book.sheets:
         rows, columns = sheet.used
         if rows > MAX_ROWS:
             fact = f"The sheet {sheet.name} would need {rows:,} rows, and a sheet has {MAX_ROWS:,}."
-            raise TooLarge(fact, SHORTER, rows / MAX_ROWS)
+            raise TooManyIterations(fact, rows / MAX_ROWS)
         if columns > MAX_COLUMNS:
             raise too_wide(sheet.name)
 
@@ -54,7 +54,7 @@ def size_warnings(book: Book) -> Iterator[str]:
     formulas = formula_count(book.model.equations)
     if formulas > SLOW_FORMULAS:
         is_long = 2 * _outside_the_iterations(book) < formulas
-        advice = SHORTER if is_long else "Use fewer rows, or fewer --features."
+        advice = TooManyIterations.ADVICE if is_long else "Use fewer rows, or fewer --features."
         yield f"With this many formulas it will be slow to open and to retrain. {advice}"
     # Google Sheets counts empty cells too.
     if sum(prod(sheet.used) for sheet in book.sheets) > GOOGLE_CELLS:
@@ -63,5 +63,5 @@ def size_warnings(book: Book) -> Iterator[str]:
 
 def _outside_the_iterations(book: Book) -> int:
     quantities = enumerate(book.model.equations.quantities)
-    once = {k for k, each in quantities if all(axis.name != "iteration" for axis in each.axes)}
+    once = {k for k, each in quantities if not any(map(is_iterations, each.axes))}
     return formula_count(book.model.equations, once)

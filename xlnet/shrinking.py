@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from xlnet import limits
-from xlnet.errors import InputError, TooLarge
+from xlnet.errors import InputError, TooLarge, TooManyIterations
 from xlnet.sheet import MAX_COLUMNS
 from xlnet.spec import Spec
 from xlnet.study.problem import Problem
@@ -72,7 +72,9 @@ def _remedies(problem: Problem, error: TooLarge) -> Iterator[_Options]:
     if 2 * count > MAX_COLUMNS:
         return
     iterations = int(float(f"{training.iterations * _ROOM / error.excess:.2g}"))
-    shorter = [{"iterations": iterations}] if error.advice == limits.SHORTER and iterations else []
+    shorter = (
+        [{"iterations": iterations}] if isinstance(error, TooManyIterations) and iterations else []
+    )
     if iterations >= _ENOUGH_ITERATIONS:
         yield from shorter
     if spec.workbook.derivatives == "each":

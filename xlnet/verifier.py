@@ -17,6 +17,7 @@ from xlnet.checking.by_reference import by_reference
 from xlnet.checking.comparing import Expectation, Mismatch, in_doubt, mismatches, origins
 from xlnet.checking.reading import Built
 from xlnet.errors import InputError
+from xlnet.nn.descent import is_iterations
 from xlnet.sheet import cell_name
 from xlnet.sheet.runs import formula_count
 from xlnet.xlsx import ironcalc_engine, libreoffice
@@ -166,7 +167,7 @@ def _typed_over(built: Built, expectations: Iterator[Expectation]) -> list[Misma
 def _iteration(mismatch: Mismatch) -> int:
     position, _ = mismatch.first()
     cell = zip(mismatch.ref.indices, mismatch.ref.substitute(position).indices, strict=True)
-    timed = (at.offset for index, at in cell if any(a.name == "iteration" for a in index.axes))
+    timed = (at.offset for index, at in cell if any(map(is_iterations, index.axes)))
     return next(timed, -1)
 
 

@@ -12,6 +12,18 @@ from xlnet.spec import Training
 _Advance = Callable[[Expr], Expr]
 
 
+_ITERATIONS = "iteration"  # the axis's name, by which stored workbooks know it
+
+
+def iteration_axis(count: int) -> Axis:
+    """From 0, before any update, to `count`."""
+    return Axis(_ITERATIONS, count + 1, first=0)
+
+
+def is_iterations(axis: Axis) -> bool:
+    return axis.name == _ITERATIONS
+
+
 class Descent:
     """Trains along `iterations`. Each holds the state after that many updates."""
 

@@ -59,7 +59,9 @@ def network_shape(
     uses = Counter(letter for letter, _ in lettered)
     shared = frozenset(letter for letter, count in uses.items() if count > 1)
     downward = frozenset(recording.downward)
-    return Network(spec, source, tuple(layers), flat, downward, shared, recording.twins)
+    return Network(
+        spec, source, tuple(layers), flat, downward, shared, recording.twins, recording.axis_words
+    )
 
 
 def _allotted(parameters: Sequence[Parameter], flat: Axis, offset: int) -> Iterator[Parameter]:
@@ -191,14 +193,14 @@ class Graph:
         if self.network.source.is_text:
             assert log_of_sum and loss.delta_is_error, "text needs a softmax and cross-entropy"
             difference = where(y > 0, a - y.equals(Position(outputs + 1)), 0)
-            difference = difference
             error = add("error", "e", "error", difference, "on_request")
             each = token_loss(log_of_sum, Pick(z, outputs, y), y, Pick(a, outputs, larger(y, 1)))
             value = total(add("token_loss", "ℓ", "loss of the token", each), *y.axes)
         else:
             error = add("error", "e", "error", a - y, "on_request")
             value = loss.value(Outcome(outputs, z, a, y, error, log_of_sum))
-        result = add("loss", "L", f"loss ({loss.title})", value)
+        result = add("loss", "L", "loss", value)
+        self.nodes[result.quantity] = self.nodes[result.quantity]._replace(function=loss.title)
         tape.transparent.add(error.quantity)
         if loss.delta_is_error:
             tape.pullbacks[result.quantity] = lambda _: [(z, error)]
@@ -208,7 +210,7 @@ class Graph:
         source = self.nodes[derived.source]
         while source.role == "copy":
             source = self.nodes[source.source]
-        ref, of = self.tape.whole(quantity), source.title.partition(" (")[0]
+        ref, of = self.tape.whole(quantity), source.title
         if derived.purpose != "derivative":
             title, letter = _WORKINGS[derived.purpose]
             kind = f"{source.kind}_{derived.purpose}"

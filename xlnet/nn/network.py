@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from math import prod
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -11,7 +12,19 @@ from xlnet.calc.axes import flattened
 from xlnet.nn.symbols import in_line, numbered, subscripted
 from xlnet.spec import Network as NetworkSpec
 
+
+class AxisWords(NamedTuple):
+    """What labels call an axis. Its name is only a key."""
+
+    role: str  # such as "window row"
+    short: str  # "row"
+
+
 _INPUT_AXES = {3: ("channel", "pixel row", "pixel column"), 2: ("step", "feature")}
+_INPUT_WORDS = {
+    "pixel row": AxisWords("pixel row", "row"),
+    "pixel column": AxisWords("pixel column", "column"),
+}
 
 
 class Parameter(Struct, frozen=True):
@@ -65,7 +78,8 @@ class Parameter(Struct, frozen=True):
 class Layer(Struct, frozen=True):
     number: int  # from 1, counting those inside a residual too
     name: str  # its position in the spec, from 0: "2", or "2.1" inside a residual
-    title: str
+    title: str  # such as "convolution 2"
+    kind_title: str  # "convolution"
     input_axes: tuple[Axis, ...]
     output_axes: tuple[Axis, ...]
     activation: str
@@ -126,6 +140,7 @@ class Network(Struct, frozen=True, dict=True):
     downward: frozenset[Axis]  # the axes that run down a picture: an image's rows, and steps
     shared_letters: frozenset[str]  # of several layers, so that they need a layer's mark
     twins: dict[str, Axis]  # by an axis's name, another whose positions it runs over again
+    axis_words: dict[str, AxisWords]  # by name, for the layers' own axes
 
     @property
     def inputs(self) -> Axis:
@@ -172,6 +187,9 @@ class Network(Struct, frozen=True, dict=True):
     @property
     def tensors(self) -> list[Parameter]:
         return [parameter for layer in self.layers for parameter in layer.parameters]
+
+    def words_for(self, axis: Axis) -> AxisWords:
+        return (_INPUT_WORDS | self.axis_words).get(axis.name, AxisWords(axis.name, axis.name))
 
     def shaped(self, inputs: Expr) -> Expr:
         """Along `input_axes`, in place of the one list."""

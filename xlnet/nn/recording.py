@@ -10,7 +10,7 @@ from xlnet.calc.functions import exp, largest, masked, sqrt, total
 from xlnet.calc.tape import Tape
 from xlnet.errors import InputError
 from xlnet.nn.activations import ACTIVATIONS, Activation, activation_named
-from xlnet.nn.network import Inputs, Layer, Parameter
+from xlnet.nn.network import AxisWords, Inputs, Layer, Parameter
 from xlnet.spec import layers as specs
 
 FEW_TERMS = 4  # up to here a sum reads well with its terms substituted
@@ -34,6 +34,11 @@ class Node(NamedTuple):
     cells: Cells = "always"
     source: int = 0  # the quantity that it is a copy or a derivative of
     is_marked: bool = True  # whether its symbol has the layer's number
+    function: str = ""  # the title of the activation or the loss that gives it
+
+    @property
+    def full_title(self) -> str:
+        return f"{self.title} ({self.function})" if self.function else self.title
 
 
 class Recording:
@@ -49,6 +54,7 @@ class Recording:
         self.layers: list[Layer] = []
         self.downward: set[Axis] = set()
         self.twins: dict[str, Axis] = {}
+        self.axis_words: dict[str, AxisWords] = {}
         self.titles: list[str] = []
         self.rates: dict[str, float] = {}  # of dropout, by layer
 
@@ -64,7 +70,8 @@ class Recording:
     def layer(self, name: str, spec: specs.Layer, x: Ref, is_output: bool = False) -> Ref:
         kind: _Kind = import_module(f"xlnet.nn.layers.{spec.kind}")
         self.titles.append(kind.TITLE)
-        title = "output layer" if is_output else f"{kind.TITLE} {self.titles.count(kind.TITLE)}"
+        kind_title = "output layer" if is_output else kind.TITLE
+        title = kind_title if is_output else f"{kind_title} {self.titles.count(kind.TITLE)}"
         recorder = Recorder(self, name, spec.kind, len(self.titles), is_output)
         if (x.quantity == -1 and self.source.is_text) != (spec.kind == "embedding"):
             recorder.refuse(
@@ -76,7 +83,17 @@ class Recording:
         activation, parameters = getattr(spec, "activation", "linear"), tuple(recorder.parameters)
         axes = recorder.input_axes or x.axes
         self.layers.append(
-            Layer(recorder.number, name, title, axes, y.axes, activation, parameters, is_output)
+            Layer(
+                recorder.number,
+                name,
+                title,
+                kind_title,
+                axes,
+                y.axes,
+                activation,
+                parameters,
+                is_output,
+            )
         )
         return y
 
@@ -100,15 +117,17 @@ class Recorder:
     def refuse(self, reason: str) -> NoReturn:
         raise InputError(f"Layer {self.name} of network.layers ({self.kind}) {reason}.")
 
-    def axis(self, role: str, size: int, is_downward: bool = False) -> Axis:
+    def axis(self, role: str, size: int, is_downward: bool = False, short: str = "") -> Axis:
+        """`short` is one word for a `role` of several, to label a tile's edge with."""
         axis = Axis(f"{role} of layer {self.number}", size)
+        self.recording.axis_words[axis.name] = AxisWords(role, short or role)
         if is_downward:
             self.recording.downward.add(axis)
         return axis
 
-    def twin(self, role: str, of: Axis) -> Axis:
+    def twin(self, role: str, of: Axis, short: str = "") -> Axis:
         """A second axis over the same things, which therefore has the same labels."""
-        axis = self.axis(role, of.size)
+        axis = self.axis(role, of.size, short=short)
         self.recording.twins[axis.name] = of
         return axis
 
@@ -194,9 +213,11 @@ class Recorder:
         z = self.step("net_input", "z", "net input", s + bias if bias else s, axes, cells)
         title = "output" if self.is_output else f"activation of layer {self.number}"
         if function == "softmax":
-            return self.softmax("activation", "h", f"{title} (softmax)", z)
+            return self._by_function("softmax", self.softmax("activation", "h", title, z))
         activation = chosen or activation_named(function)
-        return self.activate("activation", "h", f"{title} ({activation.title})", z, activation)
+        return self._by_function(
+            activation.title, self.activate("activation", "h", title, z, activation)
+        )
 
     def activate(self, kind: str, letter: str, title: str, z: Ref, function: Activation) -> Ref:
         """The function brings its own slope, so that students read a·(1 − a)."""
@@ -244,6 +265,9 @@ class Recorder:
 
         self.tape.pullbacks[a.quantity] = pullback
         return a
+
+    def _by_function(self, title: str, step: Ref) -> Ref:
+        return self.recording.add(self.recording.nodes[step.quantity]._replace(function=title))
 
     def _own(self, parameter: Parameter) -> Ref:
         self.parameters.append(parameter)

@@ -200,14 +200,14 @@ class Trace:
     def _list(self, node: Node, ref: Ref) -> None:
         layer, axes = self.graph.layers[node.layer], node.ref.axes
         self.model.known_as(ref, self.graph.symbol(node))
-        self.steps.append(Step(node.kind, layer, ref, node.title, node.role, node.phase, axes))
+        self.steps.append(Step(node.kind, layer, ref, node.full_title, node.role, node.phase, axes))
         if node.role in ("value", "slope", "derivative"):
             self.claim.results.append(self.graph.result(node, ref))
 
     def _meaning(self, node: Node) -> str:
         says_where = node.kind in ("activation", "loss")
         return (
-            node.title
+            node.full_title
             if says_where
-            else f"{node.title} in the {self.graph.layers[node.layer].title}"
+            else f"{node.full_title} in the {self.graph.layers[node.layer].title}"
         )

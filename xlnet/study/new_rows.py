@@ -48,6 +48,14 @@ class Spellings(NamedTuple):
     found: Ref  # that number in each new row; 0 for an unknown label
 
 
+class Limits(NamedTuple):
+    """Of each input, in the user's units. Past them by the margin, a value is far."""
+
+    low: Ref
+    high: Ref
+    margin: Ref
+
+
 class NewRows:
     def __init__(self, data: Observations) -> None:
         self.data, self.model = data, data.model
@@ -80,8 +88,7 @@ class NewRows:
             "is the row in use?", where(either(self.gravest > 0, *others), 1, 0)
         )
 
-    def _limits(self) -> dict[str, Ref]:
-        """Of each input, in the user's units."""
+    def _limits(self) -> Limits:
         data, model = self.data, self.model
         training, scaling = data.training.inputs, data.input_scaling
         over = training.axes if data.input_preparation.is_shared else training.axes[:1]
@@ -93,14 +100,14 @@ class NewRows:
             for each in ends
         )
         margin = larger(FAR * (high - low), 1e-9 * absolute(high))  # scaling back rounds
-        return {"Smallest": low, "Largest": high, "Margin": model.define("margin", margin)}
+        return Limits(low, high, model.define("margin", margin))
 
     def _numbers(self, column: Column, cells: Expr, place: Index) -> Expr:
         axis = self.data.input_axis
         self._assign(Index(place.offset), where(is_number(cells), cells, self._mean))
         if column.marks_gaps:
             self._assign(Index(place.offset + 1), where(is_number(cells), 0, 1))
-        low, high, margin = (each.at(axis, place.offset) for each in self.limits.values())
+        low, high, margin = (each.at(axis, place.offset) for each in self.limits)
         is_far = either(cells < low - margin, cells > high + margin)
         found = where(is_number(cells), where(is_far, Finding.FAR, Finding.FINE), Finding.NO_NUMBER)
         return where(is_filled(cells), found, Finding.BLANK)

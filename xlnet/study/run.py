@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from xlnet.calc import Axis, Expr, Model, Pick, Ref, Symbol
 from xlnet.calc.functions import count_numbers, larger, mod, total
 from xlnet.nn.claims import Batches, Claims
-from xlnet.nn.descent import Descent
+from xlnet.nn.descent import Descent, iteration_axis
 from xlnet.nn.learning import Learning
 from xlnet.nn.masks import Mask, draw_mask
 from xlnet.nn.network import Network
@@ -49,7 +49,7 @@ class Run:
         self.model, self.name, self.number, self.spec = model, name, number, spec
         self.network, self.start, self.constants = network, start, constants
         training = spec.training
-        self.iterations = t = Axis("iteration", training.iterations + 1, first=0)
+        self.iterations = t = iteration_axis(training.iterations)
         self.counter = model.declare("iteration number", t)
         model.recur(self.counter, t, 0, self.counter + 1)
 

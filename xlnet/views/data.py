@@ -47,6 +47,8 @@ def add(study: Draft) -> Ref:
     """Returns the empty cells under the data, where nothing may be pasted."""
     book, data, dataset = study.book, study.data, study.dataset
     sheet = study.add_tab("Data", YELLOW, Chapter.DATA, "the observations, for you to change.")
+    study.data_sheet = sheet
+    study.input_sheets.append(sheet)
     count = data.rows.size
     style = EDITABLE
     explanation = (

@@ -22,6 +22,8 @@ class Draft(Study, Tabs):
         self.leads: list[str] = []
         self.featured: list[Chart] = []
         self.worked_steps: list[tuple[Sheet, Ref, Trace]] = []  # each with its iteration
+        self.input_sheets: list[Sheet] = []  # to type on, so they repeat the status line
+        self.data_sheet: Sheet | None = None  # one of those, which repeats a chart too
         self.tabs = []
 
 

@@ -183,7 +183,7 @@ def _add_workings(study: Draft, new: NewRows) -> tuple[Ref, Expr]:
         table.next_column = listing.next_column
     table.skip()
     ranges = Table(sheet, [BODY + study.data.input_axis], table.next_column)
-    for title, ref in new.limits.items():
+    for title, ref in zip(("Smallest", "Largest", "Margin"), new.limits, strict=True):
         ranges.add(title, DATA, ref, note="of each input", style=PLAIN)
 
     where_first = (

@@ -38,6 +38,7 @@ def add(study: Draft) -> None:
         Chapter.PARAMETERS,
         "the start values, for you to change, and what has become of them.",
     )
+    study.input_sheets.append(sheet)
     explanation = "Change a start value, and everything retrains."
     if study.draws:
         explanation += " They come from the seed on the Dashboard until you type over them."

@@ -55,19 +55,18 @@ def example_cell(network: Network, ref: Ref, step: int = 1) -> Ref:
     return ref.substitute({axis: later * (axis == steps) for axis in ref.axes})
 
 
-def axis_word(axis: Axis) -> str:
-    """The last word before its layer's number: "row" for a window's."""
-    return axis.name.partition(" of layer")[0].split()[-1]
-
-
 def edge_labels(
-    equations: Equations, edge: Index, axes: Sequence[Axis], with_words: bool = False
+    equations: Equations,
+    network: Network,
+    edge: Index,
+    axes: Sequence[Axis],
+    with_words: bool = False,
 ) -> list[tuple[int, str]]:
     """For each position of these axes, its place along a tile's edge and its label."""
     labels = []
     for offset, position in zip(edge.each(axes), positions(axes), strict=True):
         words = [
-            f"{axis_word(axis)} " * with_words + equations.label(axis, at)
+            f"{network.words_for(axis).short} " * with_words + equations.label(axis, at)
             for axis, at in position.items()
         ]
         labels.append((offset, ", ".join(words)))
@@ -128,12 +127,16 @@ class Tiles(Table):
         self._place(ref, shape, left, style, accepts)
         across = sorted(shape.column.axes, key=shape.column.step, reverse=True)
         labels = [""] * (shape.column.highest + 1)
-        for offset, text in edge_labels(self.model.equations, shape.column, across[:1]):
+        for offset, text in edge_labels(
+            self.model.equations, self.network, shape.column, across[:1]
+        ):
             labels[offset] = text if len(across) == 1 else ""
         self.head(title, note, labels, hue, width)
         if len(across) > 1:  # each runs on over its own rectangle
             words = hue.label.but(align="left", wrap=False)
-            for offset, text in edge_labels(self.model.equations, shape.column, across[:1], True):
+            for offset, text in edge_labels(
+                self.model.equations, self.network, shape.column, across[:1], True
+            ):
                 sheet.write(self.top + 2, left + offset, text, words)
                 sheet.heights[self.top + 2] = max(sheet.heights[self.top + 2], ROW_PIXELS)
         gaps = set(range(len(labels))) - set(shape.column.each(across))

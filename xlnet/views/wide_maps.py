@@ -1,6 +1,7 @@
 """Feature maps that are too wide for a table's row stand as tiles, on a sheet of their own."""
 
 from collections.abc import Sequence
+from itertools import count
 from math import prod
 
 from xlnet.calc.axes import flattened
@@ -25,8 +26,8 @@ def set_apart(beside: Sheet, traces: Sequence[Trace]) -> list[tuple[Step, ...]]:
     if not maps or cell_count(traces[0]) <= _WIDEST:
         return alike
     book = beside.book
-    number = 1 + sum(sheet.name.startswith("Maps ") for sheet in book.sheets)
-    sheet = book.add_sheet(f"Maps {number}", FORWARD.dark)
+    names, taken = (f"Maps {number}" for number in count(1)), {each.name for each in book.sheets}
+    sheet = book.add_sheet(next(name for name in names if name not in taken), FORWARD.dark)
     add_title(sheet, sheet.name, f"The feature maps of {beside.name}, with a band for each row.")
     height, left = max(steps[0].axes[1].size for steps in maps) + 1, 0
     for steps in maps:

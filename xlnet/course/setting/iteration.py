@@ -162,8 +162,7 @@ class Iteration:
                     old = self.model.define(f"old {name}", each.of(flat), *each.axes)
                     self._old[each.of(state)] = self.model.known_as(old, symbol)
                     entries.append(Entry(old, PARAMETERS))
-            title = f"From the last update: {layer.title}"
-            self.cards.add(title, DATA, layer, entries)
+            self.cards.add("From the last update", DATA, layer, entries)
 
     def _claim_update(self, trace: Trace) -> Equations:
         """The reference wants all the parameters in one row. These rules gather them there."""

@@ -79,7 +79,7 @@ def described(network: Network) -> str:
     source = f"{network.inputs.size} inputs"
     if sizes := network.source.shape:
         source = f"a {sizes[1]}×{sizes[2]} image" if sizes[2:] else f"{sizes[0]} steps"
-    layers = ", ".join(each.title.rstrip(" 0123456789") for each in network.layers)
+    layers = ", ".join(each.kind_title for each in network.layers)
     return f"a network on {source} ({layers})"
 
 

@@ -18,9 +18,12 @@ def forward(layer: Recorder, spec: Attention, x: Ref) -> Ref:
         )
     heads, own = (
         layer.axis("head", spec.heads),
-        layer.axis("head feature", features.size // spec.heads),
+        layer.axis("head feature", features.size // spec.heads, short="feature"),
     )
-    seen, results = layer.twin("key step", steps), layer.axis("feature", features.size)
+    seen, results = (
+        layer.twin("key step", steps, short="step"),
+        layer.axis("feature", features.size),
+    )
     is_causal = layer.is_text if spec.causal is None else spec.causal
 
     def projection(kind: str, key: str, letter: str) -> Ref:

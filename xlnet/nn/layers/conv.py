@@ -24,8 +24,8 @@ def forward(layer: Recorder, spec: Conv, x: Ref) -> Ref:
 
 def _padded(layer: Recorder, x: Ref, border: int) -> Ref:
     channels, rows, columns = x.axes
-    tall = layer.axis("padded row", rows.size + 2 * border, is_downward=True)
-    wide = layer.axis("padded column", columns.size + 2 * border)
+    tall = layer.axis("padded row", rows.size + 2 * border, is_downward=True, short="row")
+    wide = layer.axis("padded column", columns.size + 2 * border, short="column")
     padded = layer.blank("padded", "p", "input in a blank border", (channels, tall, wide))
     layer.tape.assign(padded.substitute({tall: rows + border, wide: columns + border}), x)
     return padded

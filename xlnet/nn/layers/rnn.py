@@ -22,7 +22,7 @@ def forward(layer: Recorder, spec: Rnn, x: Ref) -> Ref:
 
 def net_input(layer: Recorder, x: Ref, outputs: Sequence[Axis]) -> tuple[Ref, Ref]:
     """The previous state, for the caller to fill, and W·xₜ + U·hₜ₋₁ + b."""
-    (steps, features), old = x.axes, layer.axis("previous unit", outputs[-1].size)
+    (steps, features), old = x.axes, layer.axis("previous unit", outputs[-1].size, short="unit")
     from_input = layer.weight("input", "w", outputs, [features])
     from_state = layer.weight("state", "u", outputs, [old])
     bias = layer.bias(*outputs)

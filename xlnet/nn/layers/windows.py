@@ -23,9 +23,7 @@ def windows(layer: Recorder, image: Ref, size: int, stride: int) -> Windows:
         )
     row = layer.axis("row", (rows.size - size) // stride + 1, is_downward=True)
     column = layer.axis("column", (columns.size - size) // stride + 1)
-    down, across = (
-        layer.axis("window row", size, is_downward=True),
-        layer.axis("window column", size),
-    )
+    down = layer.axis("window row", size, is_downward=True, short="row")
+    across = layer.axis("window column", size, short="column")
     pixels = image.substitute({rows: stride * row + down, columns: stride * column + across})
     return Windows(pixels, (row, column), (down, across))

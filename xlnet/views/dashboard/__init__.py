@@ -144,7 +144,7 @@ def description(study: Draft) -> str:
     output = f"{title_of(study.spec.network.output)} output"
     network = f"A {shape} network ({hidden}{output})"
     if not study.network.is_dense:
-        titles = (layer.title.rstrip(" 0123456789") for layer in study.network.layers[:-1])
+        titles = (layer.kind_title for layer in study.network.layers[:-1])
         network = f"A network ({', '.join([*dict.fromkeys(titles), output])})"
     if len({run.network.sizes for run in study.runs}) > 1:
         network = f"Each network ({output})"

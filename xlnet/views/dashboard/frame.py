@@ -58,13 +58,12 @@ def _add_bands(band: Stack, study: Draft, lines: list[Line], leads: list[str | R
 
 def _show_effect(study: Draft, is_warning: Ref, chart: Chart) -> None:
     """On the other sheets to type on, where the Dashboard is out of sight."""
-    for sheet in study.book.sheets:
-        if sheet.name in ("Data", "Points", "Parameters"):
-            line = study.model.define("status", study.book.names["status"], is_text=True)
-            sheet.place(line, 0, 3, Style(bold=True, align="left", colour=FORWARD.dark))
-            sheet.format(line, Highlight(_flag(sheet, is_warning, 0, 2), colour=RED))
-        if sheet.name == "Data":
-            sheet.draw(chart, BODY, sheet.used[1] + 1, (20, 8))
+    for sheet in study.input_sheets:
+        line = study.model.define("status", study.book.names["status"], is_text=True)
+        sheet.place(line, 0, 3, Style(bold=True, align="left", colour=FORWARD.dark))
+        sheet.format(line, Highlight(_flag(sheet, is_warning, 0, 2), colour=RED))
+    if data := study.data_sheet:
+        data.draw(chart, BODY, data.used[1] + 1, (20, 8))
 
 
 def _flag(sheet: Sheet, is_warning: Ref, row: int, column: int) -> Expr:

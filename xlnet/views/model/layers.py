@@ -83,7 +83,7 @@ def add_parameters(draft: ModelDraft) -> None:
     column, style = _Column(sheet, _WIDE), EDITABLE.but(number=decimals(4), shrink=True)
     for layer in network.layers:
         for each in layer.parameters:
-            shape = ", ".join(f"{axis.name.split(' of ')[0]} ({axis.size})" for axis in each.axes)
+            shape = ", ".join(f"{network.words_for(axis).role} ({axis.size})" for axis in each.axes)
             column.add(
                 f"{sentence(each.title)}: {layer.title}",
                 f"{each.name}, by {shape}",

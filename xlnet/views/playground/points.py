@@ -42,6 +42,7 @@ def add(study: Draft, board: Switchboard) -> None:
         f"and choose “{PASTED}” on the Dashboard. Fewer points are repeated to fill the rows.",
     )
     sheet.frozen = (BODY, 0)
+    study.input_sheets.append(sheet)
     columns = model.labelled_axis("column of a point", [*study.dataset.input_names, "class"])
     table = Table(sheet, [BODY + rows])
     typed = model.given("pasted point", np.nan, rows, columns)

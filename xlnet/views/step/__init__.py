@@ -5,6 +5,7 @@ from xlnet.calc.functions import joined
 from xlnet.nn.symbols import numbered
 from xlnet.nn.trace import EVERY_STEP
 from xlnet.sheet import Accepts, Sheet, Style
+from xlnet.spec.schema import View
 from xlnet.views.batch import Moment, add_moment
 from xlnet.views.draft import Draft
 from xlnet.views.look import BACKWARD, DATA, EDITABLE, PLAIN, WORDS, add_title
@@ -28,7 +29,7 @@ def add(study: Draft) -> None:
     sheet.write(TOP, 0, f"Iteration (0 to {last})", _LABEL, (1, 3))
     accepts = Accepts(f"Type a whole number from 0 to {last}.", 0, last, True)
     sheet.place(iteration, TOP, 3, EDITABLE, accepts=accepts)
-    _add_cards(study, sheet, add_moment(study, "Step's batch", iteration))
+    _add_cards(study, sheet, "step", add_moment(study, "Step's batch", iteration))
 
 
 def add_first(study: Draft) -> None:
@@ -36,7 +37,9 @@ def add_first(study: Draft) -> None:
     sheet.write(TOP, 0, "Iteration", _LABEL, (1, 3))
     iteration = study.model.define("iteration", 0)
     sheet.place(iteration, TOP, 3, PLAIN)
-    _add_cards(study, sheet, add_moment(study, "First batch", iteration, study.run.start))
+    _add_cards(
+        study, sheet, "first_step", add_moment(study, "First batch", iteration, study.run.start)
+    )
 
 
 def _add_tab(study: Draft, name: str, subject: str) -> Sheet:
@@ -51,10 +54,10 @@ def _add_tab(study: Draft, name: str, subject: str) -> Sheet:
     return sheet
 
 
-def _add_cards(study: Draft, sheet: Sheet, moment: Moment) -> None:
+def _add_cards(study: Draft, sheet: Sheet, view: View, moment: Moment) -> None:
     model, run, network = study.model, study.run, study.network
     observations, worked = run.batch.observations, LiveLines(study.book)
-    number = _add_observation(study, sheet)
+    number = _add_observation(study, sheet, view)
     rate = _add_rate(study, sheet, moment, 9 if number else 4)
 
     def chosen(of_batch: Ref) -> Expr:
@@ -86,12 +89,12 @@ def _add_cards(study: Draft, sheet: Sheet, moment: Moment) -> None:
     worked.finish(f"{sheet.name}'s numbers")
 
 
-def _add_observation(study: Draft, sheet: Sheet) -> Ref | None:
+def _add_observation(study: Draft, sheet: Sheet, view: View) -> Ref | None:
     count = study.run.batch.observations.size
     if count == 1:
         return None
     number = study.model.given("observation to show", 1)
-    study.book.names[f"{sheet.name.lower().replace(' ', '_')}_observation"] = number
+    study.book.names[f"{view}_observation"] = number
     sheet.write(TOP, 4, f"Observation (1 to {count})", _LABEL, (1, 4))
     accepts = Accepts(f"Type a whole number from 1 to {count}.", 1, count, True)
     sheet.place(number, TOP, 8, EDITABLE, accepts=accepts)

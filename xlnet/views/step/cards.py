@@ -63,7 +63,10 @@ class Cards:
     def new_line(self) -> None:
         self.top, self.left = self.bottom, 0
 
-    def add(self, title: str, hue: Hue, layer: Layer, entries: Sequence[Entry]) -> None:
+    def add(
+        self, title: str, hue: Hue, layer: Layer, entries: Sequence[Entry], names_layer: bool = True
+    ) -> None:
+        title += f": {layer.title}" * names_layer
         figures = self._figures(layer, [self._entered(entry, layer) for entry in entries])
         steps = [entry for figure in figures for entry in figure.entries if entry.number]
         stops = [round(pixels / self.look.pixels) * bool(self.worked) for pixels in _STOPS]
@@ -77,7 +80,7 @@ class Cards:
         if self.left and self.left + width > self.look.columns:
             self.new_line()
         row, left, plain = self.top + 1, self.left, Style(fill=hue.light, align="left")
-        is_marked = layer.title in title and not self.network.is_dense
+        is_marked = names_layer and not self.network.is_dense
         heading = title + f"  (layer {layer.number})" * is_marked
         self.sheet.write(self.top, left, heading, hue.heading.but(size=11), (1, width))
         for figure in figures:
@@ -129,7 +132,7 @@ class Cards:
             e._replace(label="transposed") if self.shapes.is_turned(e) else e for e in entries
         ]
         tiles = [(entry, self.shapes.of(entry)) for entry in entries]
-        return list(Strip(self.sheet, self.look, self.names, tiles).wrapped())
+        return list(Strip(self.sheet, self.network, self.look, self.names, tiles).wrapped())
 
     def _write(
         self, entry: Entry, row: int, plain: Style, split: int, middle: int, end: int

@@ -18,16 +18,16 @@ def add_passes(cards: Cards, trace: Trace, targets: Ref, beside: Sequence[Entry]
     """`trace` has kept EVERY_STEP of one observation's forward pass."""
     layers, taken = trace.network.layers, len(trace.steps)
     for layer in layers:
-        cards.add(f"Forward: {layer.title}", FORWARD, layer, _entries(trace, layer, trace.steps))
+        cards.add("Forward", FORWARD, layer, _entries(trace, layer, trace.steps))
     trace.compare(targets)
     shown = Entry(targets, DATA, label="target", is_whole=trace.network.source.is_text)
     errors = _entries(trace, layers[-1], trace.steps[taken:])
-    cards.add("Error", ERROR, layers[-1], [*beside, shown, *errors])
+    cards.add("Error", ERROR, layers[-1], [*beside, shown, *errors], names_layer=False)
     taken = len(trace.steps)
     trace.backward()
     for layer in reversed(layers):
         if entries := _entries(trace, layer, trace.steps[taken:]):
-            cards.add(f"Backward: {layer.title}", BACKWARD, layer, entries)
+            cards.add("Backward", BACKWARD, layer, entries)
 
 
 def add_updates(
@@ -79,7 +79,7 @@ def add_updates(
             model.known_as(new, symbol.within("new {}"))
             entries.append(Entry(new, PARAMETERS, f"new {words}", kind=f"new_{kind}"))
         if entries:
-            cards.add(f"Update: {layer.title}", PARAMETERS, layer, entries)
+            cards.add("Update", PARAMETERS, layer, entries)
 
 
 def _plural(parameter: Parameter) -> str:

@@ -5,14 +5,16 @@ from math import ceil
 from typing import NamedTuple
 
 from xlnet.calc import Axis, Index, Ref
+from xlnet.nn.network import Network
 from xlnet.sheet import Place, Sheet
 from xlnet.views.look import text_pixels
 from xlnet.views.step.entries import INDEX, LABEL, Entry, Look
-from xlnet.views.tiles import axis_word, edge_labels, own_shading
+from xlnet.views.tiles import edge_labels, own_shading
 
 
 class Strip(NamedTuple):
     sheet: Sheet
+    network: Network
     look: Look
     names: Mapping[str, Ref]  # live labels by an axis's name, such as the tokens of a line
     tiles: list[tuple[Entry, Place]]
@@ -72,7 +74,7 @@ class Strip(NamedTuple):
         for offset, text in self._labels(columns, outer, with_words=True):
             self.sheet.write(row - 1, left + offset, text, INDEX, (1, inner.size))
         if not outer and has_room and inner.name not in self.names:
-            self.sheet.write(row - 1, left, axis_word(inner), INDEX, (1, inner.size))
+            self.sheet.write(row - 1, left, self._word(inner), INDEX, (1, inner.size))
         if not self._place_names(inner, outer, Index(row), left + columns):
             for offset, text in self._labels(columns, [inner]):
                 self.sheet.write(row, left + offset + _without(columns, inner), text, INDEX)
@@ -84,14 +86,17 @@ class Strip(NamedTuple):
         if len(axes) == 1 and self._place_names(axes[0], [], top + rows, Index(column)):
             return
         style = INDEX.but(align="right")
-        self.sheet.write(top - 1, column, ", ".join(map(axis_word, axes)), style.but(italic=True))
+        self.sheet.write(top - 1, column, ", ".join(map(self._word, axes)), style.but(italic=True))
         for offset, text in self._labels(rows, axes):
             self.sheet.write(top + offset, column, text, style)
+
+    def _word(self, axis: Axis) -> str:
+        return self.network.words_for(axis).short
 
     def _labels(
         self, edge: Index, axes: Sequence[Axis], with_words: bool = False
     ) -> list[tuple[int, str]]:
-        return edge_labels(self.sheet.book.model.equations, edge, axes, with_words)
+        return edge_labels(self.sheet.book.model.equations, self.network, edge, axes, with_words)
 
     def _place_names(self, axis: Axis, repeated: Sequence[Axis], row: Index, column: Index) -> bool:
         if names := self.names.get(axis.name):

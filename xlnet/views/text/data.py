@@ -36,6 +36,8 @@ _WATCHED = Axis("row under the data", 3)
 def add(study: Draft, text: TextSetup) -> None:
     model, lines, rows = study.model, text.lines, text.rows
     sheet = study.add_tab("Data", YELLOW, Chapter.DATA, "the lines, for you to change.")
+    study.data_sheet = sheet
+    study.input_sheets.append(sheet)
     size = f"There is room for {counted(rows.size, 'line')}"
     add_title(sheet, "Data", f"Type over a line or clear it, and everything retrains. {size}.")
     table = Table(sheet, [BODY + rows])
