@@ -176,7 +176,7 @@ class Pretraining(Changes, frozen=True):
     train_biases: bool | None = None
 
 
-class Run(Changes, frozen=True):
+class RunSpec(Changes, frozen=True):
     """One of several trainings side by side: a name, and what differs from the rest of the spec."""
 
     name: str
@@ -228,7 +228,7 @@ class Spec(Section, frozen=True, kw_only=True):
     training: Training = Training()
     workbook: Workbook = Workbook()
     pretraining: Pretraining | None = None
-    runs: Annotated[tuple[Run, ...], Meta(max_length=6)] = ()
+    runs: Annotated[tuple[RunSpec, ...], Meta(max_length=6)] = ()
     playground: Playground | None = None
     exercise: Exercise = Exercise()
     lesson: Lesson | None = None
@@ -242,5 +242,5 @@ class Spec(Section, frozen=True, kw_only=True):
                 network=run.network(self.network),
                 training=replace(self.training, **run.changes(self.training)),
             )
-            for run in self.runs or [Run("")]
+            for run in self.runs or [RunSpec("")]
         }
