@@ -28,7 +28,7 @@ _PATIENCE = 0.7  # seconds; quick work shows no bar, and never loads the library
 def _choices(_: click.Context, option: click.Parameter, start: str) -> list[str]:
     from xlnet.spec import schema
 
-    sections = schema.Data, schema.Network, schema.Training, schema.Workbook
+    sections = schema.Data, schema.NetworkSpec, schema.Training, schema.Workbook
     kinds = [get_type_hints(section).get(option.name or "") for section in sections]
     for kind in kinds:  # grows, until unions and Literals are taken apart
         kinds += get_args(kind)

@@ -18,7 +18,7 @@ from xlnet.nn.losses import LOSSES, Outcome, token_loss
 from xlnet.nn.network import Inputs, Layer, Network, Parameter
 from xlnet.nn.recording import FEW_TERMS, Cells, Node, Recording
 from xlnet.nn.symbols import numbered
-from xlnet.spec import Network as NetworkSpec
+from xlnet.spec import NetworkSpec
 from xlnet.spec import layers as specs
 
 _WORKINGS = {

@@ -10,7 +10,7 @@ from msgspec import Struct
 from xlnet.calc import Axis, Expr, Index, Ref, Symbol
 from xlnet.calc.axes import flattened
 from xlnet.nn.symbols import in_line, numbered, subscripted
-from xlnet.spec import Network as NetworkSpec
+from xlnet.spec import NetworkSpec
 
 
 class AxisWords(NamedTuple):

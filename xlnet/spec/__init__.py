@@ -1,5 +1,5 @@
 """The lesson: typed, frozen, validated."""
 
-from xlnet.spec.schema import Data, Network, Spec, Training
+from xlnet.spec.schema import Data, NetworkSpec, Spec, Training
 
-__all__ = ["Data", "Network", "Spec", "Training"]
+__all__ = ["Data", "NetworkSpec", "Spec", "Training"]

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from xlnet.errors import InputError
 from xlnet.spec.parsing import Settings
-from xlnet.spec.schema import Data, Network, Training, Workbook
+from xlnet.spec.schema import Data, NetworkSpec, Training, Workbook
 
-_SECTIONS = {"data": Data, "network": Network, "training": Training, "workbook": Workbook}
+_SECTIONS = {"data": Data, "network": NetworkSpec, "training": Training, "workbook": Workbook}
 
 
 def by_section(overrides: Mapping[str, object]) -> Settings:

@@ -91,7 +91,7 @@ class Letters(Section, frozen=True):
             raise ValueError("w, b, z and h need four different letters")
 
 
-class Network(Section, frozen=True):
+class NetworkSpec(Section, frozen=True):
     hidden: tuple[Count, ...] = (2,)
     activation: Activation | tuple[Activation, ...] = "sigmoid"
     layers: tuple[Layer, ...] | None = None  # in place of `hidden` and `activation`
@@ -198,7 +198,7 @@ class RunSpec(Changes, frozen=True):
     def has_layers(self) -> bool:
         return self.hidden is not None or self.layers is not None
 
-    def network(self, shared: Network) -> Network:
+    def network(self, shared: NetworkSpec) -> NetworkSpec:
         """With layers of its own, the shared typed start values would not fit."""
         if self.hidden not in (None, shared.hidden) or self.layers is not None:
             shared = replace(shared, weights=None, biases=None)
@@ -224,7 +224,7 @@ class Spec(Section, frozen=True, kw_only=True):
     title: str = ""
     summary: str = ""
     data: Data
-    network: Network = Network()
+    network: NetworkSpec = NetworkSpec()
     training: Training = Training()
     workbook: Workbook = Workbook()
     pretraining: Pretraining | None = None

@@ -9,7 +9,7 @@ from xlnet.errors import InputError
 from xlnet.spec.layers import Activation
 from xlnet.spec.outputs import PROBABILITIES
 from xlnet.spec.playground import Playground, Recipe
-from xlnet.spec.schema import Data, Network, Spec
+from xlnet.spec.schema import Data, NetworkSpec, Spec
 
 
 def check_sense(spec: Spec, inputs: int, outputs: int) -> None:
@@ -124,7 +124,7 @@ def _check_switches(owner: str, switches: Playground | Recipe, hidden: Sequence[
         )
 
 
-def _check_start_values(network: Network, sizes: Sequence[int]) -> None:
+def _check_start_values(network: NetworkSpec, sizes: Sequence[int]) -> None:
     if network.weights is None:
         if network.biases is not None:
             raise InputError("network.biases needs network.weights too. Give both, or a seed.")

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from xlnet.data import Dataset, Split
 from xlnet.reference.arrays import Named
-from xlnet.spec import Network, Spec
+from xlnet.spec import NetworkSpec, Spec
 
 
 class Problem(Struct, frozen=True):
@@ -18,5 +18,5 @@ class Problem(Struct, frozen=True):
     notes: tuple[str, ...]  # what was decided for the user, in sentences
     sources: tuple[Path, ...]  # the files it was read from
     spec_notes: tuple[str, ...] = ()  # on reading the spec; the workbook leaves these out
-    starts: Mapping[Network, Named] = {}  # trained start values, by each run's network
+    starts: Mapping[NetworkSpec, Named] = {}  # trained start values, by each run's network
     start_origin: str = ""  # where those come from, in a sentence

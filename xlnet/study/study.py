@@ -14,7 +14,7 @@ from xlnet.nn.scores import Metric, metric_for
 from xlnet.nn.start import Draws, draw, drawn_start
 from xlnet.nn.switches import Switches
 from xlnet.nn.trace import Trace
-from xlnet.spec import Network as NetworkSpec
+from xlnet.spec import NetworkSpec
 from xlnet.study.observations import Observations
 from xlnet.study.problem import Problem
 from xlnet.study.run import Run

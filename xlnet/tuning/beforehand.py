@@ -9,7 +9,7 @@ from xlnet.data import Dataset, Split
 from xlnet.data.words import counted, listed
 from xlnet.errors import InputError
 from xlnet.reference.arrays import Named
-from xlnet.spec import Network, Spec
+from xlnet.spec import NetworkSpec, Spec
 from xlnet.tuning import search
 from xlnet.tuning.augmenting import augmented
 from xlnet.tuning.in_numpy import Rows, prepared, start_of
@@ -22,11 +22,11 @@ class Beforehand:
         self.own = own_rows(spec, dataset, parts, folder)
         self.notes: list[str] = []
         self.start: Named | None = None  # from an earlier training
-        self.pretrained: dict[Network, Named] = {}
+        self.pretrained: dict[NetworkSpec, Named] = {}
         self.origins: list[str] = []  # of the start values, in sentences
 
     @property
-    def starts(self) -> dict[Network, Named]:
+    def starts(self) -> dict[NetworkSpec, Named]:
         """For each run's network, unless they are the spec's own."""
         networks = (each.network for each in self.spec.variants.values())
         return self.pretrained or (dict.fromkeys(networks, self.start) if self.start else {})

@@ -11,8 +11,7 @@ from xlnet.nn.graph import network_shape
 from xlnet.nn.network import Inputs, Network
 from xlnet.nn.start import draw, drawn_start
 from xlnet.reference.arrays import Array, Named
-from xlnet.spec import Network as NetworkSpec
-from xlnet.spec import Spec
+from xlnet.spec import NetworkSpec, Spec
 
 
 class Rows(NamedTuple):

@@ -19,7 +19,7 @@ from xlnet.data.words import counted
 from xlnet.errors import InputError
 from xlnet.nn.graph import Graph
 from xlnet.reference.arrays import Named
-from xlnet.spec import Network, Spec
+from xlnet.spec import NetworkSpec, Spec
 from xlnet.spec import layers as specs
 from xlnet.spec.schema import Pretraining
 from xlnet.text import legible
@@ -57,7 +57,7 @@ class Language:
             spec = replace(spec, data=replace(spec.data, validation=share))
         self.parts = split(self.dataset, spec.data.validation, spec.network.seed, is_filed)
         self.spec = filled(spec, given, output="softmax", loss="cross_entropy")
-        self.starts: dict[Network, Named] = {}
+        self.starts: dict[NetworkSpec, Named] = {}
         self.start_origin = ""
 
     @property

@@ -16,7 +16,7 @@ from xlnet.course.setting.workings import Workings
 from xlnet.course.tuning import GOAL, HELD_OUT, PENALTY, RATE, SCORE, START, TRAINING, training_of
 from xlnet.data import load, split
 from xlnet.sheet import Accepts, Chart, ChartAxis, Highlight, Series, Style, decimals
-from xlnet.spec import Data, Network, Spec
+from xlnet.spec import Data, NetworkSpec, Spec
 from xlnet.spec.schema import Workbook
 from xlnet.study.problem import Problem
 from xlnet.views import training
@@ -164,7 +164,7 @@ def _study(tuning: Tuning) -> Draft:
     weights = (((1.0,),) * NEURONS, ((1.0,) * NEURONS,))
     spec = Spec(
         data=Data(inputs=column, targets=column, task="regression"),
-        network=Network(hidden=(NEURONS,), activation="tanh", weights=weights),
+        network=NetworkSpec(hidden=(NEURONS,), activation="tanh", weights=weights),
         training=replace(training_of(tuning), l2=1.0),
         workbook=Workbook(derivatives="summed"),
     )
