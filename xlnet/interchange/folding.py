@@ -34,7 +34,7 @@ def need(condition: object, otherwise: str) -> None:
 
 
 class Filled(NamedTuple):
-    spec: kinds.Layer
+    spec: kinds.LayerSpec
     parameters: Named
     output_shape: Shape
 
@@ -214,7 +214,7 @@ class Partial:
     def _plain(self) -> "Partial":
         return replace(self, factor=np.ones(prod(self.held)), offset=np.zeros(prod(self.held)))
 
-    def _then(self, spec: kinds.Layer, parameters: Named) -> "Partial":
+    def _then(self, spec: kinds.LayerSpec, parameters: Named) -> "Partial":
         if self.layers and getattr(self.layers[-1].spec, "activation", "") == "softmax":
             raise Unsupported("follows a softmax, which only the output layer can have")
         shape = chain_of([spec], self.held, 0)[0].output_shape
@@ -239,7 +239,7 @@ def _check_size(count: int, things: str, limit: int) -> None:
         raise Unsupported(f"makes the model too large: {count:,} {things}, of at most {limit:,}")
 
 
-def _is_linear(spec: kinds.Layer) -> bool:
+def _is_linear(spec: kinds.LayerSpec) -> bool:
     return isinstance(spec, kinds.Dense | kinds.Conv) and spec.activation == "linear"
 
 

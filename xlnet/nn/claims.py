@@ -7,7 +7,7 @@ from msgspec import Struct
 from xlnet.calc import Axis, Expr, Ref
 from xlnet.nn.switches import Switches
 from xlnet.spec import Training
-from xlnet.spec.layers import Layer
+from xlnet.spec.layers import LayerSpec
 
 
 class Result(Struct, frozen=True):
@@ -72,7 +72,7 @@ class Prepared(Struct, frozen=True):
 
 
 class Architecture(Struct, frozen=True):
-    layers: tuple[Layer, ...]  # before the output layer
+    layers: tuple[LayerSpec, ...]  # before the output layer
     output: str
     output_bias: bool
     shape: tuple[int, ...]  # of one observation

@@ -62,12 +62,12 @@ class Recording:
         self.nodes[node.ref.quantity] = node
         return node.ref
 
-    def chain(self, layers: Sequence[specs.Layer], x: Ref, prefix: str = "") -> Ref:
+    def chain(self, layers: Sequence[specs.LayerSpec], x: Ref, prefix: str = "") -> Ref:
         for position, spec in enumerate(layers):
             x = self.layer(f"{prefix}{position}", spec, x)
         return x
 
-    def layer(self, name: str, spec: specs.Layer, x: Ref, is_output: bool = False) -> Ref:
+    def layer(self, name: str, spec: specs.LayerSpec, x: Ref, is_output: bool = False) -> Ref:
         kind: _Kind = import_module(f"xlnet.nn.layers.{spec.kind}")
         self.titles.append(kind.TITLE)
         kind_title = "output layer" if is_output else kind.TITLE
@@ -198,7 +198,7 @@ class Recorder:
         node = Node(self.tape.declare(*axes), self.name, kind, "value", "forward", title, letter)
         return self.recording.add(node._replace(cells=cells, is_marked=is_marked))
 
-    def inner(self, layers: Sequence[specs.Layer], x: Ref) -> Ref:
+    def inner(self, layers: Sequence[specs.LayerSpec], x: Ref) -> Ref:
         return self.recording.chain(layers, x, f"{self.name}.")
 
     def neurons(

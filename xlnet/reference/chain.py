@@ -13,7 +13,7 @@ T = TypeVar("T")
 Chain = Sequence[Layer[Any]]
 
 
-def chain_of(layers: Sequence[specs.Layer], shape: Shape, tokens: int) -> list[Layer[Any]]:
+def chain_of(layers: Sequence[specs.LayerSpec], shape: Shape, tokens: int) -> list[Layer[Any]]:
     """Each kind is in the module of its name, in a class that is called like the spec's."""
     chain = []
     for spec in layers:

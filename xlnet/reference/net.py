@@ -19,7 +19,7 @@ from xlnet.spec import layers as specs
 
 @dataclass(frozen=True)
 class Net:
-    layers: tuple[specs.Layer, ...]  # the last is the output layer
+    layers: tuple[specs.LayerSpec, ...]  # the last is the output layer
     shape: Shape  # (features), (channels, rows, columns), (steps, features), or (steps) of tokens
     training: Training
 

@@ -73,10 +73,10 @@ class Lstm(_Layer, frozen=True, tag="lstm"):
 
 
 class Residual(_Layer, frozen=True, tag="residual"):
-    layers: "Annotated[tuple[Layer, ...], Meta(min_length=1)]"
+    layers: "Annotated[tuple[LayerSpec, ...], Meta(min_length=1)]"
 
 
-Layer = (
+LayerSpec = (
     Dense
     | Conv
     | MaxPool
@@ -92,7 +92,7 @@ Layer = (
 )
 
 
-def flattened(layers: Iterable[Layer]) -> Iterator[Layer]:
+def flattened(layers: Iterable[LayerSpec]) -> Iterator[LayerSpec]:
     """With those inside a residual in its place."""
     for layer in layers:
         yield from flattened(layer.layers) if isinstance(layer, Residual) else [layer]

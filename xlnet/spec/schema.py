@@ -7,7 +7,7 @@ from msgspec import Meta
 from msgspec.structs import asdict, replace
 
 from xlnet.spec.exercise import Exercise
-from xlnet.spec.layers import Activation, Dense, Layer
+from xlnet.spec.layers import Activation, Dense, LayerSpec
 from xlnet.spec.playground import Playground
 from xlnet.spec.section import Amount, Count, Matrix, Section, Seed
 
@@ -94,7 +94,7 @@ class Letters(Section, frozen=True):
 class NetworkSpec(Section, frozen=True):
     hidden: tuple[Count, ...] = (2,)
     activation: Activation | tuple[Activation, ...] = "sigmoid"
-    layers: tuple[Layer, ...] | None = None  # in place of `hidden` and `activation`
+    layers: tuple[LayerSpec, ...] | None = None  # in place of `hidden` and `activation`
     output: Output = "linear"
     output_bias: bool = True
     seed: Seed = 1
@@ -111,7 +111,7 @@ class NetworkSpec(Section, frozen=True):
         return (*filter(None, own), self.output)
 
     @property
-    def hidden_layers(self) -> tuple[Layer, ...]:
+    def hidden_layers(self) -> tuple[LayerSpec, ...]:
         if self.layers is not None:
             return self.layers
         each = repeat(self.activation) if isinstance(self.activation, str) else self.activation
@@ -181,7 +181,7 @@ class RunSpec(Changes, frozen=True):
 
     name: str
     hidden: tuple[Count, ...] | None = None
-    layers: tuple[Layer, ...] | None = None
+    layers: tuple[LayerSpec, ...] | None = None
     activation: Activation | tuple[Activation, ...] | None = None
     seed: Seed | None = None
     start_range: Amount | None = None

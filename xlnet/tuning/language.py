@@ -169,7 +169,7 @@ class Language:
         return sum(prod(axis.size for axis in node.ref.axes) for node in steps)
 
 
-def _gpt(width: int) -> tuple[specs.Layer, ...]:
+def _gpt(width: int) -> tuple[specs.LayerSpec, ...]:
     return (
         specs.Embedding(width, positions=True),
         specs.Residual((specs.RmsNorm(), specs.Attention(heads=2))),

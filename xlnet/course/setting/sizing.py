@@ -13,7 +13,7 @@ from xlnet.lessons import FOLDER
 from xlnet.nn.graph import network_shape
 from xlnet.nn.network import Inputs, Network
 from xlnet.spec import Data, Spec
-from xlnet.spec.layers import Dense, Dropout, Embedding, Layer, Residual
+from xlnet.spec.layers import Dense, Dropout, Embedding, LayerSpec, Residual
 from xlnet.study.problem import Problem
 
 MAX_PARAMETERS, MAX_HIDDEN_LAYERS = 60, 3
@@ -164,7 +164,7 @@ def _with_any_layers(spec: Spec, ends: tuple[int, int], is_lesson: bool) -> tupl
     )
 
 
-def _for_one_observation(layers: Sequence[Layer]) -> Iterator[Layer]:
+def _for_one_observation(layers: Sequence[LayerSpec]) -> Iterator[LayerSpec]:
     """Less the layers that need more than numbers to be given: tokens, and masks."""
     for layer in layers:
         if isinstance(layer, Residual):
@@ -174,7 +174,7 @@ def _for_one_observation(layers: Sequence[Layer]) -> Iterator[Layer]:
             yield layer
 
 
-def _smallest(layer: Layer) -> Layer:
+def _smallest(layer: LayerSpec) -> LayerSpec:
     if isinstance(layer, Residual):
         return Residual(tuple(map(_smallest, layer.layers)))
     keys = asdict(layer)
@@ -183,7 +183,7 @@ def _smallest(layer: Layer) -> Layer:
     )
 
 
-def _sized(spec: Spec, layers: tuple[Layer, ...], data: Data, ends: tuple[int, int]) -> Spec:
+def _sized(spec: Spec, layers: tuple[LayerSpec, ...], data: Data, ends: tuple[int, int]) -> Spec:
     network, exercise = replace(spec.network, layers=layers), replace(spec.exercise, layers=ends)
     return replace(spec, data=data, network=network, exercise=exercise)
 

@@ -10,7 +10,7 @@ from xlnet.errors import InputError
 from xlnet.nn.activations import title_of
 from xlnet.nn.losses import LOSSES
 from xlnet.spec import Spec
-from xlnet.spec.layers import Layer
+from xlnet.spec.layers import LayerSpec
 from xlnet.spec.schema import Loss
 
 _ACTIVATIONS = ("sigmoid", "tanh", "relu")
@@ -50,7 +50,7 @@ def versions_of(spec: Spec) -> tuple[dict[str, Spec], list[str]]:
 
 
 def _activated(spec: Spec, activation: str) -> Spec:
-    def changed(layer: Layer) -> Layer:
+    def changed(layer: LayerSpec) -> LayerSpec:
         return replace(layer, activation=activation) if hasattr(layer, "activation") else layer
 
     layers = tuple(map(changed, spec.network.hidden_layers))
