@@ -4,6 +4,6 @@ from xlnet.data.codebook import Codebook, Column
 from xlnet.data.dataset import Dataset, Split
 from xlnet.data.loading import load
 from xlnet.data.splitting import split
-from xlnet.data.table import Table, read_table
+from xlnet.data.table import DataTable, read_table
 
-__all__ = ["Codebook", "Column", "Dataset", "Split", "Table", "load", "read_table", "split"]
+__all__ = ["Codebook", "Column", "DataTable", "Dataset", "Split", "load", "read_table", "split"]

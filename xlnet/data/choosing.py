@@ -9,7 +9,7 @@ from xlnet.data import roles
 from xlnet.data.columns import Reader
 from xlnet.data.grid import MAX_CELLS
 from xlnet.data.leaks import copies
-from xlnet.data.table import Table
+from xlnet.data.table import DataTable
 from xlnet.data.values import Values
 from xlnet.data.words import listed, quoted
 from xlnet.errors import InputError
@@ -63,7 +63,9 @@ def complete_rows(
     return tuple(each.name for each in inputs), complete if complete.any() else rows
 
 
-def candidates(table: Table, features: tuple[str, ...] | None, target_at: list[int]) -> list[int]:
+def candidates(
+    table: DataTable, features: tuple[str, ...] | None, target_at: list[int]
+) -> list[int]:
     """The columns that the user named, or else all but the targets."""
     if features is None:
         return [at for at in range(len(table.header)) if at not in target_at]

@@ -21,7 +21,7 @@ from xlnet.data.spellings import (
     number,
     shared_unit,
 )
-from xlnet.data.table import Table
+from xlnet.data.table import DataTable
 from xlnet.data.values import Values
 from xlnet.data.words import MISSING, NO_NUMBER, Cell, key, quoted, text
 from xlnet.errors import InputError
@@ -32,7 +32,7 @@ LARGEST = 1e100
 class Reader:
     """Reads a table's columns, letting one column settle the spelling of another."""
 
-    def __init__(self, table: Table, decimal: Decimal | None, dates: DateOrder | None) -> None:
+    def __init__(self, table: DataTable, decimal: Decimal | None, dates: DateOrder | None) -> None:
         self.table, self.decimal, self.dates = table, decimal, dates
         self.columns: list[Sequence[Cell]] = list(zip(*table.rows, strict=True))
         self.with_commas: dict[str, None] = {}  # the columns read with a decimal comma

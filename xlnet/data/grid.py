@@ -30,7 +30,7 @@ _SEPARATORS = "\t;,| "
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-class Grid(Struct, frozen=True):
+class RawTable(Struct, frozen=True):
     source: str  # for messages: the file, and the sheet if it has several
     rows: list[list[Cell]]  # none is empty
     lines: list[int]
@@ -42,7 +42,7 @@ def too_large(source: str, limit: str = f"{MAX_ROWS:,} rows") -> InputError:
     return InputError(f"{source} has more than {limit}, which is the limit. {SHRINK}")
 
 
-def read_grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid]:
+def read_grids(path: Path, sheet: str | None, encoding: str | None) -> list[RawTable]:
     """The named sheet, or every visible one. The content tells the format, not the name."""
     content = read_bytes(path, SHRINK)
     if content.startswith(_WORKBOOK_SIGNATURES):
@@ -55,7 +55,7 @@ def read_grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid
     return [replace(_delimited(path.name, text), notes=notes)]
 
 
-def _delimited(source: str, content: str) -> Grid:
+def _delimited(source: str, content: str) -> RawTable:
     if declared := re.match(r'"?sep=([^"\n])"?.*', content):
         separator, content = declared[1], content[declared.end() :]
     else:
@@ -93,7 +93,7 @@ def _delimited(source: str, content: str) -> Grid:
         raise InputError(
             f'{source}, row {end + 1}: a cell never ends. Close or remove its quotation mark (").'
         ) from None
-    return Grid(source, rows, lines, separator)
+    return RawTable(source, rows, lines, separator)
 
 
 def _reader(lines: list[str], separator: str, strict: bool = False) -> "Reader":
@@ -129,7 +129,7 @@ def _fit(lines: list[str], separator: str) -> float:
     return round(plausible * lines_per_row / min(width, 20), 6) * (0.5 if separator == " " else 1)
 
 
-def _workbook(source: str, content: bytes, sheet: str | None) -> list[Grid]:
+def _workbook(source: str, content: bytes, sheet: str | None) -> list[RawTable]:
     from xlnet.xlsx.process import ScriptFailed, ask  # slow to import
 
     _check_packing(source, content)
@@ -150,7 +150,7 @@ def _workbook(source: str, content: bytes, sheet: str | None) -> list[Grid]:
         if exceeded:
             limit = f"{MAX_ROWS:,} rows" if exceeded == "rows" else f"{MAX_CELLS:,} cells"
             raise too_large(place, limit)
-        grids.append(Grid(place, rows, lines))
+        grids.append(RawTable(place, rows, lines))
     return grids
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from xlnet.data.grid import MARGIN, Grid
+from xlnet.data.grid import MARGIN, RawTable
 from xlnet.data.spellings import is_date, is_number, number
 from xlnet.data.words import NO_NUMBER, Cell, key, name_words, text
 
@@ -67,7 +67,7 @@ class Shape:
 
 
 def first_row(
-    grid: Grid, shape: Shape, expected: Sequence[str], has_header: bool | None
+    grid: RawTable, shape: Shape, expected: Sequence[str], has_header: bool | None
 ) -> tuple[int, bool]:
     """The table's first row, under any titles, and whether it holds the names."""
     rows, lines = grid.rows, grid.lines

@@ -15,7 +15,7 @@ from xlnet.data.grid import MAX_ROWS, too_large
 from xlnet.data.leaks import date_order, originals
 from xlnet.data.matching import input_places, open_table, read_like, unknown_labels
 from xlnet.data.pixels import choose_pixels
-from xlnet.data.table import Table
+from xlnet.data.table import DataTable
 from xlnet.data.values import Values, encoded
 from xlnet.data.words import Cell, counted, listed, quoted, text
 from xlnet.errors import InputError
@@ -87,7 +87,11 @@ def _typed(rows: Matrix, names: tuple[str, ...] | None, role: str, letter: str) 
 
 
 def _codebook(
-    data: Data, inputs: list[Values], targets: list[Values], task: Task, table: Table | None = None
+    data: Data,
+    inputs: list[Values],
+    targets: list[Values],
+    task: Task,
+    table: DataTable | None = None,
 ) -> Codebook:
     return Codebook(
         tuple(each.column for each in inputs),
@@ -235,7 +239,7 @@ def _rows_as_read(
 
 
 def _target_notes(
-    table: Table, lines: list[int], targets: list[Values], task: Task, wanted: str
+    table: DataTable, lines: list[int], targets: list[Values], task: Task, wanted: str
 ) -> list[str]:
     target, notes = targets[0], []
     name = quoted(target.name)

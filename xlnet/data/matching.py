@@ -6,14 +6,14 @@ from pathlib import Path
 from xlnet.data.codebook import Codebook
 from xlnet.data.columns import Reader
 from xlnet.data.header import matches
-from xlnet.data.table import Table, read_table
+from xlnet.data.table import DataTable, read_table
 from xlnet.data.values import Values
 from xlnet.data.words import listed, quoted
 from xlnet.errors import InputError
 from xlnet.spec.schema import Data
 
 
-def open_table(path: Path, data: Data, expected: Sequence[str]) -> Table:
+def open_table(path: Path, data: Data, expected: Sequence[str]) -> DataTable:
     header = None if data.header is None else data.header in (True, "yes")
     return read_table(path, data.sheet, expected, header=header, encoding=data.encoding)
 
@@ -24,7 +24,7 @@ def read_like(reader: Reader, codebook: Codebook) -> list[Values]:
     return [reader.read_like(*each) for each in zip(places, codebook.inputs, strict=True)]
 
 
-def input_places(table: Table, codebook: Codebook) -> list[int]:
+def input_places(table: DataTable, codebook: Codebook) -> list[int]:
     """By name; in a table without a header, by the order of the first table's columns."""
     names = [column.name for column in codebook.inputs]
     if table.is_numbered:

@@ -10,7 +10,15 @@ from statistics import mode
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xlnet.data.grid import MARGIN, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Grid, read_grids, too_large
+from xlnet.data.grid import (
+    MARGIN,
+    MAX_CELLS,
+    MAX_COLUMNS,
+    MAX_ROWS,
+    RawTable,
+    read_grids,
+    too_large,
+)
 from xlnet.data.header import Shape, first_row, matches
 from xlnet.data.spellings import is_number
 from xlnet.data.words import Cell, key, listed, quoted, text
@@ -22,7 +30,7 @@ _STATISTIC = re.compile(r"(average|avg|mean|median|mittelwert|count|std ?dev|m(i
 _REMARK = re.compile(r"[#*`(]|(source|note|quelle)s?\b")
 
 
-class Table(Struct, frozen=True):
+class DataTable(Struct, frozen=True):
     source: str  # for messages: the file, and the sheet if it has several
     header: tuple[str, ...]  # "" where a column has no name
     rows: list[list[Cell]]  # each as long as the header
@@ -69,7 +77,7 @@ def read_table(
     *,
     header: bool | None = None,
     encoding: str | None = None,
-) -> Table:
+) -> DataTable:
     """Read a text file or a workbook. `expected` column names help to find sheet and header.
 
     Without `has_totals`, a last row named Sum or Max is taken for a person like any other.
@@ -99,7 +107,9 @@ def read_table(
     return replace(table, notes=(f"Read {table.source}; --sheet chooses another.", *table.notes))
 
 
-def _table(grid: Grid, expected: Sequence[str], has_totals: bool, has_header: bool | None) -> Table:
+def _table(
+    grid: RawTable, expected: Sequence[str], has_totals: bool, has_header: bool | None
+) -> DataTable:
     lengths = list(map(len, grid.rows))
     width = max(lengths)
     if width > MAX_COLUMNS:
@@ -170,7 +180,7 @@ def _table(grid: Grid, expected: Sequence[str], has_totals: bool, has_header: bo
     if len(used) < width:
         header, rows = [header[at] for at in used], [[row[at] for at in used] for row in rows]
     lines = [grid.lines[at] for at in body]
-    return Table(
+    return DataTable(
         grid.source, tuple(header), rows, lines, grid.separator, tuple(notes), not is_named
     )
 
@@ -198,7 +208,7 @@ def _is_subtotal(above: Cell, cell: Cell) -> bool:
     return key(cell) in ("subtotal", f"{key(above)} total")
 
 
-def _is_footer(grid: Grid, shape: Shape, at: int, top: int, has_totals: bool) -> bool:
+def _is_footer(grid: RawTable, shape: Shape, at: int, top: int, has_totals: bool) -> bool:
     row = grid.rows[at]
     filled = [column for column, cell in enumerate(row) if text(cell)]
     if not filled:

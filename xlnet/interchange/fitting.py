@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from xlnet import reference
-from xlnet.data import Codebook, Column, Dataset, Table, load
+from xlnet.data import Codebook, Column, Dataset, DataTable, load
 from xlnet.data.codebook import Task
 from xlnet.data.columns import Reader
 from xlnet.data.matching import open_table
@@ -97,7 +97,7 @@ def _inputs(
     return tuple(map(Column, names))
 
 
-def _source(table: Table, data: Data) -> str:
+def _source(table: DataTable, data: Data) -> str:
     return "--features" if data.features else table.source
 
 

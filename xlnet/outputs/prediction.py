@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from xlnet.calc import Array
-from xlnet.data import Codebook, Table
+from xlnet.data import Codebook, DataTable
 from xlnet.data.codebook import FAR
 from xlnet.data.columns import Reader
 from xlnet.data.matching import open_table, read_like, unknown_labels
@@ -72,7 +72,7 @@ def predict(
     return Prediction(path, trained.iteration, columns, table.notes, warnings)
 
 
-def _refuse_gaps(table: Table, inputs: list[Values]) -> None:
+def _refuse_gaps(table: DataTable, inputs: list[Values]) -> None:
     for values in inputs:
         if values.gaps.any():
             raise InputError(
@@ -118,7 +118,7 @@ def _answers(codebook: Codebook, outputs: Array) -> dict[str, list[str] | list[f
     return dict(zip(titles, np.hstack([outputs > 0.5, outputs]).T.tolist(), strict=True))
 
 
-def _with_columns(table: Table, columns: dict[str, list[str] | list[float]]) -> bytes:
+def _with_columns(table: DataTable, columns: dict[str, list[str] | list[float]]) -> bytes:
     # An earlier run's columns keep their cells, and give up their names.
     header = [f"{name} (earlier)" if name in columns else name for name in table.header]
     rows = ([*row, *more] for row, *more in zip(table.rows, *columns.values(), strict=True))
@@ -129,7 +129,7 @@ def _with_columns(table: Table, columns: dict[str, list[str] | list[float]]) -> 
     )
 
 
-def _far_values(trained: Trained, table: Table, inputs: list[Values]) -> Iterator[str]:
+def _far_values(trained: Trained, table: DataTable, inputs: list[Values]) -> Iterator[str]:
     if not trained.has_training:
         return
     training, first = trained.parts[0].inputs, 0

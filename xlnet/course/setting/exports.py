@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from xlnet.course.record import Site
-from xlnet.data import Table
+from xlnet.data import DataTable
 from xlnet.data.words import Cell, key, text
 
 _NUMBER = re.compile(r"\d[\d.,]*")
@@ -13,7 +13,7 @@ _PARTICIPANT = re.compile(r"(\D+)(\d+)")
 _MODIFIED = re.compile(r"-|(?=.*\d{4}).*\d\s?[:.h時时]\s?\d\d.*")
 
 
-def is_canvas(table: Table) -> bool:
+def is_canvas(table: DataTable) -> bool:
     """A teacher's own list may have a Section too, but none of Canvas's further columns."""
     headers = set(map(key, table.header))
     further = {"sis user id", "sis login id", "current score"} & headers
@@ -21,7 +21,7 @@ def is_canvas(table: Table) -> bool:
 
 
 def canvas(
-    table: Table, rows: Mapping[str, int], names: Sequence[str], top: Sequence[Sequence[Cell]]
+    table: DataTable, rows: Mapping[str, int], names: Sequence[str], top: Sequence[Sequence[Cell]]
 ) -> Site:
     """`rows` are the students', by id. `top` is the start of the file, with Points Possible."""
     lines = [[text(cell) for cell in row] for row in top]
@@ -41,11 +41,11 @@ def canvas(
     return Site("canvas", kept, own, {student: row[1] for student, row in own.items()}, columns)
 
 
-def _assignments(table: Table) -> list[str]:
+def _assignments(table: DataTable) -> list[str]:
     return list(filter(_CANVAS_ASSIGNMENT.fullmatch, table.header))
 
 
-def worksheet_columns(table: Table) -> tuple[int, int] | None:
+def worksheet_columns(table: DataTable) -> tuple[int, int] | None:
     """Of Moodle's maximum grade and the grade's last change, if this is a grading worksheet.
 
     The headers are translated, so the columns are known by their order and what they hold.
@@ -63,7 +63,7 @@ def worksheet_columns(table: Table) -> tuple[int, int] | None:
     return None
 
 
-def moodle(table: Table, rows: Mapping[str, int], most: int, modified: int) -> Site:
+def moodle(table: DataTable, rows: Mapping[str, int], most: int, modified: int) -> Site:
     """The feedback comments are not kept: imported again, they would undo any written since."""
     columns = {table.header[most - 1]: _number(table.texts(most)[0])}
     kept = (0, 1, most, modified)

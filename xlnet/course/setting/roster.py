@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from xlnet.course.record import Site
 from xlnet.course.setting import exports
-from xlnet.data import Table, read_table
+from xlnet.data import DataTable, read_table
 from xlnet.data.grid import read_grids
 from xlnet.data.words import listed, name_words, quoted
 from xlnet.errors import InputError
@@ -123,7 +123,7 @@ def _plain(header: str) -> str:
     return "".join(name_words(header))
 
 
-def _column(table: Table, wanted: Collection[str]) -> int | None:
+def _column(table: DataTable, wanted: Collection[str]) -> int | None:
     headers = [_plain(header) for header in table.header]
     for name in wanted:
         if headers.count(name) > 1:
@@ -133,24 +133,24 @@ def _column(table: Table, wanted: Collection[str]) -> int | None:
     return None
 
 
-def _ids(table: Table, column: int) -> list[str]:
+def _ids(table: DataTable, column: int) -> list[str]:
     """Ids are text, but pandas may have written 1001 as 1001.0."""
     ids = table.texts(column)
     are_whole = all(re.fullmatch(r"(\d+\.0)?", each) for each in ids)
     return [each.removesuffix(".0") for each in ids] if are_whole else ids
 
 
-def _holds_emails(table: Table, column: int) -> bool:
+def _holds_emails(table: DataTable, column: int) -> bool:
     cells = list(filter(None, table.texts(column)))
     return bool(cells) and all(map(_EMAIL.fullmatch, cells))
 
 
-def _start_with_letters(table: Table, *columns: int) -> bool:
+def _start_with_letters(table: DataTable, *columns: int) -> bool:
     return all(cell[0].isalpha() for at in columns for cell in table.texts(at) if cell)
 
 
 def _names(
-    table: Table, is_worksheet: bool, emails: list[int], ids: list[int]
+    table: DataTable, is_worksheet: bool, emails: list[int], ids: list[int]
 ) -> tuple[list[str], list[str]]:
     """And a note if they were found by their place: Moodle's, whatever its language."""
     if (whole := _column(table, _NAMES)) is not None:
@@ -167,7 +167,7 @@ def _names(
     return [" ".join(words).strip() for words in zip(*map(table.texts, parts), strict=True)], notes
 
 
-def _lacks(table: Table, column: str) -> InputError:
+def _lacks(table: DataTable, column: str) -> InputError:
     found = listed([quoted(header) for header in table.header if header], 12)
     return InputError(
         f"{table.source} has no column '{column}', only {found}. "
