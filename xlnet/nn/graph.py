@@ -14,7 +14,7 @@ from xlnet.calc.differentiating import Derived, differentiate
 from xlnet.calc.functions import larger, ln, total, where
 from xlnet.nn.activations import Activation
 from xlnet.nn.claims import Result
-from xlnet.nn.losses import LOSSES, Outcome, token_loss
+from xlnet.nn.losses import LOSSES, OutputValues, token_loss
 from xlnet.nn.network import Inputs, Layer, Network, Parameter
 from xlnet.nn.recording import FEW_TERMS, Cells, Node, Recording
 from xlnet.nn.symbols import numbered
@@ -198,7 +198,7 @@ class Graph:
             value = total(add("token_loss", "ℓ", "loss of the token", each), *y.axes)
         else:
             error = add("error", "e", "error", a - y, "on_request")
-            value = loss.value(Outcome(outputs, z, a, y, error, log_of_sum))
+            value = loss.value(OutputValues(outputs, z, a, y, error, log_of_sum))
         result = add("loss", "L", "loss", value)
         self.nodes[result.quantity] = self.nodes[result.quantity]._replace(function=loss.title)
         tape.transparent.add(error.quantity)

@@ -9,7 +9,7 @@ from xlnet.calc import Axis, Call, Expr
 from xlnet.calc.functions import absolute, exp, larger, ln, sign, total, where
 
 
-class Outcome(NamedTuple):
+class OutputValues(NamedTuple):
     """One observation at the output layer."""
 
     outputs: Axis
@@ -22,17 +22,17 @@ class Outcome(NamedTuple):
 
 class Loss(Struct, frozen=True):
     title: str
-    value: Callable[[Outcome], Expr]
+    value: Callable[[OutputValues], Expr]
     delta_is_error: bool = False  # its slope cancels the output's own, so that students read ŷ − y
 
 
-def _squares(outcome: Outcome) -> Expr:
-    return total(outcome.error * outcome.error, outcome.outputs)
+def _squares(values: OutputValues) -> Expr:
+    return total(values.error * values.error, values.outputs)
 
 
-def _cross_entropy(outcome: Outcome) -> Expr:
+def _cross_entropy(values: OutputValues) -> Expr:
     """From the net inputs, because an output may round to 0 or 1 and LN(0) is an error."""
-    outputs, z, a, y, _, log_of_sum = outcome
+    outputs, z, a, y, _, log_of_sum = values
     if log_of_sum is not None:
         return (log_of_sum - total(y * z, outputs)).written_as("−({})", total(y * ln(a), outputs))
     each: Call = larger(z, 0) - y * z + ln(1 + exp(-absolute(z)))
@@ -47,7 +47,7 @@ def token_loss(log_of_sum: Expr, right_net_input: Expr, token: Expr, share: Expr
 
 LOSSES = {
     "squared_error": Loss("squared error", _squares),
-    "half_squared_error": Loss("half squared error", lambda outcome: 0.5 * _squares(outcome)),
+    "half_squared_error": Loss("half squared error", lambda values: 0.5 * _squares(values)),
     "cross_entropy": Loss("cross-entropy", _cross_entropy, delta_is_error=True),
 }
 

@@ -16,7 +16,7 @@ from xlnet.calc.functions import (
     smallest,
     where,
 )
-from xlnet.nn.losses import LOSSES, Outcome
+from xlnet.nn.losses import LOSSES, OutputValues
 from xlnet.nn.scores import mean
 from xlnet.sheet import Chart, ChartAxis, Highlight, Series, Sheet, Style, decimals
 from xlnet.views.charts import line, points
@@ -113,8 +113,8 @@ def _loss(study: Draft, slope: Expr, intercept: Expr) -> Expr:
     """In one formula, so that a square of the map needs no other cells."""
     x, y = _points(study)
     output = slope * x + intercept
-    outcome = Outcome(study.network.outputs, output, output, y, output - y, None)
-    losses = LOSSES[study.spec.training.loss].value(outcome)
+    values = OutputValues(study.network.outputs, output, output, y, output - y, None)
+    losses = LOSSES[study.spec.training.loss].value(values)
     return batch_loss(study, losses, study.data.training.rows)
 
 
