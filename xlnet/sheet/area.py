@@ -64,7 +64,7 @@ class Place(Struct, frozen=True, array_like=True):
     sheet: str
     row: Index
     column: Index
-    parts: "tuple[Part, ...]" = ()  # of a quantity that stands in several blocks
+    parts: "tuple[PlacedPart, ...]" = ()  # of a quantity that stands in several blocks
 
     @property
     def area(self) -> Area:
@@ -78,7 +78,7 @@ class Place(Struct, frozen=True, array_like=True):
         return Place(self.sheet, self.row.substitute(positions), self.column.substitute(positions))
 
 
-class Part(Struct, frozen=True, array_like=True):
+class PlacedPart(Struct, frozen=True, array_like=True):
     """Some of a list, laid out along axes of its own: a filter among the parameters, an image."""
 
     ref: Ref

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from xlnet.calc import Axis, IndexLike, Model, Ref, Rule, as_index
 from xlnet.calc.printing import positions
-from xlnet.sheet.area import MAX_ROWS, Area, Part, Place, blocks, find_block, locate
+from xlnet.sheet.area import MAX_ROWS, Area, Place, PlacedPart, blocks, find_block, locate
 from xlnet.sheet.chart import Chart
 from xlnet.sheet.style import Accepts, ColourScale, Highlight, Style
 
@@ -78,7 +78,7 @@ class Sheet(Struct):
         else:
             first = earlier or place
             assert first.sheet == self.name, "a quantity stands on one sheet"
-            book.places[ref.quantity] = replace(first, parts=(*first.parts, Part(ref, place)))
+            book.places[ref.quantity] = replace(first, parts=(*first.parts, PlacedPart(ref, place)))
         if accepts and book.model.equations.quantities[ref.quantity].is_text:
             style = style.but(number="@")  # or Excel makes a date of a chosen "3-5"
         book.styles[ref.quantity] = style
