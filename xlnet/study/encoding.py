@@ -12,7 +12,7 @@ from xlnet.data import Column
 from xlnet.data.spellings import is_number as reads_as_number
 
 
-class Entry(NamedTuple):
+class TypedColumn(NamedTuple):
     """One of the user's columns, as it is typed."""
 
     column: Column
@@ -48,7 +48,7 @@ class Entry(NamedTuple):
 
 class Encoded(NamedTuple):
     numbers: Ref
-    entries: Sequence[Entry] = ()  # none if the numbers themselves are typed
+    typed_columns: Sequence[TypedColumn] = ()  # none if the numbers themselves are typed
 
 
 def spans(columns: Sequence[Column], axis: Axis) -> Iterator[tuple[Column, Index]]:
@@ -73,7 +73,7 @@ def encode(
     if not any(each.categories or each.marks_gaps or each.calendar for each in columns):
         typed = model.given(meaning, with_blanks(numbers), rows, axis)
         return Encoded(model.allow_blanks(typed) if has_gaps else typed)
-    table, entries, row_numbers = model.declare(meaning, rows, axis), [], numbering()
+    table, typed_columns, row_numbers = model.declare(meaning, rows, axis), [], numbering()
     for column, place in spans(columns, axis):
         own, labels = numbers[:, place.lowest : place.highest + 1], None
         if column.categories:
@@ -83,19 +83,19 @@ def encode(
         else:
             cells = model.given(column.name, with_blanks(own[:, 0]), rows)
             cells = model.allow_blanks(cells) if has_gaps else cells
-        entries.append(Entry(column, cells, labels, place, row_numbers))
-        assign_encoded(model, table, axis, entries[-1])
-    return Encoded(model.allow_blanks(table) if has_gaps else table, entries)
+        typed_columns.append(TypedColumn(column, cells, labels, place, row_numbers))
+        assign_encoded(model, table, axis, typed_columns[-1])
+    return Encoded(model.allow_blanks(table) if has_gaps else table, typed_columns)
 
 
-def assign_encoded(model: Model, table: Ref, axis: Axis, entry: Entry) -> None:
-    column, cells, place = entry.column, entry.value, entry.place
+def assign_encoded(model: Model, table: Ref, axis: Axis, typed: TypedColumn) -> None:
+    column, cells, place = typed.column, typed.value, typed.place
     if column.categories:
-        flag = where(entry.is_label(entry.own_label), 1, 0)
+        flag = where(typed.is_label(typed.own_label), 1, 0)
         value = where(is_filled(cells), flag, blank) if column.has_gaps else flag
         model.assign(table.at(axis, place), value)
         return
-    may_be_blank = entry.cells.quantity in model.equations.may_be_blank
+    may_be_blank = typed.cells.quantity in model.equations.may_be_blank
     model.assign(
         table.at(axis, place.offset),
         where(is_number(cells), cells, blank) if may_be_blank else cells,

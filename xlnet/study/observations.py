@@ -49,7 +49,7 @@ class Observations:
         self.setup, self.model, split = setup, setup.model, setup.problem.split
         self.rows, self.output_axis = setup.rows, setup.output_axis
         self.input_axis, self.feature_axis = setup.input_axis, setup.feature_axis
-        (self.inputs, self.input_entries), (self.targets, self.target_entries) = setup.data()
+        (self.inputs, self.typed_inputs), (self.targets, self.typed_targets) = setup.data()
 
         self.orders: dict[PartKey, Ref | None] = {"training": None}
         if not np.array_equal(split.training, np.arange(self.rows.size)):
@@ -85,7 +85,7 @@ class Observations:
     @property
     def label_lists(self) -> dict[str, Ref]:
         """By the name of an input's column."""
-        return {each.column.name: each.labels for each in self.input_entries if each.labels}
+        return {each.column.name: each.labels for each in self.typed_inputs if each.labels}
 
     @property
     def pixel_range(self) -> tuple[float, float]:
@@ -240,8 +240,8 @@ class Observations:
         if self.inputs.quantity not in self.model.equations.may_be_blank:
             return {}
         columns = {k: self.inputs.at(self.input_axis, k) for k in range(self.input_axis.size)}
-        gappy = {} if self.input_entries else columns
-        for column, cells, labels, place, _ in self.input_entries:
+        gappy = {} if self.typed_inputs else columns
+        for column, cells, labels, place, _ in self.typed_inputs:
             if not labels:
                 gappy[place.offset] = cells
             elif column.has_gaps:

@@ -12,7 +12,7 @@ from xlnet.data import Column
 from xlnet.data.words import counted
 from xlnet.sheet import Accepts, Style
 from xlnet.spec.outputs import RANGES
-from xlnet.study.encoding import Entry
+from xlnet.study.encoding import TypedColumn
 from xlnet.views import prepared
 from xlnet.views.draft import Draft
 from xlnet.views.look import (
@@ -38,7 +38,7 @@ _FIRST_SURE_DAY = 61  # applications disagree on the dates before March 1900
 class _Block(NamedTuple):
     title: str
     numbers: Ref
-    entries: Sequence[Entry]
+    typed_columns: Sequence[TypedColumn]
     names: list[str]
     accepts: Accepts
 
@@ -56,7 +56,7 @@ def add(study: Draft) -> Ref:
         f"{counted(count, 'row')}: for more or fewer, build another with "
         "xlnet build --data FILE --target COLUMN."
     )
-    if data.inputs.quantity not in study.model.givens and not data.input_entries:
+    if data.inputs.quantity not in study.model.givens and not data.typed_inputs:
         style, sheet.tab_colour = PLAIN, DATA.dark
         explanation = (
             "These formulas follow the Dashboard's data set. Your own points go on Points."
@@ -69,18 +69,18 @@ def add(study: Draft) -> Ref:
     low, high, kind = RANGES[study.spec.network.output]
     any_target = Accepts(f"Type {kind}.", max(low, ANY_NUMBER.low), min(high, ANY_NUMBER.high))
     blocks = [
-        _Block("Inputs", data.inputs, data.input_entries, dataset.input_names, any_input),
-        _Block("Targets", data.targets, data.target_entries, dataset.target_names, any_target),
+        _Block("Inputs", data.inputs, data.typed_inputs, dataset.input_names, any_input),
+        _Block("Targets", data.targets, data.typed_targets, dataset.target_names, any_target),
     ]
     beside = prepared.add(study)
-    if encoded := [block for block in blocks if block.entries]:
+    if encoded := [block for block in blocks if block.typed_columns]:
         _add_encoded(beside or _own_table(study), encoded)
-    for title, numbers, entries, names, accepts in blocks:
-        if not entries:
+    for title, numbers, typed_columns, names, accepts in blocks:
+        if not typed_columns:
             table.add(title, DATA, numbers, labels=names, style=style, accepts=accepts)
-        for k, entry in enumerate(entries):
-            _add_entry(table, study, "" if k else title, entry, numbers)
-    typed = Axis("column of the data", table.next_column - 1)
+        for k, typed in enumerate(typed_columns):
+            _add_typed(table, study, "" if k else title, typed, numbers)
+    across = Axis("column of the data", table.next_column - 1)
     if data.row_names:
         labels = study.model.given("name of the row", data.row_names, data.rows)
         table.add("Name", DATA, labels, style=PLAIN.but(align="left", indent=1), width=140)
@@ -91,8 +91,8 @@ def add(study: Draft) -> Ref:
                 "Check Data: the other sheets keep the names in their first order. Sort by Row."
             )
             study.demands.append((total(swaps, before).equals(0), message))
-    below = study.model.given("cell under the data", np.nan, typed)
-    sheet.place(below, BODY + count, 1 + typed, EDITABLE.but(fill="", edges=""))
+    below = study.model.given("cell under the data", np.nan, across)
+    sheet.place(below, BODY + count, 1 + across, EDITABLE.but(fill="", edges=""))
     sheet.frozen = (BODY, 1)
 
     book.names |= {"data_inputs": data.inputs, "data_targets": data.targets}
@@ -127,29 +127,29 @@ def _numbers(study: Draft, cells: Ref) -> Accepts:
     return _NUMBER_OR_BLANK if cells.quantity in study.model.equations.may_be_blank else ANY_NUMBER
 
 
-def _add_entry(table: Table, study: Draft, title: str, entry: Entry, numbers: Ref) -> None:
-    column, cells = entry.column, entry.cells
+def _add_typed(table: Table, study: Draft, title: str, typed: TypedColumn, numbers: Ref) -> None:
+    column, cells = typed.column, typed.cells
     accepts = _numbers(study, cells)
-    if entry.labels:
-        accepts = one_of(study, entry.labels)._replace(may_be_blank=column.has_gaps)
+    if typed.labels:
+        accepts = one_of(study, typed.labels)._replace(may_be_blank=column.has_gaps)
     style, width = column_look(column, study.model.givens[cells.quantity])
     table.add(title, DATA, cells, labels=[column.name], style=style, width=width, accepts=accepts)
-    if entry.labels:
+    if typed.labels:
         area = study.book.locate(cells).area.local()
         message = f"Check {area} on Data ({column.name}). Choose each label from the list."
-        study.demands.append((_has_known_labels(entry, entry.labels, numbers), message))
+        study.demands.append((_has_known_labels(typed, typed.labels, numbers), message))
 
 
-def _has_known_labels(entry: Entry, labels: Ref, numbers: Ref) -> Expr:
+def _has_known_labels(typed: TypedColumn, labels: Ref, numbers: Ref) -> Expr:
     (rows, axis), (listed,) = numbers.axes, labels.axes
-    if entry.column.tells_case and listed.size > 2:  # EXACT takes no range in every application
-        known = total(or_zero(numbers.at(axis, entry.place)), rows, *entry.place.axes)
+    if typed.column.tells_case and listed.size > 2:  # EXACT takes no range in every application
+        known = total(or_zero(numbers.at(axis, typed.place)), rows, *typed.place.axes)
     else:
-        texts = entry._replace(row_numbers=None).text  # as one range
+        texts = typed._replace(row_numbers=None).text  # as one range
         first, *others = (is_same_text(texts, labels.at(listed, k)) for k in range(listed.size))
         known = total((sum(others, first) > 0) * 1, rows)
     return known.equals(
-        total(is_filled(entry.cells) * 1, rows) if entry.column.has_gaps else rows.size
+        total(is_filled(typed.cells) * 1, rows) if typed.column.has_gaps else rows.size
     )
 
 
@@ -163,13 +163,15 @@ def _own_table(study: Draft) -> Table:
 
 def _add_encoded(table: Table, blocks: list[_Block]) -> None:
     """The numbers behind the labels, and the lists that the drop-downs offer."""
-    for title, numbers, entries, names, accepts in blocks:
-        note = "a label is a 1 in its own column" if any(each.labels for each in entries) else ""
+    for title, numbers, typed_columns, names, accepts in blocks:
+        note = (
+            "a label is a 1 in its own column" if any(each.labels for each in typed_columns) else ""
+        )
         title += " as numbers"
         style = prepared.AS_IT_IS
         table.add(title, DATA, numbers, note=note, labels=names, style=style, accepts=accepts)
     table.skip()
-    lists = [(e.column.name, e.labels) for block in blocks for e in block.entries if e.labels]
+    lists = [(e.column.name, e.labels) for block in blocks for e in block.typed_columns if e.labels]
     for number, (name, labels) in enumerate(lists, 1):
         table.sheet.book.names[f"choices_{number}"] = labels
         listing = Table(table.sheet, [table.rows[0].offset + labels.axes[0]], table.next_column)

@@ -9,7 +9,7 @@ from xlnet.calc import Array, Ref
 from xlnet.calc.entries import BLANK, or_zero
 from xlnet.nn.trace import Trace
 from xlnet.sheet import Accepts
-from xlnet.study.encoding import Entry, assign_encoded, labels_of, spans
+from xlnet.study.encoding import TypedColumn, assign_encoded, labels_of, spans
 from xlnet.views.data import one_of
 from xlnet.views.draft import Draft
 from xlnet.views.look import ANY_NUMBER, DATA, PLAIN, add_title
@@ -44,7 +44,7 @@ def add(study: Draft) -> OwnRow:
             cell = model.given(meaning, example[0])
             fields.append(Field(column.name, cell, ANY_NUMBER))
         assign_encoded(
-            model, raw, axis, Entry(replace(column, has_gaps=False), cell, labels, place)
+            model, raw, axis, TypedColumn(replace(column, has_gaps=False), cell, labels, place)
         )
 
     table = Table(sheet, [BODY])

@@ -90,7 +90,7 @@ def add(study: Draft) -> Table | None:
             sheet.place(ref, BODY + names.index(name), columns, _STATISTIC)
     table.skip()
     in_order = Table(sheet, [BODY + len(names) + data.rows], table.next_column)
-    if data.is_training or data.input_entries or data.target_entries:
+    if data.is_training or data.typed_inputs or data.typed_targets:
         sheet.write(1, table.next_column, "From here on, in the order of Data.", QUIET)
         in_order.add("Row on Data", DATA, study.setup.row_numbers(), style=WHOLE)
     if data.is_training:
