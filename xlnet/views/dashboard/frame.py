@@ -6,7 +6,7 @@ from xlnet.sheet import Chart, Highlight, Sheet, Style
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
 from xlnet.views.look import ERROR, FORWARD, LINE_COLOURS, PARAMETERS, RED, YELLOW, add_title, tint
-from xlnet.views.status import Line
+from xlnet.views.status import StatusLine
 from xlnet.views.table import BODY
 from xlnet.views.tabs import Chapter
 
@@ -32,7 +32,7 @@ def band_over(left: Stack) -> Stack:
 
 
 def finish(
-    study: Draft, band: Stack, lines: list[Line], leads: list[str | Ref], effect: Chart
+    study: Draft, band: Stack, lines: list[StatusLine], leads: list[str | Ref], effect: Chart
 ) -> None:
     """`effect` is the chart that shows best what an edit does."""
     _add_bands(band, study, lines, leads)
@@ -40,7 +40,7 @@ def finish(
     _keep_large_numbers_readable(band.sheet)
 
 
-def _add_bands(band: Stack, study: Draft, lines: list[Line], leads: list[str | Ref]) -> None:
+def _add_bands(band: Stack, study: Draft, lines: list[StatusLine], leads: list[str | Ref]) -> None:
     """Each run's status, and the way to any sheet that has the lesson's point."""
     sheet, model = band.sheet, study.model
     for k, (run, (words, is_warning)) in enumerate(zip(study.runs, lines, strict=True)):

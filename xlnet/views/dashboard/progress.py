@@ -7,12 +7,12 @@ from xlnet.views.charts import MARKERS, by_iteration, line
 from xlnet.views.curves import Curves
 from xlnet.views.draft import Draft
 from xlnet.views.look import INK, ORANGE
-from xlnet.views.status import Verdict
+from xlnet.views.status import RunVerdict
 
 _SIZE = ChartAxis("Size (logarithmic)", logarithmic=True, number="0E+0")
 
 
-def loss_chart(study: Draft, curves: list[Curves], verdicts: list[Verdict]) -> Chart:
+def loss_chart(study: Draft, curves: list[Curves], verdicts: list[RunVerdict]) -> Chart:
     series, is_alone = [], len(study.runs) == 1
     for k, (run, own) in enumerate(zip(study.runs, curves, strict=True)):
         is_noisy = run.is_noisy

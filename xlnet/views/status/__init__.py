@@ -14,17 +14,17 @@ from xlnet.views.status.ledger import Ledger
 from xlnet.views.status.moves import moves
 from xlnet.views.status.neurons import with_idle_neurons
 from xlnet.views.status.signs import has_overflowed, read_signs
-from xlnet.views.status.verdicts import MISCALCULATED, Case, cases
+from xlnet.views.status.verdicts import MISCALCULATED, Diagnosis, cases
 from xlnet.views.status.yardstick import Guess, guess_losses
 
 
-class Verdict(NamedTuple):
+class RunVerdict(NamedTuple):
     cost: Ref  # at the shown iteration
     words: Expr
     is_warning: Expr
 
 
-class Line(NamedTuple):
+class StatusLine(NamedTuple):
     words: Expr
     is_warning: Ref  # 0 or 1
 
@@ -37,15 +37,15 @@ class Status:
     def guesses(self) -> list[Guess]:
         return guess_losses(self.ledger)
 
-    def judge(self, standing: Standing, curves: Curves) -> Verdict:
+    def judge(self, standing: Standing, curves: Curves) -> RunVerdict:
         run, ledger, guesses = standing.run, self.ledger, self.guesses
         ledger.heading(f"Training: {run.name}" if run.name else "Training")
         ledger.place(run.ready, 0)
         signs = read_signs(ledger, standing, curves, guesses)
         judgement = self.first_that_applies(run, list(cases(self.study, standing, signs)))
-        return Verdict(signs.cost, *with_idle_neurons(ledger, standing, *judgement))
+        return RunVerdict(signs.cost, *with_idle_neurons(ledger, standing, *judgement))
 
-    def first_that_applies(self, run: Run, verdicts: list[Case]) -> tuple[Expr, Expr, Expr]:
+    def first_that_applies(self, run: Run, verdicts: list[Diagnosis]) -> tuple[Expr, Expr, Expr]:
         """Its words, whether it is a warning, and whether it is good."""
         model, ledger = self.model, self.ledger
         ledger.heading("The verdicts; the first that applies is given")
@@ -69,7 +69,7 @@ class Status:
         words = where(is_explained, Pick(sentences, axis, number), MISCALCULATED)
         return words, warns, either(0, *good)
 
-    def lines(self, verdicts: list[Verdict], below_data: Ref | None = None) -> list[Line]:
+    def lines(self, verdicts: list[RunVerdict], below_data: Ref | None = None) -> list[StatusLine]:
         """Each run's verdict, unless an input is at fault. Ask once every input has its cell."""
         model, ledger = self.model, self.ledger
         tests = [*demands(self.study, below_data), *moves(self.study)]
@@ -85,7 +85,7 @@ class Status:
         fault = Pick(messages, checks, place_of_largest(faults, checks))
         ledger.heading("The result")
         return [
-            Line(
+            StatusLine(
                 where(has_fault, "–" if k else fault, each.words),
                 ledger.line("is it a warning?", where(either(has_fault, each.is_warning), 1, 0), 0),
             )

@@ -47,7 +47,7 @@ class Lowest(NamedTuple):
     iteration: Expr
 
 
-class Penalty(NamedTuple):
+class PenaltyEffect(NamedTuple):
     strength: Expr
     pull: Expr  # at rest, how fast the loss would fall if all weights grew in proportion
     shrinkage: Expr  # the squared weights, as a share of those at the start
@@ -62,7 +62,7 @@ class Signs(NamedTuple):
     trend: Trend  # of the held-out rows, if there are any
     batch_trend: Trend | None  # where every batch is the same
     lowest: Lowest | None  # of the held-out rows
-    penalty: Penalty | None
+    penalty: PenaltyEffect | None
 
 
 def read_signs(ledger: Ledger, standing: Standing, curves: Curves, guesses: list[Guess]) -> Signs:
@@ -179,7 +179,7 @@ def _last_stretch(run: Run, iteration: Expr) -> tuple[Expr, float]:
     return decay * (1 - sqrt(0.08 + 0.92 * left * left)), 0.08
 
 
-def _penalty(ledger: Ledger, standing: Standing, unit: Ref) -> Penalty | None:
+def _penalty(ledger: Ledger, standing: Standing, unit: Ref) -> PenaltyEffect | None:
     run, settings = standing.run, standing.run.learning.settings
     if not settings.keys() & {"l1", "l2"}:
         return None
@@ -191,7 +191,7 @@ def _penalty(ledger: Ledger, standing: Standing, unit: Ref) -> Penalty | None:
     sizes = total(is_weight * (2 * (now > 0) - 1) * now, axis)  # Σ|w|; ABS takes no range
     l1, l2 = settings.get("l1", 0), settings.get("l2", 0)
     pull = l2 * squares + l1 * sizes if "l1" in settings else l2 * squares
-    return Penalty(
+    return PenaltyEffect(
         # At the usual size of a weight, L1 presses about five times as hard as L2.
         ledger.line("strength of the penalty", (5 * l1 + l2) / unit),
         ledger.line("pull of the penalty", pull / unit),

@@ -19,16 +19,16 @@ _GOOD = 0.2
 _TENTH = "Try a tenth of the learning rate."
 
 
-class Case(NamedTuple):
+class Diagnosis(NamedTuple):
     holds: Expr
     words: Operand
     is_warning: bool = True
     is_good: bool = False  # then nothing needs to be added
 
 
-def at_any_rate(run: Run, has_diverged: Expr) -> Iterator[Case]:
-    yield Case(has_diverged, f"Diverged: the loss has blown up. {_TENTH}")
-    yield Case(
+def at_any_rate(run: Run, has_diverged: Expr) -> Iterator[Diagnosis]:
+    yield Diagnosis(has_diverged, f"Diverged: the loss has blown up. {_TENTH}")
+    yield Diagnosis(
         run.learning.settings["learning_rate"].equals(0),
         "Not learning: with a learning rate of 0 the parameters never move.",
     )
@@ -40,7 +40,7 @@ MISCALCULATED = (
 )
 
 
-def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
+def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Diagnosis]:
     """The first that holds is given, and one always does."""
     trend, settings = signs.trend, standing.run.learning.settings
     left = signs.held_out or signs.training
@@ -51,10 +51,12 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
     if study.spec.network.output == "step":
         yield from _perceptron(signs)
         return
-    yield Case(trend.steps < 2, "At the start: it is too early to tell how training goes.", False)
+    yield Diagnosis(
+        trend.steps < 2, "At the start: it is too early to tell how training goes.", False
+    )
     is_trained = bool(study.problem.starts)
     if not signs.batch_trend and not is_trained:
-        yield Case(
+        yield Diagnosis(
             both(signs.early > 3 * signs.start, signs.training > _GOOD),
             f"Overshot: the first steps threw the loss far up, and the fit has suffered. {_TENTH}",
         )
@@ -83,26 +85,26 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
         # Large weights feel a pull too, if they are start values or too high a rate threw them.
         has_acted = penalty.shrinkage < where(either(is_falling, jumps), 0.5, 2)
         names = " or ".join(key.upper() for key in ("l1", "l2") if key in settings)
-        yield Case(
+        yield Diagnosis(
             both(presses, has_acted),
             f"Penalty too strong: it keeps the weights too small to fit the data. Try a tenth of "
             f"the {names} strength.",
         )
-    yield Case(
+    yield Diagnosis(
         jumps, "Oscillating: the steps overshoot, so the loss jumps about. Lower the learning rate."
     )
-    yield Case(
+    yield Diagnosis(
         trend.now > 1.05 * trend.start + 0.03,
         f"Worse than at the start: {the_loss} has risen. Lower the learning rate"
         + (", or set Show iteration to 0." if is_trained else "."),
     )
     longer = "Try a higher learning rate, or train longer."
     if standing.mistakes_spared:
-        yield Case(
+        yield Diagnosis(
             both(standing.mistakes_spared > 0.5, left > 1),
             f"Overconfident: most answers are right, but the wrong ones are far too sure. {longer}",
         )
-    yield Case(
+    yield Diagnosis(
         both(keeps_pace, left > _GUESSING),
         "Too slow: the loss creeps down, and hardly beats one guess for all rows yet. Try ten "
         "times the learning rate.",
@@ -115,7 +117,7 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
             sheet = study.book.locate(threshold).sheet
             lower = f"Its probabilities do tell something: try another threshold, on {sheet}."
             advice = where(left < _GUESSING, lower, advice)
-        yield Case(
+        yield Diagnosis(
             both(standing.mistakes_spared < 1e-9, left > _GOOD),
             joined("No better than always answering the commonest class. ", advice),
         )
@@ -123,22 +125,22 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
     low = 0.1 if study.dataset.task == "regression" else 0.15
     little = 0.06 if anneals else 0.03
     is_good = either(left < low, both(left < _GOOD, trend.gain < little))
-    yield Case(
+    yield Diagnosis(
         both(is_falling, is_good),
         f"Good fit: {the_loss} is low, and still falling.",
         False,
         True,
     )
-    yield Case(
+    yield Diagnosis(
         both(is_falling, either(left <= _GUESSING, trend.gain > 0.03)),
         f"Still improving: {the_loss} is still falling. {longer}",
         False,
     )
-    yield Case(
+    yield Diagnosis(
         left > _GUESSING,
         f"Stuck: little or no better than one guess for all rows. {retry}{or_data}",
     )
-    yield Case(left < _GOOD, f"Converged: {the_loss} is low, and has settled.", False, True)
+    yield Diagnosis(left < _GOOD, f"Converged: {the_loss} is low, and has settled.", False, True)
     settled = joined(
         f"{the_loss} has settled ",
         rounded(100 * larger(1 - left, 0), 0),
@@ -146,18 +148,18 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Case]:
     )
     if not signs.held_out:
         # With held-out rows, what is left is mostly their noise. Here it may be a plateau.
-        yield Case(left > 0.3, joined("Levelled off: ", settled, f" {retry}."), False)
-    yield Case(left >= _GOOD, joined("Converged: ", settled), False, True)
+        yield Diagnosis(left > 0.3, joined("Levelled off: ", settled, f" {retry}."), False)
+    yield Diagnosis(left >= _GOOD, joined("Converged: ", settled), False, True)
 
 
-def _perceptron(signs: Signs) -> Iterator[Case]:
+def _perceptron(signs: Signs) -> Iterator[Diagnosis]:
     """Its loss only counts mistakes, and need not fall on the way."""
-    yield Case(
+    yield Diagnosis(
         signs.training.equals(0),
         "Converged: every training row is right, so the perceptron rule has nothing to correct.",
         False,
     )
-    yield Case(
+    yield Diagnosis(
         signs.training > 0,
         "Still correcting: each mistake moves the weights. That never ends if the network can't "
         "separate the classes.",
@@ -165,14 +167,14 @@ def _perceptron(signs: Signs) -> Iterator[Case]:
     )
 
 
-def _overfitting(standing: Standing, signs: Signs) -> Iterator[Case]:
+def _overfitting(standing: Standing, signs: Signs) -> Iterator[Diagnosis]:
     if not signs.held_out or not signs.lowest:
         return
     now, (lowest, iteration) = signs.trend.now, signs.lowest
     is_steady = smaller(signs.trend.rises, signs.trend.falls) < 0.5 * now
     has_penalty = "l2" in standing.run.learning.settings
     otherwise = "raise the L2 strength" if has_penalty else "build with fewer neurons or more rows"
-    yield Case(
+    yield Diagnosis(
         both(
             now > lowest + smaller(0.15, 0.05 + 0.5 * lowest),
             lowest < _GUESSING,
@@ -185,7 +187,7 @@ def _overfitting(standing: Standing, signs: Signs) -> Iterator[Case]:
             f", or {otherwise}.",
         ),
     )
-    yield Case(
+    yield Diagnosis(
         both(
             is_steady,
             signs.held_out > signs.training + 0.35,

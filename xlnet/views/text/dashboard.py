@@ -10,7 +10,7 @@ from xlnet.views.dashboard import controls, frame
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
 from xlnet.views.look import BLUE, DATA, ERROR, FORWARD, INK, ORANGE, TEXT, WORDS, sentence
-from xlnet.views.status import Status, Verdict
+from xlnet.views.status import RunVerdict, Status
 from xlnet.views.text import curve as curves
 from xlnet.views.text import maps, prompt, verdicts
 from xlnet.views.text.predictions import Scored
@@ -35,7 +35,7 @@ def add(study: Draft, text: TextSetup, parts: list[Scored], writing: Writing | N
     cost = status.ledger.line("loss at the shown iteration", run.at(run.losses, study.show))
     cases = list(verdicts.cases(study, status.ledger, text.vocabulary, parts, curve))
     words, is_warning, _ = status.first_that_applies(study.run, cases)
-    verdict = Verdict(cost, words, is_warning)
+    verdict = RunVerdict(cost, words, is_warning)
 
     left.heading("Change a yellow cell")
     controls.add_rates(left, study)

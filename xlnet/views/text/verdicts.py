@@ -7,7 +7,7 @@ from xlnet.calc.functions import both, fixed, joined, larger
 from xlnet.data.codebook import Vocabulary
 from xlnet.views.draft import Draft
 from xlnet.views.status.ledger import Ledger
-from xlnet.views.status.verdicts import Case, at_any_rate
+from xlnet.views.status.verdicts import Diagnosis, at_any_rate
 from xlnet.views.text.curve import Curve
 from xlnet.views.text.predictions import Scored
 
@@ -16,7 +16,7 @@ _GUESSING = 0.98  # of one guess's loss
 
 def cases(
     study: Draft, ledger: Ledger, vocabulary: Vocabulary, parts: list[Scored], curve: Curve | None
-) -> Iterator[Case]:
+) -> Iterator[Diagnosis]:
     """The first that holds is given, and the last always does."""
 
     def share(scored: Scored) -> Ref:
@@ -29,16 +29,16 @@ def cases(
     is_early: Expr = study.show < 2
     if study.problem.starts:
         is_early = both(is_early, left > _GUESSING)
-    yield Case(is_early, "At the start: it is too early to tell how training goes.", False)
+    yield Diagnosis(is_early, "At the start: it is too early to tell how training goes.", False)
     if vocabulary.answer_length:
-        yield Case(last.score > 0.9999, f"Solved: every {which} answer is right.", False)
+        yield Diagnosis(last.score > 0.9999, f"Solved: every {which} answer is right.", False)
     if len(parts) > 1:
-        yield Case(
+        yield Diagnosis(
             both(left > _GUESSING, training < 0.75 * left),
             "Learned by heart: on held-out lines it is no better than one guess. Show an earlier "
             "iteration, or build with more lines.",
         )
-    yield Case(
+    yield Diagnosis(
         left > _GUESSING,
         f"No better than guessing by how common each {vocabulary.noun} is. Try another learning "
         "rate, or build with more lines or iterations.",
@@ -46,7 +46,7 @@ def cases(
     if curve and study.problem.starts:
         (points,) = curve.losses.axes
         first, final = (curve.losses.at(points, k) for k in (0, points.size - 1))
-        yield Case(
+        yield Diagnosis(
             both(final > 1.1 * first + 0.05, study.show > 0),
             "Forgetting: the held-out loss has risen from its start. Lower the learning rate.",
         )
@@ -59,4 +59,4 @@ def cases(
             fixed(100 * (1 - left), 0),
             f"% below that of guessing by how common each {vocabulary.noun} is.",
         )
-    yield Case(left <= _GUESSING, words, False)
+    yield Diagnosis(left <= _GUESSING, words, False)
