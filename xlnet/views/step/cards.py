@@ -26,7 +26,7 @@ _PAGE_SHAPE = 1.25  # its height to its width, with a little to spare
 _SIZE = 11  # of equations, so that their subscripts can be read
 
 
-class Line(NamedTuple):
+class Caption(NamedTuple):
     """Where a numbered step is explained."""
 
     card: str
@@ -54,7 +54,7 @@ class Cards:
         self.top, self.bottom, self.left = top, top, 0
         self.steps: dict[int, Entry] = {}  # by number
         self.equations: dict[int, str] = {}
-        self.lines: dict[int, Line] = {}
+        self.lines: dict[int, Caption] = {}
         self.entries: list[Entry] = []  # the steps, and what is only shown
         self.starts: list[int] = []  # the rows at which a page may start
         self.example_step = 1  # of a sequence
@@ -86,7 +86,7 @@ class Cards:
         for figure in figures:
             self.starts.append(self.top if figure is figures[0] else row)
             for entry in (entry for entry in figure.entries if entry.number):
-                self.lines[entry.number] = Line(title, row, left + width)
+                self.lines[entry.number] = Caption(title, row, left + width)
                 self.sheet.write(row, left, self._words(entry), plain, (1, split))
                 equation = self._columns(self.equation(entry), is_bold=True)
                 middle, end = max(stops[1], split + equation), min(width, self.look.columns)
