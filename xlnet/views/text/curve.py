@@ -16,13 +16,13 @@ _FORMULAS = 90_000
 _FEWEST_POINTS, _USUAL_POINTS, _MOST_POINTS = 3, 6, 11
 
 
-class Curve(NamedTuple):
+class HeldOutCurve(NamedTuple):
     iterations: Ref
     losses: Ref
     lines: int  # the first so many
 
 
-def add(study: Draft, part: Part) -> Curve:
+def add(study: Draft, part: Part) -> HeldOutCurve:
     model, run, steps = study.model, study.run, study.network.inputs
     last, passes = run.spec.training.iterations, _FORMULAS // cells_per_line(study)
     rows = part.rows.shortened(min(part.rows.size, max(FEWEST_LINES, passes // _USUAL_POINTS)))
@@ -53,4 +53,4 @@ def add(study: Draft, part: Part) -> Curve:
     for step in trace.steps:
         tiles.add_step_tile(step)
     sheet.frozen = (BODY, 1)
-    return Curve(iterations, losses, rows.size)
+    return HeldOutCurve(iterations, losses, rows.size)

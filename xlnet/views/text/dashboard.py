@@ -13,7 +13,7 @@ from xlnet.views.look import BLUE, DATA, ERROR, FORWARD, INK, ORANGE, TEXT, WORD
 from xlnet.views.status import RunVerdict, Status
 from xlnet.views.text import curve as curves
 from xlnet.views.text import maps, prompt, verdicts
-from xlnet.views.text.predictions import Scored
+from xlnet.views.text.predictions import ScoredLines
 
 _LEFT, _MIDDLE, _GAP = (50, 50, 84, 84), (60, 76, 88), 16  # pixels
 _MOST_EXAMPLES = 8
@@ -21,7 +21,7 @@ _LABEL = TEXT.but(align="left")
 _HEAD = DATA.label.but(wrap=False)
 
 
-def add(study: Draft, text: TextSetup, parts: list[Scored], writing: Writing | None) -> None:
+def add(study: Draft, text: TextSetup, parts: list[ScoredLines], writing: Writing | None) -> None:
     leads: list[str | Ref] = [f"→ {lead}" for lead in study.leads]
     purpose = "type a prompt, rewind the training, and see what the network writes."
     sheet, top = frame.add_sheet(study, purpose, _description(study, text), len(leads))
@@ -63,7 +63,7 @@ def _description(study: Draft, text: TextSetup) -> str:
     )
 
 
-def _add_scores(stack: Stack, study: Draft, text: TextSetup, parts: list[Scored]) -> None:
+def _add_scores(stack: Stack, study: Draft, text: TextSetup, parts: list[ScoredLines]) -> None:
     names, rest, noun = study.book.names, stack.width - len(parts), text.vocabulary.noun
     stack.heading("Scores at that iteration")
     titles = [f"{sentence(each.part.title)} ({each.rows.size:,})" for each in parts]
@@ -88,7 +88,7 @@ def _add_scores(stack: Stack, study: Draft, text: TextSetup, parts: list[Scored]
     stack.take(1)
 
 
-def _add_examples(stack: Stack, study: Draft, scored: Scored) -> None:
+def _add_examples(stack: Stack, study: Draft, scored: ScoredLines) -> None:
     if not scored.answers or not scored.are_right:
         return
     listed = scored.rows.shortened(min(scored.rows.size, _MOST_EXAMPLES))
@@ -104,7 +104,9 @@ def _add_examples(stack: Stack, study: Draft, scored: Scored) -> None:
         )
 
 
-def _loss_chart(study: Draft, text: TextSetup, curve: curves.Curve | None, cost: Ref) -> Chart:
+def _loss_chart(
+    study: Draft, text: TextSetup, curve: curves.HeldOutCurve | None, cost: Ref
+) -> Chart:
     run, held_out = study.run, study.data.held_out
     name = "Batch" if run.batch.row_numbers else "Training"
     series = [Series(name, run.numbers, run.losses, BLUE, 1 if run.batch.row_numbers else 2)]

@@ -21,7 +21,7 @@ _TRAINING_FORMULAS = 70_000  # that the score on the training lines may cost
 FEWEST_LINES = 4
 
 
-class Scored(NamedTuple):
+class ScoredLines(NamedTuple):
     """The held-out lines, or the first training lines, at the shown iteration."""
 
     part: Part
@@ -48,7 +48,7 @@ def in_bands(sheet: Sheet, study: Draft, *rows: Axis) -> Tiles:
     return Tiles(sheet, study.network, [each + study.network.inputs for each in bands] + bands)
 
 
-def add(study: Draft, text: TextSetup) -> list[Scored]:
+def add(study: Draft, text: TextSetup) -> list[ScoredLines]:
     model, parts = study.model, study.data.parts
     purpose = "lines through the network, at the shown iteration."
     sheet = study.add_tab("Predictions", FORWARD.dark, Chapter.RESULTS, purpose)
@@ -122,7 +122,7 @@ class _Pass:
             self.answers = words("answer", text.joined(self.guessed, steps))
             self.are_right = model.define("is the answer right?", self._is_right(self.hits))
 
-    def scored(self, guess: OneGuess) -> Scored:
+    def scored(self, guess: OneGuess) -> ScoredLines:
         targets = self.part.targets.at(self.part.rows, self.rows)
         losses, hits = guess.on(self.part.title, targets, self.rows)
         tokens = larger(total(self.counted, self.rows), 1)
@@ -131,7 +131,7 @@ class _Pass:
             lines = larger(total((self.counted > 0) * 1, self.rows), 1)
             score = total(self.are_right, self.rows) / lines
             baseline = total(self._is_right(hits), self.rows) / lines
-        return Scored(
+        return ScoredLines(
             self.part,
             self.rows,
             self.lines,

@@ -8,18 +8,22 @@ from xlnet.data.codebook import Vocabulary
 from xlnet.views.draft import Draft
 from xlnet.views.status.ledger import Ledger
 from xlnet.views.status.verdicts import Diagnosis, at_any_rate
-from xlnet.views.text.curve import Curve
-from xlnet.views.text.predictions import Scored
+from xlnet.views.text.curve import HeldOutCurve
+from xlnet.views.text.predictions import ScoredLines
 
 _GUESSING = 0.98  # of one guess's loss
 
 
 def cases(
-    study: Draft, ledger: Ledger, vocabulary: Vocabulary, parts: list[Scored], curve: Curve | None
+    study: Draft,
+    ledger: Ledger,
+    vocabulary: Vocabulary,
+    parts: list[ScoredLines],
+    curve: HeldOutCurve | None,
 ) -> Iterator[Diagnosis]:
     """The first that holds is given, and the last always does."""
 
-    def share(scored: Scored) -> Ref:
+    def share(scored: ScoredLines) -> Ref:
         meaning = f"loss on the {scored.part.title} lines, as a share of one guess's"
         return ledger.line(meaning, scored.loss / larger(scored.baseline_loss, 0.1))
 
