@@ -13,7 +13,7 @@ from xlnet.views.table import BODY, Table
 _MOST_COLUMNS = 2000  # of one observation's steps; a second copy of more would slow every edit
 
 
-class Moment(NamedTuple):
+class Snapshot(NamedTuple):
     """The training as it stands at one iteration, with that iteration's batch."""
 
     table: Table
@@ -38,7 +38,9 @@ class Moment(NamedTuple):
         return trace
 
 
-def add_moment(study: Draft, name: str, iteration: Ref, parameters: Ref | None = None) -> Moment:
+def add_snapshot(
+    study: Draft, name: str, iteration: Ref, parameters: Ref | None = None
+) -> Snapshot:
     """Without `parameters`, it looks them up."""
     model, run, part = study.model, study.run, study.data.training
     observations = run.batch.observations
@@ -63,4 +65,4 @@ def add_moment(study: Draft, name: str, iteration: Ref, parameters: Ref | None =
         masks[layer] = model.known_as(model.define("mask", mask), "mask")
         table.add("Mask", DATA, masks[layer], note="0 leaves a value out")
     sheet.frozen = (BODY, 1)
-    return Moment(table, iteration, parameters, inputs, targets, masks)
+    return Snapshot(table, iteration, parameters, inputs, targets, masks)

@@ -7,7 +7,7 @@ from xlnet.calc import Axis, Index, Ref
 from xlnet.calc.functions import where
 from xlnet.nn.network import Parameter
 from xlnet.sheet import MAX_COLUMNS, SCIENTIFIC, decimals
-from xlnet.views.batch import add_moment
+from xlnet.views.batch import add_snapshot
 from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import DATA, ERROR, PARAMETERS, WHOLE, add_title
 from xlnet.views.table import BODY, Table
@@ -62,7 +62,7 @@ def require_room(study: Draft) -> None:
 def nudged_costs(study: Draft, sample: Sample, nudge: Ref) -> Ref:
     """Along SIDES and the sample's axis."""
     model, run, network = study.model, study.run, study.network
-    moment = add_moment(study, "Shown batch", study.show, study.shown)
+    snapshot = add_snapshot(study, "Shown batch", study.show, study.shown)
     observations, names = run.batch.observations, network.parameter_names
     sheet = study.book.add_sheet("Nudged", DATA.dark)
     add_title(
@@ -80,9 +80,9 @@ def nudged_costs(study: Draft, sample: Sample, nudge: Ref) -> Ref:
         "parameter", study.shown + where(which.equals(numbers), by, 0), moved, SIDES
     )
     model.known_as(parameters, network.parameter_symbol())
-    trace = study.trace(parameters, moment.inputs, observations, {"error"}, moment.masks)
-    trace.compare(moment.targets)
-    costs = trace.cost(run.divisor_at(moment.iteration))
+    trace = study.trace(parameters, snapshot.inputs, observations, {"error"}, snapshot.masks)
+    trace.compare(snapshot.targets)
+    costs = trace.cost(run.divisor_at(snapshot.iteration))
 
     rows = BODY + 1 + SIDES * moved.size + moved
     if sample.is_whole and not network.has_tiles:

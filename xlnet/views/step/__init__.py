@@ -6,7 +6,7 @@ from xlnet.nn.symbols import numbered
 from xlnet.nn.trace import EVERY_STEP
 from xlnet.sheet import Accepts, Sheet, Style
 from xlnet.spec.schema import View
-from xlnet.views.batch import Moment, add_moment
+from xlnet.views.batch import Snapshot, add_snapshot
 from xlnet.views.draft import Draft
 from xlnet.views.look import BACKWARD, DATA, EDITABLE, PLAIN, WORDS, add_title
 from xlnet.views.step.cards import Cards
@@ -29,7 +29,7 @@ def add(study: Draft) -> None:
     sheet.write(TOP, 0, f"Iteration (0 to {last})", _LABEL, (1, 3))
     accepts = Accepts(f"Type a whole number from 0 to {last}.", 0, last, True)
     sheet.place(iteration, TOP, 3, EDITABLE, accepts=accepts)
-    _add_cards(study, sheet, "step", add_moment(study, "Step's batch", iteration))
+    _add_cards(study, sheet, "step", add_snapshot(study, "Step's batch", iteration))
 
 
 def add_first(study: Draft) -> None:
@@ -38,7 +38,7 @@ def add_first(study: Draft) -> None:
     iteration = study.model.define("iteration", 0)
     sheet.place(iteration, TOP, 3, PLAIN)
     _add_cards(
-        study, sheet, "first_step", add_moment(study, "First batch", iteration, study.run.start)
+        study, sheet, "first_step", add_snapshot(study, "First batch", iteration, study.run.start)
     )
 
 
@@ -54,21 +54,21 @@ def _add_tab(study: Draft, name: str, subject: str) -> Sheet:
     return sheet
 
 
-def _add_cards(study: Draft, sheet: Sheet, view: View, moment: Moment) -> None:
+def _add_cards(study: Draft, sheet: Sheet, view: View, snapshot: Snapshot) -> None:
     model, run, network = study.model, study.run, study.network
     observations, worked = run.batch.observations, LiveLines(study.book)
     number = _add_observation(study, sheet, view)
-    rate = _add_rate(study, sheet, moment, 9 if number else 4)
+    rate = _add_rate(study, sheet, snapshot, 9 if number else 4)
 
     def chosen(of_batch: Ref) -> Expr:
         return Pick(of_batch, observations, number) if number else of_batch.at(observations, 0)
 
     def old(state: Ref) -> Expr:
-        return run.at(state, moment.iteration)
+        return run.at(state, snapshot.iteration)
 
-    masks = {layer: chosen(mask) for layer, mask in moment.masks.items()}
-    trace = study.trace(moment.parameters, chosen(moment.inputs), None, [EVERY_STEP], masks)
-    targets = model.define("target", chosen(moment.targets))
+    masks = {layer: chosen(mask) for layer, mask in snapshot.masks.items()}
+    trace = study.trace(snapshot.parameters, chosen(snapshot.inputs), None, [EVERY_STEP], masks)
+    targets = model.define("target", chosen(snapshot.targets))
     model.known_as(targets, numbered("y", network.targets))
     look = PICTURE_LOOK if network.has_tiles else PLAIN_LOOK
     cards = Cards(sheet, network, TOP + 2, [observations], look=look, worked=worked)
@@ -76,7 +76,7 @@ def _add_cards(study: Draft, sheet: Sheet, view: View, moment: Moment) -> None:
         _name_tokens(study, cards, trace.steps[0].ref, targets) if network.source.is_text else []
     )
     add_passes(cards, trace, targets, beside)
-    whole_batch = (moment.backward(study) if number else trace) or run.gradient
+    whole_batch = (snapshot.backward(study) if number else trace) or run.gradient
     divisor = run.batch.divisor
     if divisor.axes:
         divisor = model.known_as(model.define("real tokens", old(divisor)), "n")
@@ -85,7 +85,7 @@ def _add_cards(study: Draft, sheet: Sheet, view: View, moment: Moment) -> None:
     add_updates(cards, trace, whole_batch, divisor, run.descent, old, rate)
     add_key(cards)
     cards.break_pages()
-    study.worked_steps.append((sheet, moment.iteration, trace))
+    study.worked_steps.append((sheet, snapshot.iteration, trace))
     worked.finish(f"{sheet.name}'s numbers")
 
 
@@ -101,10 +101,10 @@ def _add_observation(study: Draft, sheet: Sheet, view: View) -> Ref | None:
     return number
 
 
-def _add_rate(study: Draft, sheet: Sheet, moment: Moment, column: int) -> Ref:
+def _add_rate(study: Draft, sheet: Sheet, snapshot: Snapshot, column: int) -> Ref:
     model, run = study.model, study.run
     if run.falling_rate:
-        label, symbol, value = "Falling rate", "ηₜ", run.at(run.falling_rate, moment.iteration)
+        label, symbol, value = "Falling rate", "ηₜ", run.at(run.falling_rate, snapshot.iteration)
     else:
         label, symbol, value = "Learning rate", "η", run.learning.settings["learning_rate"]
     rate = model.known_as(model.define(label.lower(), value), symbol)
