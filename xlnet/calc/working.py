@@ -38,7 +38,7 @@ _OPENINGS = (
 )  # after which a minus sign needs no bracket
 
 
-class Number(NamedTuple):
+class WorkedNumber(NamedTuple):
     value: Expr
     needs_brackets: bool  # if it is negative
 
@@ -47,14 +47,14 @@ class WorkedLine(NamedTuple):
     """Its text is words[0], numbers[0], words[1] and so on."""
 
     words: list[str]
-    numbers: list[Number]
+    numbers: list[WorkedNumber]
 
     @property
     def typical(self) -> str:
         """To judge its length by."""
         return "-0.1234".join(self.words)
 
-    def live(self, written: Callable[[Number], Expr]) -> Expr:
+    def live(self, written: Callable[[WorkedNumber], Expr]) -> Expr:
         """As a formula. `written` gives a number's text."""
         parts: list[Expr | str] = [self.words[0]]
         for number, words in zip(self.numbers, self.words[1:], strict=True):
@@ -62,7 +62,7 @@ class WorkedLine(NamedTuple):
         return joined(*parts) if self.numbers else Const(self.words[0])
 
     def text(self, values: Values) -> str:
-        def written(number: Number) -> Expr:
+        def written(number: WorkedNumber) -> Expr:
             value = Const(float(evaluate(number.value, (), values)))
             power = magnitude(value)
             text = unsigned(digits_of(value, power), power)
@@ -82,7 +82,7 @@ def worked_line(model: Model, cell: Ref, most_terms: int = 9) -> WorkedLine:
     split = re.split(f"{_SLOT}(\\d+){_SLOT}", line)
     words, values = split[::2], [printer.values[int(k)] for k in split[1::2]]
     numbers = [
-        Number(value, after.startswith("²") or not before.endswith(_OPENINGS))
+        WorkedNumber(value, after.startswith("²") or not before.endswith(_OPENINGS))
         for before, value, after in zip(words, values, words[1:], strict=False)
     ]
     return WorkedLine(words, numbers)

@@ -32,7 +32,7 @@ def by_reference(claims: Claims, values: Values) -> Iterator[Expectation]:
     for learner in claims.learnings:
         net = reference_net(learner, values)
         for claim in learner.passes:
-            yield from _Passage(net, learner, claim, values).expectations()
+            yield from _ReferencePass(net, learner, claim, values).expectations()
         for update in learner.updates:
             yield from _of_update(net, learner.architecture.parameters, update, values)
 
@@ -57,7 +57,7 @@ def _table(ref: Ref, values: Values) -> Array:
     return view(ref, ref.axes, values)
 
 
-class _Passage:
+class _ReferencePass:
     """The reference on the parameters and the observations of one claim."""
 
     def __init__(self, net: reference.Net, learner: Learner, claim: Pass, values: Values) -> None:

@@ -16,7 +16,7 @@ from xlnet.views.look import (
     QUIET,
     add_title,
 )
-from xlnet.views.nudged import SIDES, Sample, nudged_costs, require_room
+from xlnet.views.nudged import SIDES, ParameterSample, nudged_costs, require_room
 from xlnet.views.table import HEADER_ROWS, TOP, Table
 from xlnet.views.tabs import Chapter
 
@@ -27,7 +27,7 @@ _PASS, _FAIL = "✓ agrees", "✗ differs"
 def add(study: Draft) -> None:
     require_slopes(study)
     require_room(study)
-    model, book, sample = study.model, study.book, Sample(study)
+    model, book, sample = study.model, study.book, ParameterSample(study)
     axis, every_name = sample.axis, study.network.parameter_names
     sheet = study.add_tab(
         "Gradient check",
@@ -104,7 +104,9 @@ def add(study: Draft) -> None:
     sheet.one_page, sheet.frozen = True, (top + HEADER_ROWS, 0)
 
 
-def _change_of_penalty(study: Draft, sample: Sample, values: Ref, nudge: Ref) -> Ref | None:
+def _change_of_penalty(
+    study: Draft, sample: ParameterSample, values: Ref, nudge: Ref
+) -> Ref | None:
     settings = study.run.learning.settings
     penalties = [
         (settings[name], each.value) for name, each in PENALTIES.items() if name in settings

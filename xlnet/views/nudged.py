@@ -20,7 +20,7 @@ _FEWEST = 4
 _Item = TypeVar("_Item")
 
 
-class Sample:
+class ParameterSample:
     """The parameters to check: all, or of a large network an even sample."""
 
     def __init__(self, study: Draft) -> None:
@@ -59,7 +59,7 @@ def require_room(study: Draft) -> None:
         raise DoesNotFit("a network whose parameters and forward pass fit in one row")
 
 
-def nudged_costs(study: Draft, sample: Sample, nudge: Ref) -> Ref:
+def nudged_costs(study: Draft, sample: ParameterSample, nudge: Ref) -> Ref:
     """Along SIDES and the sample's axis."""
     model, run, network = study.model, study.run, study.network
     snapshot = add_snapshot(study, "Shown batch", study.show, study.shown)

@@ -66,7 +66,7 @@ def add(study: Draft) -> None:
 
 def _add_run(sheet: Sheet, study: Draft, run: Run, row: Ref) -> list[Series]:
     model = study.model
-    first, now = (_Passage(study, run, row, at) for at in (Const(0.0), study.show))
+    first, now = (_SequencePass(study, run, row, at) for at in (Const(0.0), study.show))
     first.add_workings(run.own("First sequence", " "), [first.sizes])
     shown = [now.steps[kind] for kind in _SHOWN if kind in now.steps]
     now.add_workings(run.own("Shown sequence", " "), [], shown)
@@ -110,7 +110,7 @@ def _add_step(table: Table, step: Step) -> None:
     table.sheet.format(step.ref, _OPEN if step.kind in _GATES else shading(1.5))
 
 
-class _Passage:
+class _SequencePass:
     """One training row, forward and back, with the parameters of one iteration."""
 
     def __init__(self, study: Draft, run: Run, row: Ref, iteration: Expr) -> None:

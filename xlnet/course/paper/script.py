@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from xlnet.calc import Axis, Const, Model, Ref, Values
 from xlnet.calc.expressions import with_refs
 from xlnet.calc.printing import Notation
-from xlnet.calc.working import Number, WorkedLine, worked_line
+from xlnet.calc.working import WorkedLine, WorkedNumber, worked_line
 from xlnet.course.paper.pages import COLUMNS, Cell, Line, paragraph
 from xlnet.course.pieces import Formula, cell_by_cell
 from xlnet.course.record import Block, Paper, Student
@@ -144,7 +144,7 @@ class Script:
         return [paragraph(f"{n} = {self.notation.print(e).text}", _TEXT, 1) for n, e in pairs]
 
     def _filled(self, line: WorkedLine, values: Values) -> str:
-        def written(number: Number) -> str:
+        def written(number: WorkedNumber) -> str:
             cell = number.value
             if isinstance(cell, Const):
                 return _number(float(cell.value), 8)

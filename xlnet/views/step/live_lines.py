@@ -2,7 +2,15 @@
 
 from xlnet.calc import Axis, Ref
 from xlnet.calc.functions import or_text
-from xlnet.calc.working import DIGITS, Number, WorkedLine, digits_of, magnitude, signed, unsigned
+from xlnet.calc.working import (
+    DIGITS,
+    WorkedLine,
+    WorkedNumber,
+    digits_of,
+    magnitude,
+    signed,
+    unsigned,
+)
 from xlnet.sheet import Book
 from xlnet.views.look import DATA, PLAIN, WHOLE, WORDS, add_title
 from xlnet.views.table import BODY, Table
@@ -43,7 +51,7 @@ class LiveLines:
         ]:
             table.add(title, DATA, ref, labels=[""], style=style, width=80)
 
-        def written(number: Number) -> Ref:
+        def written(number: WorkedNumber) -> Ref:
             return texts.at(axis, places[number])
 
         for ref, line in self.lines:
