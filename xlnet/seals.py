@@ -1,7 +1,8 @@
 """The checksum by which xlnet tells its own untouched files from someone's work.
 
 A workbook carries it in its properties, and most other outputs in a comment. Files with no room
-for one have theirs in a ledger. Stored files hold these checksums, so the method must not change.
+for one have theirs in a list beside them.
+Stored files hold these checksums, so the method must not change.
 """
 
 from collections.abc import Iterable, Mapping
@@ -64,7 +65,7 @@ def _with_seal(content: bytes) -> bytes:
     return before + _MARK + _checksum(before + after) + after
 
 
-class Ledger:
+class SealList:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.sums: set[bytes] = set()

@@ -18,7 +18,7 @@ from xlnet.course.marking.submissions import gather
 from xlnet.course.record import Record, Site
 from xlnet.errors import InputError
 from xlnet.files import check_destination
-from xlnet.seals import Ledger
+from xlnet.seals import SealList
 from xlnet.xlsx.process import scratch_folder
 
 _LEDGER = ".written"  # checksums, by which xlnet knows the reports that nobody has edited
@@ -81,7 +81,7 @@ def grade(
     upload = gradebook.with_name(f"{gradebook.stem}-{site.kind}.csv") if site else None
     outputs = [gradebook, summary, archive, *filter(None, [upload])]
     sources = [submissions, *([Path(roster)] if roster else [])]
-    ledger = Ledger(feedback / _LEDGER)
+    ledger = SealList(feedback / _LEDGER)
 
     def check() -> None:
         for path in *outputs, *letters:
