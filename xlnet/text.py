@@ -19,7 +19,7 @@ _CODE_PAGES = {
 _CONVINCING = 0.1  # a lone ñ or è looks like another script with a confidence of up to 0.06
 
 
-class Text(NamedTuple):
+class Decoded(NamedTuple):
     text: str
     notes: tuple[str, ...]  # which encoding was taken, unless it is Unicode
 
@@ -40,7 +40,7 @@ def read_bytes(path: Path, advice: str = "") -> bytes:
     return content
 
 
-def read_text(path: Path, encoding: str | None = None) -> Text:
+def read_text(path: Path, encoding: str | None = None) -> Decoded:
     """Without a byte-order mark, and with every line ending as \\n.
 
     `encoding` is for a file that is not Unicode, so one option serves a spec and its table.
@@ -68,7 +68,9 @@ def read_text(path: Path, encoding: str | None = None) -> Text:
     note = f"Read {path.name} as {name}." + " If letters look wrong, set --encoding." * (
         not encoding
     )
-    return Text(text.replace("\r\n", "\n").replace("\r", "\n"), () if used in _UNICODE else (note,))
+    return Decoded(
+        text.replace("\r\n", "\n").replace("\r", "\n"), () if used in _UNICODE else (note,)
+    )
 
 
 def legible(text: str) -> str:
