@@ -13,7 +13,7 @@ from xlnet.views import (
     parameters,
     predictions,
     rearranging,
-    settings,
+    spec_sheet,
     start,
     training,
 )
@@ -50,7 +50,7 @@ def compose(problem: Problem) -> Draft:
     else:
         _add_for_numbers(study)
     charted.add(study)
-    settings.add(study)
+    spec_sheet.add(study)
     split_rules(study.book)
     rearranging.add(study)
 
