@@ -12,7 +12,7 @@ from xlnet.study.run import Run
 from xlnet.views.draft import Draft
 from xlnet.views.look import BACKWARD, DATA, ERROR, PARAMETERS, WHOLE, add_title
 from xlnet.views.predictions import batch_loss
-from xlnet.views.standing import Standing
+from xlnet.views.shown_run import ShownRun
 from xlnet.views.table import BODY, Table
 
 _INTERVALS = 20
@@ -32,8 +32,8 @@ class Curves(NamedTuple):
     held_out: Ref | None
 
 
-def add(study: Draft, standing: Standing) -> Curves:
-    run = standing.run
+def add(study: Draft, shown: ShownRun) -> Curves:
+    run = shown.run
     model, last = study.model, run.spec.training.iterations
     sheet = study.book.add_sheet(run.own("Curves", " "), DATA.dark)
     add_title(
@@ -56,7 +56,7 @@ def add(study: Draft, standing: Standing) -> Curves:
         style = BACKWARD.cell.but(number=SCIENTIFIC)
         note = f"√(Σ g²), {layer.title}"
         table.add("Size of the gradient", BACKWARD, sizes[-1], note=note, style=style)
-    by_layer = _add_shown_sizes(table, standing)
+    by_layer = _add_shown_sizes(table, shown)
     table.add("Gradient", BACKWARD, gradient)
     sheet.frozen = (BODY, 1)
     measured = held_out = None
@@ -71,18 +71,18 @@ def gradient_size(gradient: Ref, layer: Layer) -> Expr:
     return sqrt(total(own * own, layer.own_parameters))
 
 
-def _add_shown_sizes(table: Table, standing: Standing) -> tuple[Ref, Ref]:
-    model, network = table.model, standing.run.network
+def _add_shown_sizes(table: Table, shown: ShownRun) -> tuple[Ref, Ref]:
+    model, network = table.model, shown.run.network
     layers = Axis("layer", len(network.trained_layers))
     numbers, sizes = model.numbering(layers), model.declare("size of the gradient", layers)
     for k, layer in enumerate(network.trained_layers):
-        model.assign(sizes.at(layers, k), larger(gradient_size(standing.gradient, layer), _TINY))
+        model.assign(sizes.at(layers, k), larger(gradient_size(shown.gradient, layer), _TINY))
     table.skip()
     own = Table(table.sheet, [BODY + layers], table.next_column)
     own.add("Layer", DATA, numbers, style=WHOLE)
     style = BACKWARD.cell.but(number=SCIENTIFIC)
     own.add("Size of the gradient", BACKWARD, sizes, note="at the shown iteration", style=style)
-    table.sheet.book.names[standing.run.own("gradient_sizes")] = sizes
+    table.sheet.book.names[shown.run.own("gradient_sizes")] = sizes
     table.next_column = own.next_column
     table.skip()
     return numbers, sizes

@@ -19,7 +19,7 @@ from xlnet.views.dashboard.panel import Pair, Stack
 from xlnet.views.draft import Draft
 from xlnet.views.playground import picture, points, recipes
 from xlnet.views.predictions import Predictions
-from xlnet.views.standing import Standing, standings
+from xlnet.views.shown_run import ShownRun, shown_runs
 from xlnet.views.status import Status
 
 # In pixels. The controls and the map end at column Z, after which no column is a narrow square.
@@ -47,7 +47,7 @@ def add(study: Draft, predictions: Predictions, below_data: Ref) -> None:
         stacks = [Stack.on_new_columns(sheet, gap, columns, top)]
         stacks.append(Stack.on_new_columns(sheet, _GAP, _CHARTS, top))
     band = frame.band_over(left)
-    runs = standings(study, predictions)
+    runs = shown_runs(study, predictions)
     checkpoints = [curves.add(study, each) for each in runs]
     status = Status(study)
     verdicts = [status.judge(*each) for each in zip(runs, checkpoints, strict=True)]
@@ -72,7 +72,7 @@ def _add_pictures(
     stacks: list[Stack],
     study: Draft,
     predictions: Predictions,
-    runs: list[Standing],
+    runs: list[ShownRun],
     checkpoints: list[curves.Curves],
     effect: Chart,
 ) -> Chart:
@@ -112,7 +112,7 @@ def _add_controls(
     stack: Stack,
     study: Draft,
     predictions: Predictions,
-    runs: list[Standing],
+    runs: list[ShownRun],
     menu: recipes.Menu | None,
 ) -> None:
     if menu and isinstance(study.setup, Switchboard):

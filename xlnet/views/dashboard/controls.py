@@ -22,7 +22,7 @@ from xlnet.views.look import (
     sentence,
 )
 from xlnet.views.predictions import Predictions, class_labels, class_name
-from xlnet.views.standing import Standing
+from xlnet.views.shown_run import ShownRun
 
 _LABEL = TEXT.but(align="left")
 _VALUE_WIDTH = 1
@@ -91,18 +91,18 @@ def add_field(stack: Stack, label: str, ref: Ref, accepts: Accepts) -> None:
     stack.sheet.place(ref, row, stack.left + width, style, (1, _VALUE_WIDTH), accepts)
 
 
-def add_comparison(stack: Stack, study: Draft, runs: list[Standing]) -> None:
+def add_comparison(stack: Stack, study: Draft, runs: list[ShownRun]) -> None:
     parts, width = study.data.parts, _VALUE_WIDTH
     rest, head = stack.width - width * len(parts), DATA.label.but(wrap=False)
     stack.heading("Each run's loss at that iteration")
     titles = [(width, sentence(part.title), head) for part in parts]
     stack.line((rest, "Run", head.but(align="left")), *titles)
-    for standing in runs:
+    for shown in runs:
         cells = []
-        for name, loss in zip(("run_loss", "run_validation_loss"), standing.losses, strict=False):
-            ref = study.book.names[standing.run.own(name)] = stack.shown("loss of the run", loss)
+        for name, loss in zip(("run_loss", "run_validation_loss"), shown.losses, strict=False):
+            ref = study.book.names[shown.run.own(name)] = stack.shown("loss of the run", loss)
             cells.append((width, ref, ERROR.cell.but(number=decimals(4), bold=True)))
-        stack.line((rest, standing.run.name, _LABEL), *cells)
+        stack.line((rest, shown.run.name, _LABEL), *cells)
     stack.take(1)
 
 

@@ -10,7 +10,7 @@ from xlnet.views.dashboard.panel import Pair, Stack, spread_over
 from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, DIVERGING, ERROR, FORWARD, GREY, QUIET, WHOLE, add_title
 from xlnet.views.predictions import Predictions, Scored, class_axis
-from xlnet.views.standing import Standing
+from xlnet.views.shown_run import ShownRun
 from xlnet.views.sweep import Sweep
 from xlnet.views.table import BODY, Table
 
@@ -43,7 +43,7 @@ def _table(study: Draft, explanation: str, rows: Axis) -> Table:
     return Table(sheet, [BODY + rows, BODY])
 
 
-def curve_charts(study: Draft, runs: list[Standing]) -> list[Chart]:
+def curve_charts(study: Draft, runs: list[ShownRun]) -> list[Chart]:
     """The fit of every run, and what a single hidden layer builds it from."""
     table = _table(study, "The network at the shown iteration, across the data's range.", _CURVE)
     sweep = Sweep(table, study, _CURVE)

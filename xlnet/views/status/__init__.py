@@ -8,7 +8,7 @@ from xlnet.calc.functions import either, if_error, largest, place_of_largest, to
 from xlnet.study.run import Run
 from xlnet.views.curves import Curves
 from xlnet.views.draft import Draft
-from xlnet.views.standing import Standing
+from xlnet.views.shown_run import ShownRun
 from xlnet.views.status.inputs import demands
 from xlnet.views.status.ledger import Ledger
 from xlnet.views.status.moves import moves
@@ -37,13 +37,13 @@ class Status:
     def guesses(self) -> list[Guess]:
         return guess_losses(self.ledger)
 
-    def judge(self, standing: Standing, curves: Curves) -> RunVerdict:
-        run, ledger, guesses = standing.run, self.ledger, self.guesses
+    def judge(self, shown: ShownRun, curves: Curves) -> RunVerdict:
+        run, ledger, guesses = shown.run, self.ledger, self.guesses
         ledger.heading(f"Training: {run.name}" if run.name else "Training")
         ledger.place(run.ready, 0)
-        signs = read_signs(ledger, standing, curves, guesses)
-        judgement = self.first_that_applies(run, list(cases(self.study, standing, signs)))
-        return RunVerdict(signs.cost, *with_idle_neurons(ledger, standing, *judgement))
+        signs = read_signs(ledger, shown, curves, guesses)
+        judgement = self.first_that_applies(run, list(cases(self.study, shown, signs)))
+        return RunVerdict(signs.cost, *with_idle_neurons(ledger, shown, *judgement))
 
     def first_that_applies(self, run: Run, verdicts: list[Diagnosis]) -> tuple[Expr, Expr, Expr]:
         """Its words, whether it is a warning, and whether it is good."""

@@ -2,35 +2,35 @@
 
 from xlnet.calc import Expr, Ref
 from xlnet.calc.functions import either, if_error, joined, largest, total, where
-from xlnet.views.standing import Standing
+from xlnet.views.shown_run import ShownRun
 from xlnet.views.status.ledger import Ledger
 
 
 def with_idle_neurons(
-    ledger: Ledger, standing: Standing, words: Expr, is_warning: Expr, is_good: Expr
+    ledger: Ledger, shown: ShownRun, words: Expr, is_warning: Expr, is_good: Expr
 ) -> tuple[Expr, Expr]:
-    if twins := _twins(ledger, standing):
+    if twins := _twins(ledger, shown):
         warning = "Twin neurons: some have the very same weights, and act as one. "
         words, is_warning = joined(where(twins > 0, warning, ""), words), either(is_warning, twins)
-    if dead := _dead(ledger, standing):
+    if dead := _dead(ledger, shown):
         # A few do little harm, and a penalty switches off those that a good fit can spare.
         are_many = 3 * where(is_good, 0, dead) >= sum(
-            layer.neurons.size for layer in standing.run.network.layers[:-1] if layer.parameters
+            layer.neurons.size for layer in shown.run.network.layers[:-1] if layer.parameters
         )
         count = where(are_many, joined("Dead neurons (0 on every row): ", dead, ". "), "")
         words, is_warning = joined(count, words), either(is_warning, are_many)
     return words, is_warning
 
 
-def _twins(ledger: Ledger, standing: Standing) -> Ref | None:
+def _twins(ledger: Ledger, shown: ShownRun) -> Ref | None:
     """Neighbours in the first hidden layer. Drawn start values are never equal."""
-    layer = standing.run.network.layers[0]
-    if layer.is_output or layer.neurons.size < 2 or not standing.run.spec.network.weights:
+    layer = shown.run.network.layers[0]
+    if layer.is_output or layer.neurons.size < 2 or not shown.run.spec.network.weights:
         return None
     pairs = layer.neurons.shortened(layer.neurons.size - 1)
     weights, biases = (
         each.at(layer.neurons, pairs + 1) - each.at(layer.neurons, pairs)
-        for each in (layer.weights(standing.parameters), layer.biases(standing.parameters))
+        for each in (layer.weights(shown.parameters), layer.biases(shown.parameters))
     )
     gaps = ledger.line(
         "squared gap between two neighbours' parameters",
@@ -39,13 +39,13 @@ def _twins(ledger: Ledger, standing: Standing) -> Ref | None:
     return ledger.line("twins", if_error(total((gaps < 1e-12) * 1, pairs), 0), 0)
 
 
-def _dead(ledger: Ledger, standing: Standing) -> Ref | None:
-    counts, rows, learning = [], ledger.study.data.training.rows, standing.run.learning
+def _dead(ledger: Ledger, shown: ShownRun) -> Ref | None:
+    counts, rows, learning = [], ledger.study.data.training.rows, shown.run.learning
     for layer in learning.network.layers[:-1]:
         if len(layer.output_axes) == 1 and learning.activation(layer).can_die:
             peaks = ledger.line(
                 f"largest activation of a neuron in the {layer.title}",
-                largest(standing.trace.ref("activation", layer), rows),
+                largest(shown.trace.ref("activation", layer), rows),
             )
             is_on = learning.switches.are_on[layer.number] if learning.switches else 1
             counts.append(total(peaks.equals(0) * is_on, layer.neurons))

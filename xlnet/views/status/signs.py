@@ -22,7 +22,7 @@ from xlnet.calc.functions import (
 from xlnet.study.run import Run
 from xlnet.views.curves import Curves
 from xlnet.views.look import DATA
-from xlnet.views.standing import Standing
+from xlnet.views.shown_run import ShownRun
 from xlnet.views.status.ledger import Ledger
 from xlnet.views.status.yardstick import Guess, Yardstick
 
@@ -65,8 +65,8 @@ class Signs(NamedTuple):
     penalty: PenaltyEffect | None
 
 
-def read_signs(ledger: Ledger, standing: Standing, curves: Curves, guesses: list[Guess]) -> Signs:
-    run, show, line = standing.run, ledger.study.show, ledger.line
+def read_signs(ledger: Ledger, shown: ShownRun, curves: Curves, guesses: list[Guess]) -> Signs:
+    run, show, line = shown.run, ledger.study.show, ledger.line
     t, numbers, losses = run.iterations, run.numbers, run.losses
     cost = line("loss at the shown iteration", run.at(losses, show))
     first = line("loss at the start", losses.at(t, 0))
@@ -84,7 +84,7 @@ def read_signs(ledger: Ledger, standing: Standing, curves: Curves, guesses: list
     stick = sticks[0]
     shares = [
         line(f"share left on the {part.title} rows", own.share(loss))
-        for part, loss, own in zip(ledger.study.data.parts, standing.losses, sticks, strict=True)
+        for part, loss, own in zip(ledger.study.data.parts, shown.losses, sticks, strict=True)
     ]
     opening = t.shortened(min(t.size, _FIRST_STEPS))
     counted = numbers.at(t, opening) <= show
@@ -112,7 +112,7 @@ def read_signs(ledger: Ledger, standing: Standing, curves: Curves, guesses: list
         trend,
         batch_trend,
         lowest,
-        _penalty(ledger, standing, stick.unit),
+        _penalty(ledger, shown, stick.unit),
     )
 
 
@@ -179,12 +179,12 @@ def _last_stretch(run: Run, iteration: Expr) -> tuple[Expr, float]:
     return decay * (1 - sqrt(0.08 + 0.92 * left * left)), 0.08
 
 
-def _penalty(ledger: Ledger, standing: Standing, unit: Ref) -> PenaltyEffect | None:
-    run, settings = standing.run, standing.run.learning.settings
+def _penalty(ledger: Ledger, shown: ShownRun, unit: Ref) -> PenaltyEffect | None:
+    run, settings = shown.run, shown.run.learning.settings
     if not settings.keys() & {"l1", "l2"}:
         return None
     axis = run.network.parameters
-    now, start = standing.parameters, run.history.at(run.iterations, 0)
+    now, start = shown.parameters, run.history.at(run.iterations, 0)
     is_weight = _weights(ledger, run)
     squares = ledger.line("sum of the squared weights", total(is_weight * now * now, axis))
     at_start = ledger.line("the same at the start", total(is_weight * start * start, axis))

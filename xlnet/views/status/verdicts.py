@@ -11,7 +11,7 @@ from xlnet.calc.functions import both, either, joined, larger, rounded, smaller,
 from xlnet.study.run import Run
 from xlnet.views.draft import Draft
 from xlnet.views.look import sentence
-from xlnet.views.standing import Standing
+from xlnet.views.shown_run import ShownRun
 from xlnet.views.status.signs import Signs
 
 _GUESSING = 0.9  # of one guess's loss: from here on, next to nothing was learned
@@ -40,14 +40,14 @@ MISCALCULATED = (
 )
 
 
-def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Diagnosis]:
+def cases(study: Draft, shown: ShownRun, signs: Signs) -> Iterator[Diagnosis]:
     """The first that holds is given, and one always does."""
-    trend, settings = signs.trend, standing.run.learning.settings
+    trend, settings = signs.trend, shown.run.learning.settings
     left = signs.held_out or signs.training
     the_loss = "the held-out loss" if signs.held_out else "the loss"
     other_start = "random seed" if study.draws else "start on Parameters"
 
-    yield from at_any_rate(standing.run, signs.training > 10 * signs.start)
+    yield from at_any_rate(shown.run, signs.training > 10 * signs.start)
     if study.spec.network.output == "step":
         yield from _perceptron(signs)
         return
@@ -60,14 +60,14 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Diagnosis]
             both(signs.early > 3 * signs.start, signs.training > _GOOD),
             f"Overshot: the first steps threw the loss far up, and the fit has suffered. {_TENTH}",
         )
-    yield from _overfitting(standing, signs)
+    yield from _overfitting(shown, signs)
 
     # Small steps gain little, but they keep their pace. Near a minimum the pace drops.
     keeps_pace = both(
         trend.gain > 1e-9, trend.gain > 0.08 * (trend.start - trend.now), trend.rises < 1e-9
     )
     # As a rate falls, so does the noise of its batches, which looks like a gain.
-    anneals = standing.run.spec.training.decay and not signs.batch_trend
+    anneals = shown.run.spec.training.decay and not signs.batch_trend
     least: Operand = 0.01 if signs.held_out else 0.005
     if anneals:
         least = where(trend.drop > 0.07, least, 0.03)
@@ -99,9 +99,9 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Diagnosis]
         + (", or set Show iteration to 0." if is_trained else "."),
     )
     longer = "Try a higher learning rate, or train longer."
-    if standing.mistakes_spared:
+    if shown.mistakes_spared:
         yield Diagnosis(
-            both(standing.mistakes_spared > 0.5, left > 1),
+            both(shown.mistakes_spared > 0.5, left > 1),
             f"Overconfident: most answers are right, but the wrong ones are far too sure. {longer}",
         )
     yield Diagnosis(
@@ -111,14 +111,14 @@ def cases(study: Draft, standing: Standing, signs: Signs) -> Iterator[Diagnosis]
     )
     retry = f"Try another learning rate or {other_start}"
     or_data = "; if none helps, the inputs say too little." if signs.held_out else "."
-    if standing.mistakes_spared and signs.held_out:
+    if shown.mistakes_spared and signs.held_out:
         advice: Operand = retry + or_data
         if threshold := study.book.names.get("threshold"):
             sheet = study.book.locate(threshold).sheet
             lower = f"Its probabilities do tell something: try another threshold, on {sheet}."
             advice = where(left < _GUESSING, lower, advice)
         yield Diagnosis(
-            both(standing.mistakes_spared < 1e-9, left > _GOOD),
+            both(shown.mistakes_spared < 1e-9, left > _GOOD),
             joined("No better than always answering the commonest class. ", advice),
         )
     # A classifier has its answers right well before its loss is gone.
@@ -167,12 +167,12 @@ def _perceptron(signs: Signs) -> Iterator[Diagnosis]:
     )
 
 
-def _overfitting(standing: Standing, signs: Signs) -> Iterator[Diagnosis]:
+def _overfitting(shown: ShownRun, signs: Signs) -> Iterator[Diagnosis]:
     if not signs.held_out or not signs.lowest:
         return
     now, (lowest, iteration) = signs.trend.now, signs.lowest
     is_steady = smaller(signs.trend.rises, signs.trend.falls) < 0.5 * now
-    has_penalty = "l2" in standing.run.learning.settings
+    has_penalty = "l2" in shown.run.learning.settings
     otherwise = "raise the L2 strength" if has_penalty else "build with fewer neurons or more rows"
     yield Diagnosis(
         both(

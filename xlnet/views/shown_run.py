@@ -13,7 +13,7 @@ from xlnet.views.prepared import stacked_parts
 from xlnet.views.table import BODY
 
 
-class Standing(NamedTuple):
+class ShownRun(NamedTuple):
     run: Run
     parameters: Ref
     gradient: Ref
@@ -22,18 +22,18 @@ class Standing(NamedTuple):
     mistakes_spared: Expr | None = None  # of those of one guess; for a classifier's first run
 
 
-def standings(study: Draft, predictions: Predictions) -> list[Standing]:
+def shown_runs(study: Draft, predictions: Predictions) -> list[ShownRun]:
     """The first run has all this already. Each further one gets a sheet."""
     parts = predictions.parts
     losses = [each.loss for each in parts]
     last, spared = parts[-1], None
     if predictions.class_names:
         spared = (last.score - last.baseline) / larger(1 - last.baseline, 1e-9)
-    first = Standing(study.run, study.shown, study.shown_gradient, parts[0].trace, losses, spared)
+    first = ShownRun(study.run, study.shown, study.shown_gradient, parts[0].trace, losses, spared)
     return [first, *(_add(study, run) for run in study.runs[1:])]
 
 
-def _add(study: Draft, run: Run) -> Standing:
+def _add(study: Draft, run: Run) -> ShownRun:
     model, parts = study.model, study.data.parts
     sheet = study.book.add_sheet(run.own("Predictions", " "), FORWARD.dark)
     explanation = "Every row, through the network at the Dashboard's iteration."
@@ -51,4 +51,4 @@ def _add(study: Draft, run: Run) -> Standing:
     table = stacked_parts(sheet, study, BODY)
     table.add_traces(*traces)
     add_in_a_row(table, parameters, gradient)
-    return Standing(run, parameters, gradient, traces[0], losses)
+    return ShownRun(run, parameters, gradient, traces[0], losses)
