@@ -9,11 +9,11 @@ from xlnet.study.run import Run
 from xlnet.views.curves import Curves
 from xlnet.views.draft import Draft
 from xlnet.views.shown_run import ShownRun
+from xlnet.views.status.evidence import has_overflowed, read_evidence
 from xlnet.views.status.inputs import demands
 from xlnet.views.status.ledger import Ledger
 from xlnet.views.status.moves import moves
 from xlnet.views.status.neurons import with_idle_neurons
-from xlnet.views.status.signs import has_overflowed, read_signs
 from xlnet.views.status.verdicts import MISCALCULATED, Diagnosis, cases
 from xlnet.views.status.yardstick import Guess, guess_losses
 
@@ -41,9 +41,9 @@ class Status:
         run, ledger, guesses = shown.run, self.ledger, self.guesses
         ledger.heading(f"Training: {run.name}" if run.name else "Training")
         ledger.place(run.ready, 0)
-        signs = read_signs(ledger, shown, curves, guesses)
-        judgement = self.first_that_applies(run, list(cases(self.study, shown, signs)))
-        return RunVerdict(signs.cost, *with_idle_neurons(ledger, shown, *judgement))
+        evidence = read_evidence(ledger, shown, curves, guesses)
+        judgement = self.first_that_applies(run, list(cases(self.study, shown, evidence)))
+        return RunVerdict(evidence.cost, *with_idle_neurons(ledger, shown, *judgement))
 
     def first_that_applies(self, run: Run, verdicts: list[Diagnosis]) -> tuple[Expr, Expr, Expr]:
         """Its words, whether it is a warning, and whether it is good."""

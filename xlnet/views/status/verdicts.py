@@ -12,7 +12,7 @@ from xlnet.study.run import Run
 from xlnet.views.draft import Draft
 from xlnet.views.look import sentence
 from xlnet.views.shown_run import ShownRun
-from xlnet.views.status.signs import Signs
+from xlnet.views.status.evidence import Evidence
 
 _GUESSING = 0.9  # of one guess's loss: from here on, next to nothing was learned
 _GOOD = 0.2
@@ -40,47 +40,47 @@ MISCALCULATED = (
 )
 
 
-def cases(study: Draft, shown: ShownRun, signs: Signs) -> Iterator[Diagnosis]:
+def cases(study: Draft, shown: ShownRun, evidence: Evidence) -> Iterator[Diagnosis]:
     """The first that holds is given, and one always does."""
-    trend, settings = signs.trend, shown.run.learning.settings
-    left = signs.held_out or signs.training
-    the_loss = "the held-out loss" if signs.held_out else "the loss"
+    trend, settings = evidence.trend, shown.run.learning.settings
+    left = evidence.held_out or evidence.training
+    the_loss = "the held-out loss" if evidence.held_out else "the loss"
     other_start = "random seed" if study.draws else "start on Parameters"
 
-    yield from at_any_rate(shown.run, signs.training > 10 * signs.start)
+    yield from at_any_rate(shown.run, evidence.training > 10 * evidence.start)
     if study.spec.network.output == "step":
-        yield from _perceptron(signs)
+        yield from _perceptron(evidence)
         return
     yield Diagnosis(
         trend.steps < 2, "At the start: it is too early to tell how training goes.", False
     )
     is_trained = bool(study.problem.starts)
-    if not signs.batch_trend and not is_trained:
+    if not evidence.batch_trend and not is_trained:
         yield Diagnosis(
-            both(signs.early > 3 * signs.start, signs.training > _GOOD),
+            both(evidence.early > 3 * evidence.start, evidence.training > _GOOD),
             f"Overshot: the first steps threw the loss far up, and the fit has suffered. {_TENTH}",
         )
-    yield from _overfitting(shown, signs)
+    yield from _overfitting(shown, evidence)
 
     # Small steps gain little, but they keep their pace. Near a minimum the pace drops.
     keeps_pace = both(
         trend.gain > 1e-9, trend.gain > 0.08 * (trend.start - trend.now), trend.rises < 1e-9
     )
     # As a rate falls, so does the noise of its batches, which looks like a gain.
-    anneals = shown.run.spec.training.decay and not signs.batch_trend
-    least: Operand = 0.01 if signs.held_out else 0.005
+    anneals = shown.run.spec.training.decay and not evidence.batch_trend
+    least: Operand = 0.01 if evidence.held_out else 0.005
     if anneals:
         least = where(trend.drop > 0.07, least, 0.03)
     is_falling = either(keeps_pace, trend.gain > least)
-    if exact := signs.batch_trend:
+    if exact := evidence.batch_trend:
         jumps = exact.rises > 0.05 * exact.now + 0.005
     else:
         jumps = smaller(trend.rises, trend.falls) > 0.1 + 0.1 * trend.now
-    if penalty := signs.penalty:
+    if penalty := evidence.penalty:
         presses = either(
-            both(penalty.pull > 0.4, signs.training > _GOOD),
-            both(penalty.pull > 0.25, signs.training > 0.35),
-            both(penalty.strength > 0.1, signs.training > 0.8),  # no weights are left to pull on
+            both(penalty.pull > 0.4, evidence.training > _GOOD),
+            both(penalty.pull > 0.25, evidence.training > 0.35),
+            both(penalty.strength > 0.1, evidence.training > 0.8),  # no weights are left to pull on
         )
         # Large weights feel a pull too, if they are start values or too high a rate threw them.
         has_acted = penalty.shrinkage < where(either(is_falling, jumps), 0.5, 2)
@@ -110,8 +110,8 @@ def cases(study: Draft, shown: ShownRun, signs: Signs) -> Iterator[Diagnosis]:
         "times the learning rate.",
     )
     retry = f"Try another learning rate or {other_start}"
-    or_data = "; if none helps, the inputs say too little." if signs.held_out else "."
-    if shown.mistakes_spared and signs.held_out:
+    or_data = "; if none helps, the inputs say too little." if evidence.held_out else "."
+    if shown.mistakes_spared and evidence.held_out:
         advice: Operand = retry + or_data
         if threshold := study.book.names.get("threshold"):
             sheet = study.book.locate(threshold).sheet
@@ -146,32 +146,32 @@ def cases(study: Draft, shown: ShownRun, signs: Signs) -> Iterator[Diagnosis]:
         rounded(100 * larger(1 - left, 0), 0),
         "% below that of one guess for all rows.",
     )
-    if not signs.held_out:
+    if not evidence.held_out:
         # With held-out rows, what is left is mostly their noise. Here it may be a plateau.
         yield Diagnosis(left > 0.3, joined("Levelled off: ", settled, f" {retry}."), False)
     yield Diagnosis(left >= _GOOD, joined("Converged: ", settled), False, True)
 
 
-def _perceptron(signs: Signs) -> Iterator[Diagnosis]:
+def _perceptron(evidence: Evidence) -> Iterator[Diagnosis]:
     """Its loss only counts mistakes, and need not fall on the way."""
     yield Diagnosis(
-        signs.training.equals(0),
+        evidence.training.equals(0),
         "Converged: every training row is right, so the perceptron rule has nothing to correct.",
         False,
     )
     yield Diagnosis(
-        signs.training > 0,
+        evidence.training > 0,
         "Still correcting: each mistake moves the weights. That never ends if the network can't "
         "separate the classes.",
         False,
     )
 
 
-def _overfitting(shown: ShownRun, signs: Signs) -> Iterator[Diagnosis]:
-    if not signs.held_out or not signs.lowest:
+def _overfitting(shown: ShownRun, evidence: Evidence) -> Iterator[Diagnosis]:
+    if not evidence.held_out or not evidence.lowest:
         return
-    now, (lowest, iteration) = signs.trend.now, signs.lowest
-    is_steady = smaller(signs.trend.rises, signs.trend.falls) < 0.5 * now
+    now, (lowest, iteration) = evidence.trend.now, evidence.lowest
+    is_steady = smaller(evidence.trend.rises, evidence.trend.falls) < 0.5 * now
     has_penalty = "l2" in shown.run.learning.settings
     otherwise = "raise the L2 strength" if has_penalty else "build with fewer neurons or more rows"
     yield Diagnosis(
@@ -179,7 +179,7 @@ def _overfitting(shown: ShownRun, signs: Signs) -> Iterator[Diagnosis]:
             now > lowest + smaller(0.15, 0.05 + 0.5 * lowest),
             lowest < _GUESSING,
             is_steady,
-            signs.training < 0.7 * lowest,  # or else the steps are to blame
+            evidence.training < 0.7 * lowest,  # or else the steps are to blame
         ),
         joined(
             "Overfitting: the held-out loss has turned up again. Set Show iteration to ",
@@ -190,8 +190,8 @@ def _overfitting(shown: ShownRun, signs: Signs) -> Iterator[Diagnosis]:
     yield Diagnosis(
         both(
             is_steady,
-            signs.held_out > signs.training + 0.35,
-            signs.training < 0.7 * smaller(now, 1),
+            evidence.held_out > evidence.training + 0.35,
+            evidence.training < 0.7 * smaller(now, 1),
         ),
         "Overfitting: the network fits its training rows far better than held-out ones. "
         f"{sentence(otherwise)}.",

@@ -53,7 +53,7 @@ class PenaltyEffect(NamedTuple):
     shrinkage: Expr  # the squared weights, as a share of those at the start
 
 
-class Signs(NamedTuple):
+class Evidence(NamedTuple):
     cost: Ref  # of the shown iteration's batch, as it is
     training: Expr
     held_out: Expr | None
@@ -65,7 +65,9 @@ class Signs(NamedTuple):
     penalty: PenaltyEffect | None
 
 
-def read_signs(ledger: Ledger, shown: ShownRun, curves: Curves, guesses: list[Guess]) -> Signs:
+def read_evidence(
+    ledger: Ledger, shown: ShownRun, curves: Curves, guesses: list[Guess]
+) -> Evidence:
     run, show, line = shown.run, ledger.study.show, ledger.line
     t, numbers, losses = run.iterations, run.numbers, run.losses
     cost = line("loss at the shown iteration", run.at(losses, show))
@@ -103,7 +105,7 @@ def read_signs(ledger: Ledger, shown: ShownRun, curves: Curves, guesses: list[Gu
             at = Pick(curves.iterations, points, total((lows > low) * 1, points) + 1)
             lowest = Lowest(sticks[-1].share(low), line("its iteration", at, 0))
     assert trend, "mini-batches are measured at checkpoints"
-    return Signs(
+    return Evidence(
         cost,
         shares[0],
         shares[1] if len(shares) > 1 else None,
