@@ -26,7 +26,7 @@ from xlnet.xlsx.write import write
 
 if TYPE_CHECKING:
     from xlnet.importing import Imported
-    from xlnet.views.model.draft import ModelDraft
+    from xlnet.views.imported.draft import ImportedDraft
 
 OUTPUT_FOLDER = Path("output")
 _OVERFLOWING = 1e100
@@ -114,17 +114,17 @@ def _imported(
     return further_training(imported) if overrides.get("iterations") else imported
 
 
-def _composed(problem: "Problem | Imported") -> "Draft | ModelDraft":
+def _composed(problem: "Problem | Imported") -> "Draft | ImportedDraft":
     if isinstance(problem, Problem):
         return composed(problem)
-    from xlnet.views.model import compose_model
+    from xlnet.views.imported import compose_imported
 
-    study = compose_model(problem)
+    study = compose_imported(problem)
     limits.check_book(study.book)
     return study
 
 
-def trained(study: "Draft | ModelDraft") -> Values:
+def trained(study: "Draft | ImportedDraft") -> Values:
     """The value of every cell, once the reference has agreed."""
     equations = study.model.equations
     values = solve(equations, study.model.givens)
@@ -139,7 +139,7 @@ def trained(study: "Draft | ModelDraft") -> Values:
     return values
 
 
-def _overflows(study: "Draft | ModelDraft", values: Values) -> Iterator[str]:
+def _overflows(study: "Draft | ImportedDraft", values: Values) -> Iterator[str]:
     scale = 'set scale = "standard"' if study.spec.data.scale == "none" else "use smaller numbers"
     for run in study.runs:
         losses = view(run.losses, run.losses.axes, values)

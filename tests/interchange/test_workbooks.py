@@ -60,7 +60,7 @@ def softmax(z):
     ids=lambda ending: ending[0][0] if ending else "scores",
 )
 def test_a_typed_input_gives_the_models_outputs(ending, tmp_path, monkeypatch):
-    monkeypatch.setattr("xlnet.views.model.rows.FREE_ROWS", 3)
+    monkeypatch.setattr("xlnet.views.imported.rows.FREE_ROWS", 3)
     model, built = build(tmp_path, [*LOGITS, *ending])
     assert "Training" not in WorkbookFile(built.path).sheet_names
     assert (built.iterations, built.sizes, lint(built.path)) == (0, (3, 5, 4), [])

@@ -1,14 +1,14 @@
-"""A finished model while it is laid out."""
+"""An imported model while it is laid out."""
 
 from xlnet.calc import Axis, Expr, Pick, Ref
 from xlnet.importing import Imported
 from xlnet.nn.scores import class_number
 from xlnet.sheet import Book
-from xlnet.study.finished import Finished
+from xlnet.study.imported import ImportedStudy
 from xlnet.views.tabs import Tabs
 
 
-class ModelDraft(Finished, Tabs):
+class ImportedDraft(ImportedStudy, Tabs):
     def __init__(self, imported: Imported) -> None:
         super().__init__(imported)
         self.book = Book(self.model, self.spec.title)

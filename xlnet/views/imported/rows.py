@@ -1,4 +1,4 @@
-"""Many observations through a finished model: a table's rows, and rows that the user pastes."""
+"""Many observations through an imported model: a table's rows, and rows that the user pastes."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from xlnet.nn import scores
 from xlnet.nn.trace import Trace
 from xlnet.sheet import Accepts
 from xlnet.study.new_rows import FREE_ROWS
+from xlnet.views.imported.draft import ImportedDraft
 from xlnet.views.look import (
     ANY_NUMBER,
     DATA,
@@ -23,7 +24,6 @@ from xlnet.views.look import (
     YELLOW,
     add_title,
 )
-from xlnet.views.model.draft import ModelDraft
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
 from xlnet.views.tiles import Tiles, step_tile
@@ -39,7 +39,7 @@ class Score(NamedTuple):
     rows: int
 
 
-def add(draft: ModelDraft) -> Score | None:
+def add(draft: ImportedDraft) -> Score | None:
     imported, score = draft.imported, None
     if imported.dataset:
         dataset, notes = imported.rows_within_reach()
@@ -52,7 +52,7 @@ def add(draft: ModelDraft) -> Score | None:
     return score
 
 
-def _add_table(draft: ModelDraft, dataset: Dataset) -> Score:
+def _add_table(draft: ImportedDraft, dataset: Dataset) -> Score:
     model, outputs, rows = draft.model, draft.outputs, Axis("data row", len(dataset.inputs))
     inputs = model.given("input in the data", with_blanks(dataset.inputs), rows, draft.inputs)
     targets = model.given("target in the data", dataset.targets, rows, outputs)
@@ -96,7 +96,7 @@ def _add_table(draft: ModelDraft, dataset: Dataset) -> Score:
     return score
 
 
-def _add_new_rows(draft: ModelDraft) -> None:
+def _add_new_rows(draft: ImportedDraft) -> None:
     model, rows, count = draft.model, Axis("new row", FREE_ROWS), draft.inputs.size
     typed = model.allow_blanks(model.given("new input", _waiting(draft), rows, draft.inputs))
     trace = _through(draft, "New rows through the model", typed, rows, draft.fill or 0)
@@ -130,7 +130,7 @@ def _add_new_rows(draft: ModelDraft) -> None:
     draft.book.names |= {"new_inputs": typed, "new_predictions": answers, "new_notes": notes}
 
 
-def _waiting(draft: ModelDraft) -> Array:
+def _waiting(draft: ImportedDraft) -> Array:
     """The table's rows without a target, and then empty ones."""
     cells, codebook = np.full((FREE_ROWS, draft.inputs.size), BLANK), draft.codebook
     waiting = draft.imported.dataset.without_target if draft.imported.dataset else ()
@@ -144,7 +144,7 @@ def _waiting(draft: ModelDraft) -> Array:
 
 
 def _through(
-    draft: ModelDraft, name: str, raw: Ref, rows: Axis, fill: Expr | float | None
+    draft: ImportedDraft, name: str, raw: Ref, rows: Axis, fill: Expr | float | None
 ) -> Trace:
     sheet, network = draft.book.add_sheet(name, FORWARD.dark), draft.network
     add_title(sheet, name, "Each row, from left to right through the model.")

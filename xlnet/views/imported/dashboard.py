@@ -1,4 +1,4 @@
-"""What a finished model's workbook opens on: an input to type or draw, and the answer."""
+"""What an imported model's workbook opens on: an input to type or draw, and the answer."""
 
 from xlnet.calc import Expr, Ref
 from xlnet.calc.entries import is_filled, numbers_among
@@ -8,6 +8,10 @@ from xlnet.sheet import Accepts, Chart, ChartAxis, ColourScale, Highlight, Serie
 from xlnet.sheet.book import ROW_PIXELS
 from xlnet.views.dashboard.panel import SCREEN_WIDTH, Stack
 from xlnet.views.gallery import Gallery
+from xlnet.views.imported import maps
+from xlnet.views.imported.draft import ImportedDraft
+from xlnet.views.imported.layers import Own
+from xlnet.views.imported.rows import Score
 from xlnet.views.look import (
     ANY_NUMBER,
     BLUE,
@@ -19,10 +23,6 @@ from xlnet.views.look import (
     YELLOW,
     add_title,
 )
-from xlnet.views.model import maps
-from xlnet.views.model.draft import ModelDraft
-from xlnet.views.model.layers import Own
-from xlnet.views.model.rows import Score
 from xlnet.views.tabs import Chapter
 
 _STATUS_ROW, _TOP = 2, 4
@@ -36,7 +36,7 @@ _ANSWER = FORWARD.cell.but(bold=True, size=22, align="center", number="General")
 _PIXEL = EDITABLE.but(size=6, align="center", shrink=True, edge_colour="E6DC8C")
 
 
-def add(draft: ModelDraft, own: Own, score: Score | None) -> None:
+def add(draft: ImportedDraft, own: Own, score: Score | None) -> None:
     model, network = draft.model, draft.network
     sheet = draft.add_tab("Dashboard", YELLOW, Chapter.DASHBOARD, "try an input of your own.")
     sheet.one_page = True
@@ -77,7 +77,7 @@ def add(draft: ModelDraft, own: Own, score: Score | None) -> None:
     sheet.format(status, Highlight(where(is_sound, 0, 1) > 0, ERROR.mid))
 
 
-def _add_fields(draft: ModelDraft, typed: Ref) -> tuple[Stack, Expr]:
+def _add_fields(draft: ImportedDraft, typed: Ref) -> tuple[Stack, Expr]:
     sheet = draft.tabs[-1].sheet
     stack = Stack.on_new_columns(sheet, _MARGIN, (170, 100), _TOP)
     stack.heading("Your input")
@@ -89,7 +89,7 @@ def _add_fields(draft: ModelDraft, typed: Ref) -> tuple[Stack, Expr]:
     return stack, numbers_among(typed, draft.inputs).equals(draft.inputs.size)
 
 
-def _add_grid(draft: ModelDraft, pixels: Ref) -> tuple[Stack, Expr]:
+def _add_grid(draft: ImportedDraft, pixels: Ref) -> tuple[Stack, Expr]:
     sheet, network, ink = draft.tabs[-1].sheet, draft.network, draft.ink
     channels, rows, columns = (axis.size for axis in network.input_axes)
     side = min(max(_GRID_PIXELS // rows, _SMALLEST_SQUARE), _LARGEST_SQUARE)
@@ -109,7 +109,7 @@ def _add_grid(draft: ModelDraft, pixels: Ref) -> tuple[Stack, Expr]:
     return stack, numbers_among(pixels, *axes).equals(filled)
 
 
-def _add_answer(stack: Stack, draft: ModelDraft, own: Own, results: Ref) -> None:
+def _add_answer(stack: Stack, draft: ImportedDraft, own: Own, results: Ref) -> None:
     if draft.class_names:
         stack.heading("Predicted class")
         answer = stack.shown("predicted class", draft.class_of(own.trace.outputs), is_text=True)
@@ -125,7 +125,7 @@ def _add_answer(stack: Stack, draft: ModelDraft, own: Own, results: Ref) -> None
     stack.take(1)
 
 
-def _add_outputs(stack: Stack, draft: ModelDraft, results: Ref) -> Ref:
+def _add_outputs(stack: Stack, draft: ImportedDraft, results: Ref) -> Ref:
     """Returns their names."""
     codebook, outputs = draft.codebook, draft.outputs
     title = "Outputs" if codebook.task == "regression" else "Probabilities"
@@ -140,7 +140,7 @@ def _add_outputs(stack: Stack, draft: ModelDraft, results: Ref) -> Ref:
     return names
 
 
-def _add_bars(stack: Stack, draft: ModelDraft, names: Ref, results: Ref) -> None:
+def _add_bars(stack: Stack, draft: ImportedDraft, names: Ref, results: Ref) -> None:
     are_shares = draft.codebook.task != "regression" and not draft.gives_logarithms
     axis = ChartAxis("Probability", 0, 1, number="0%") if are_shares else ChartAxis("Value")
     chart = Chart(

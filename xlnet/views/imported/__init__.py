@@ -4,9 +4,9 @@ from xlnet.importing import Imported
 from xlnet.sheet.splitting import split_rules
 from xlnet.spec.schema import Experiment, Lesson
 from xlnet.views import rearranging, start
+from xlnet.views.imported import dashboard, layers, rows
+from xlnet.views.imported.draft import ImportedDraft
 from xlnet.views.look import ORANGE
-from xlnet.views.model import dashboard, layers, rows
-from xlnet.views.model.draft import ModelDraft
 from xlnet.views.tabs import Chapter, arrange
 
 _LESSON = Lesson(
@@ -27,8 +27,8 @@ _LESSON = Lesson(
 )
 
 
-def compose_model(imported: Imported) -> ModelDraft:
-    draft = ModelDraft(imported)
+def compose_imported(imported: Imported) -> ImportedDraft:
+    draft = ImportedDraft(imported)
     layers.add_parameters(draft)
     own = layers.add_own(draft)
     score = rows.add(draft)

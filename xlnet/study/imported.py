@@ -20,7 +20,7 @@ from xlnet.reference import Preparation
 from xlnet.study.run import Run
 
 
-class Finished:
+class ImportedStudy:
     def __init__(self, imported: Imported) -> None:
         self.imported, self.spec, self.codebook = imported, imported.spec, imported.codebook
         self.model = model = Model()

@@ -11,6 +11,7 @@ from xlnet.calc.entries import BLANK
 from xlnet.calc.printing import Notation
 from xlnet.nn.trace import Trace
 from xlnet.sheet import Accepts, Place, Sheet, Style, decimals
+from xlnet.views.imported.draft import ImportedDraft
 from xlnet.views.look import (
     ANY_NUMBER,
     DATA,
@@ -24,7 +25,6 @@ from xlnet.views.look import (
     add_title,
     sentence,
 )
-from xlnet.views.model.draft import ModelDraft
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
 from xlnet.views.tiles import parameter_tile, shading, step_tile
@@ -76,7 +76,7 @@ class _Column:
         self.sheet.widths |= dict.fromkeys(range(columns), self.pixels)
 
 
-def add_parameters(draft: ModelDraft) -> None:
+def add_parameters(draft: ImportedDraft) -> None:
     network = draft.network
     sheet = draft.add_tab("Parameters", YELLOW, Chapter.PARAMETERS, "the model's weights.")
     add_title(sheet, sheet.name, "As the model has them. Change one, and the outputs follow.")
@@ -97,7 +97,7 @@ def add_parameters(draft: ModelDraft) -> None:
         _add_lists(draft)
 
 
-def _add_lists(draft: ModelDraft) -> None:
+def _add_lists(draft: ImportedDraft) -> None:
     sheet = draft.book.add_sheet("Scaling and classes", DATA.dark)
     add_title(sheet, sheet.name, "The network works with (value − centre) / spread.")
     lists = {name.replace("_", " "): ref for name, ref in draft.statistics.items()}
@@ -109,7 +109,7 @@ def _add_lists(draft: ModelDraft) -> None:
     draft.book.names |= draft.statistics
 
 
-def add_own(draft: ModelDraft) -> Own:
+def add_own(draft: ImportedDraft) -> Own:
     model, network, source = draft.model, draft.network, draft.imported.model
     if network.has_tiles:
         axes = network.input_axes

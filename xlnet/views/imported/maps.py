@@ -4,9 +4,9 @@ from xlnet.calc.functions import or_text
 from xlnet.nn.trace import Step
 from xlnet.views.dashboard.panel import SCREEN_WIDTH
 from xlnet.views.gallery import CELL, Gallery
+from xlnet.views.imported.draft import ImportedDraft
+from xlnet.views.imported.layers import Own
 from xlnet.views.look import FORWARD, add_title, sentence
-from xlnet.views.model.draft import ModelDraft
-from xlnet.views.model.layers import Own
 from xlnet.views.tabs import Chapter
 from xlnet.views.tiles import shading
 
@@ -14,7 +14,7 @@ _SMALLEST_SQUARE, _HEADING = 5, 22  # pixels
 _MOST_LINES = 2  # of one layer's pictures, beside the drawing
 
 
-def add(draft: ModelDraft, own: Own, beside: Gallery) -> None:
+def add(draft: ImportedDraft, own: Own, beside: Gallery) -> None:
     """Beside the drawing if they fit, and otherwise on a sheet with smaller squares."""
     last = {step.layer.name: step for step in own.trace.steps}
     steps = [step for step in last.values() if len(step.axes) == 3]
