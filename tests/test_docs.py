@@ -98,7 +98,7 @@ def test_the_readme_has_every_lesson_once():
 SECTIONS = {
     "Top level": schema.Spec,
     "[data]": schema.Data,
-    "[network]": schema.Network,
+    "[network]": schema.NetworkSpec,
     "[training]": schema.Training,
     "[workbook]": schema.Workbook,
     "[playground]": Playground,
@@ -140,7 +140,7 @@ def _plain_value(cell):
 def test_the_spec_page_has_the_views_and_the_keys_told_in_prose():
     views = table(section("docs/spec.md", "[workbook]"), "view")
     assert sorted(row[0].strip("`") for row in views) == sorted(get_args(schema.View))
-    assert set(spans(section("docs/spec.md", "[[runs]]"))) == _keys(schema.Run)
+    assert set(spans(section("docs/spec.md", "[[runs]]"))) == _keys(schema.RunSpec)
     for heading, key, struct in [
         ("[playground]", "recipes", Recipe),
         ("[lesson]", "experiments", schema.Experiment),

@@ -25,7 +25,7 @@ def traced(example, kept):
     """The model and the claims of one batch, forward and back."""
     net, model = example.net, Model()
     rows, flat_inputs = Axis("observation", 3), example.inputs.reshape(3, -1)
-    spec = specs.Network(
+    spec = specs.NetworkSpec(
         layers=net.layers[:-1], output=net.output.activation, output_bias=net.output.bias
     )
     source = Inputs(

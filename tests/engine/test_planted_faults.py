@@ -38,7 +38,7 @@ CASES = {
 
 
 def test_every_kind_of_layer_has_a_case():
-    assert set(CASES) == {kind.__struct_config__.tag for kind in kinds.Layer.__args__}
+    assert set(CASES) == {kind.__struct_config__.tag for kind in kinds.LayerSpec.__args__}
 
 
 @pytest.mark.parametrize("kind", CASES)
