@@ -40,7 +40,7 @@ def homework_spec(problem: Problem) -> tuple[Spec, list[str]]:
     if is_dense and not spec.data.steps:
         small, notes = _dense(spec, ends, is_lesson)
     else:
-        small, notes = _with_any_layers(spec, ends, is_lesson and not spec.exercise.own_numbers)
+        small, notes = _with_any_layers(spec, ends)
     if spec.exercise.own_numbers and (notes or spec.exercise.layers):
         raise InputError(
             "exercise.own_numbers needs the spec's own network, but the exercise has a smaller "
@@ -128,7 +128,7 @@ def _parameter_count(sizes: Sequence[int]) -> int:
     return sum(neurons * (inputs + 1) for inputs, neurons in pairwise(sizes))
 
 
-def _with_any_layers(spec: Spec, ends: tuple[int, int], is_lesson: bool) -> tuple[Spec, list[str]]:
+def _with_any_layers(spec: Spec, ends: tuple[int, int]) -> tuple[Spec, list[str]]:
     """A teacher's own network if it is small enough, or else the smallest like it."""
     if spec.exercise.layers:
         raise InputError(
@@ -143,6 +143,7 @@ def _with_any_layers(spec: Spec, ends: tuple[int, int], is_lesson: bool) -> tupl
         notes.append("Dropout is left out.")
     data = Data(image=spec.data.image, steps=spec.data.steps)
     own = _sized(spec, layers, data, ends)
+    is_lesson = spec.lesson and not spec.exercise.own_numbers  # or a copy of one
     if not is_text and not is_lesson and _fits(own):
         return own, notes
 

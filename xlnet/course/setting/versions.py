@@ -37,8 +37,8 @@ def versions_of(spec: Spec) -> tuple[dict[str, Spec], list[str]]:
         losses = {LOSSES[each].title: each for each in _LOSSES}
         if spec.training.loss not in _LOSSES:
             notes.append(
-                "No version has cross-entropy, since it has fewer steps than the other losses. "
-                'To keep it, write vary = ["activation"].'
+                "No version has cross-entropy, since it has fewer steps than the other losses."
+                + ' To keep it, write vary = ["activation"].' * (len(activations) > 1)
             )
     specs = {
         " and ".join(filter(None, (name, title))): replace(
