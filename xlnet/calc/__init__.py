@@ -1,6 +1,6 @@
 """Expressions over named axes, and their evaluation. Knows no networks and no cells."""
 
-from xlnet.calc.axes import Axis, Index, IndexLike, as_index
+from xlnet.calc.axes import Axis, Index, IndexLike, as_index, size_of
 from xlnet.calc.evaluate import Values, evaluate, view
 from xlnet.calc.expressions import Call, Const, Expr, Operand, Pick, Position, Reduce, Ref, as_expr
 from xlnet.calc.functions import Array
@@ -32,6 +32,7 @@ __all__ = [
     "as_index",
     "evaluate",
     "in_order",
+    "size_of",
     "solve",
     "view",
 ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from itertools import chain
-from math import ceil
+from math import ceil, prod
 
 from msgspec import Struct
 
@@ -140,6 +140,11 @@ def as_index(position: IndexLike) -> Index:
 
 def _index(offset: int, steps: dict[Axis, int]) -> Index:
     return Index(offset, tuple([each for each in steps.items() if each[1]]))
+
+
+def size_of(axes: Iterable[Axis]) -> int:
+    """How many positions they have together."""
+    return prod(axis.size for axis in axes)
 
 
 def flattened(axes: Iterable[Axis]) -> Index:

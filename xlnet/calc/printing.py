@@ -3,12 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from itertools import product
-from math import prod
 from typing import ClassVar
 
 from msgspec import Struct
 
-from xlnet.calc.axes import Axis, Index
+from xlnet.calc.axes import Axis, Index, size_of
 from xlnet.calc.expressions import Call, Const, Expr, Pick, Position, Reduce, Ref
 from xlnet.calc.functions import first_of, unmasked
 from xlnet.calc.model import Model, Rule
@@ -176,7 +175,7 @@ class Notation(Printer):
         if self.summed & set(expr.over):
             operand = self.print(expr.operand).text
             return Text(f"Σ {operand}", SUM)
-        count = prod(axis.size for axis in expr.over)
+        count = size_of(expr.over)
         if count <= self.most_terms:
             written = [self.print(term).text for term in terms(expr)]
         else:

@@ -7,11 +7,10 @@ step is recorded as calls on fixed arrays of equal shape, and that record is pla
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from math import prod
 
 import numpy as np
 
-from xlnet.calc.axes import Axis
+from xlnet.calc.axes import Axis, size_of
 from xlnet.calc.evaluate import Values, evaluate, operation, view
 from xlnet.calc.expressions import Const, Expr, Position, Reduce, Ref
 from xlnet.calc.functions import Array
@@ -52,7 +51,7 @@ def _side_by_side(
 ) -> tuple[Array, dict[int, Array]]:
     """A table with a row for each step, and each quantity's columns of it."""
     orders = [in_loop_order(each.axes, along) for each in quantities.values()]
-    ends = np.cumsum([prod(axis.size for axis in order[1:]) for order in orders])
+    ends = np.cumsum([size_of(order[1:]) for order in orders])
     table, parts = np.full((steps, ends[-1]), np.nan), {}
     for number, order, part in zip(quantities, orders, np.hsplit(table, ends[:-1]), strict=True):
         shaped = part.reshape(steps, *(axis.size for axis in order[1:]))

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
-from math import prod
 from typing import NamedTuple
 
+from xlnet.calc.axes import size_of
 from xlnet.calc.evaluate import Values, evaluate
 from xlnet.calc.expressions import Const, Expr, Pick, Reduce, Ref
 from xlnet.calc.functions import (
@@ -126,7 +126,7 @@ class _WithNumbers(Notation):
 
     def gap(self, whole: Reduce, shown: list[Expr]) -> str:
         """With their sum, so that a calculator still gets the line's result."""
-        count = prod(axis.size for axis in whole.over)
+        count = size_of(whole.over)
         if whole.function != "SUM" or (count > _LONGEST_SUM and whole not in self.known):
             return f"… {count - len(shown)} more …"
         rest = self.known.get(whole, whole)

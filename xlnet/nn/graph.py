@@ -3,12 +3,11 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from math import prod
 from typing import cast
 
 from msgspec.structs import replace
 
-from xlnet.calc import Axis, Expr, Model, Pick, Position, Reduce, Ref, Symbol
+from xlnet.calc import Axis, Expr, Model, Pick, Position, Reduce, Ref, Symbol, size_of
 from xlnet.calc.axes import flattened
 from xlnet.calc.differentiating import Derived, differentiate
 from xlnet.calc.functions import larger, ln, total, where
@@ -68,7 +67,7 @@ def _allotted(parameters: Sequence[Parameter], flat: Axis, offset: int) -> Itera
     """One after another; but each neuron's bias follows its own weights."""
     match parameters:
         case [Parameter(key="weight", inputs=(_, *_)) as weight, Parameter(key="bias") as bias]:
-            count = prod(axis.size for axis in weight.inputs)
+            count = size_of(weight.inputs)
             first = offset + flattened(weight.outputs) * (count + 1)
             yield replace(weight, flat=flat, index=first + flattened(weight.inputs))
             yield replace(bias, flat=flat, index=first + count)
@@ -164,13 +163,13 @@ class Graph:
             return self.network.symbol(layer, node.letter, *axes, like=(source or node).letter)
         general, own, names, spelling = self.symbol(source)
         if len(own) > len(axes):  # a copy of the last step alone
-            names, spelling = names[-prod(axis.size for axis in axes) :], None
+            names, spelling = names[-size_of(axes) :], None
         return Symbol(general, axes, names, spelling).within(node.letter)
 
     def _keep_last_net_input(self) -> None:
         """Cross-entropy reads it three times, which is too often for a long sum."""
         layer = self.network.layers[-1]
-        if prod(axis.size for axis in layer.parameters[0].inputs) >= FEW_TERMS:
+        if size_of(layer.parameters[0].inputs) >= FEW_TERMS:
             for quantity, node in self.nodes.items():
                 if (node.kind, node.layer) == ("net_input", layer.name) and node.cells != "never":
                     self.nodes[quantity] = node._replace(cells="always")

@@ -1,10 +1,9 @@
 """Dropout's masks, drawn from the seed by formulas."""
 
 from collections.abc import Sequence
-from math import prod
 from typing import NamedTuple
 
-from xlnet.calc import Axis, Expr, Model, Ref
+from xlnet.calc import Axis, Expr, Model, Ref, size_of
 from xlnet.calc.axes import flattened
 from xlnet.calc.functions import mod, where
 from xlnet.nn.start import MODULUS, WARM_UP, random_chain
@@ -21,7 +20,7 @@ class Mask(NamedTuple):
 
 def draw_mask(model: Model, start: Expr, rate: Ref, iterations: Axis, axes: Sequence[Axis]) -> Mask:
     """`axes` are the observations' and the layer's own. `start` is a whole number above 0."""
-    first = Axis("draw", WARM_UP + prod(axis.size for axis in axes))
+    first = Axis("draw", WARM_UP + size_of(axes))
     chain = random_chain(model, first, mod(MULTIPLIER * start, MODULUS))
     draws = model.known_as(model.declare("random number for dropout", iterations, *axes), "r")
     own = chain.at(first, WARM_UP + flattened(axes))

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from math import prod
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from xlnet.calc import Axis, Expr, Index, Ref, Symbol
+from xlnet.calc import Axis, Expr, Index, Ref, Symbol, size_of
 from xlnet.calc.axes import flattened
 from xlnet.nn.symbols import in_line, numbered, subscripted
 from xlnet.spec import NetworkSpec
@@ -47,7 +46,7 @@ class Parameter(Struct, frozen=True):
 
     @property
     def size(self) -> int:
-        return prod(axis.size for axis in self.axes)
+        return size_of(self.axes)
 
     @property
     def is_bias(self) -> bool:
@@ -162,7 +161,7 @@ class Network(Struct, frozen=True, dict=True):
     @property
     def sizes(self) -> tuple[int, ...]:
         """How many numbers go in, and how many each layer gives."""
-        given = (prod(axis.size for axis in layer.output_axes) for layer in self.layers)
+        given = (size_of(layer.output_axes) for layer in self.layers)
         return (self.inputs.size, *given)
 
     @cached_property

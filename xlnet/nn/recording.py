@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from math import prod
 from typing import Literal, NamedTuple, NoReturn, Protocol
 
-from xlnet.calc import Axis, Const, Expr, Ref
+from xlnet.calc import Axis, Const, Expr, Ref, size_of
 from xlnet.calc.functions import exp, largest, masked, sqrt, total
 from xlnet.calc.tape import Tape
 from xlnet.errors import InputError
@@ -154,9 +153,9 @@ class Recorder:
         reach: float | None = None,
     ) -> Ref:
         """Drawn by He's rule for rectifiers and by Glorot's for the rest, or within ±`reach`."""
-        fan: Expr = Const(float(prod(axis.size for axis in inputs)))
+        fan: Expr = Const(float(size_of(inputs)))
         if activation not in ACTIVATIONS or not ACTIVATIONS[activation].rectifies:
-            fan += prod(axis.size for axis in outputs)
+            fan += size_of(outputs)
         bound = sqrt(6 / fan) if reach is None else Const(reach)
         title = "weight" if key == "weight" else f"{key} weight"
         name = f"{self.name}.{key}"

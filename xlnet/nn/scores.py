@@ -1,9 +1,8 @@
 """From outputs to answers, and how good the answers are."""
 
-from math import prod
 from typing import Literal
 
-from xlnet.calc import Axis, Expr
+from xlnet.calc import Axis, Expr, size_of
 from xlnet.calc.functions import (
     absolute,
     largest,
@@ -48,7 +47,7 @@ def share_right(outputs: Expr, targets: Expr, answers: Axis) -> Expr:
 
 
 def mean(values: Expr, *over: Axis) -> Expr:
-    count = prod(axis.size for axis in over)
+    count = size_of(over)
     return total(values, *over) / count if count > 1 else total(values, *over)
 
 

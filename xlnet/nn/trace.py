@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from xlnet.calc import Axis, Expr, Model, Ref
+from xlnet.calc import Axis, Expr, Model, Ref, size_of
 from xlnet.calc.functions import where
 from xlnet.calc.simplifying import ONE, summed
 from xlnet.calc.tape import Playback
@@ -77,6 +77,11 @@ class Trace:
     @property
     def outputs(self) -> Ref:
         return self.ref("activation")
+
+    @property
+    def cell_count(self) -> int:
+        """For one observation."""
+        return sum(size_of(step.axes) for step in self.steps)
 
     def compare(self, targets: Expr) -> Ref:
         """Each observation's loss."""

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from itertools import combinations
-from math import prod
 
-from xlnet.calc import Axis, Call, Expr, Reduce, Ref
+from xlnet.calc import Axis, Call, Expr, Reduce, Ref, size_of
 from xlnet.sheet.area import Area
 from xlnet.sheet.book import Book
 
@@ -24,14 +23,10 @@ def spanned(expr: Reduce, book: Book) -> tuple[Axis, ...]:
             return over if len(over) == 1 and _is_filled(ref, over, book) else ()
         return over if _is_filled(ref, over, book) or _has_blank_gaps(ref, over, book) else ()
     subsets = (each for count in range(len(over)) for each in combinations(over, count + 1))
-    for axes in sorted(subsets, key=term_count, reverse=True):
-        if term_count(axes) >= _FEWEST_TERMS and _fits(expr.operand, axes, book):
+    for axes in sorted(subsets, key=size_of, reverse=True):
+        if size_of(axes) >= _FEWEST_TERMS and _fits(expr.operand, axes, book):
             return axes
     return ()
-
-
-def term_count(axes: Sequence[Axis]) -> int:
-    return prod(axis.size for axis in axes)
 
 
 def extent(ref: Ref, over: Sequence[Axis], book: Book) -> Area:
@@ -75,7 +70,7 @@ def _divides(expr: Expr) -> bool:
 
 
 def _is_filled(ref: Ref, over: Sequence[Axis], book: Book) -> bool:
-    return extent(ref, over, book).size == term_count(over)
+    return extent(ref, over, book).size == size_of(over)
 
 
 def _has_blank_gaps(ref: Ref, over: Sequence[Axis], book: Book) -> bool:

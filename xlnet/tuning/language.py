@@ -5,7 +5,6 @@ and a few iterations, and most of the learning is pretraining.
 """
 
 from collections.abc import Collection
-from math import prod
 from pathlib import Path
 from random import Random
 
@@ -13,6 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from xlnet import reference
+from xlnet.calc import size_of
 from xlnet.data import Dataset, Split, split
 from xlnet.data.lines import Lines, read_lines, text_datasets
 from xlnet.data.words import counted
@@ -166,7 +166,7 @@ class Language:
         """Of one line's way forward."""
         graph = Graph(network_of(spec, self.dataset), "cross_entropy", lambda _: None)
         steps = (node for node in graph.forward if node.cells == "always")
-        return sum(prod(axis.size for axis in node.ref.axes) for node in steps)
+        return sum(size_of(node.ref.axes) for node in steps)
 
 
 def _gpt(width: int) -> tuple[specs.LayerSpec, ...]:

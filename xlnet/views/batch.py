@@ -1,9 +1,8 @@
 """One iteration's batch among the workings, and if need be its way forward and back."""
 
-from math import prod
 from typing import NamedTuple
 
-from xlnet.calc import Expr, Pick, Ref
+from xlnet.calc import Expr, Pick, Ref, size_of
 from xlnet.nn.trace import BY_PARAMETERS, Trace
 from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, PARAMETERS, WHOLE, add_title
@@ -26,7 +25,7 @@ class Snapshot(NamedTuple):
     def backward(self, study: Draft) -> Trace | None:
         """With each observation's derivatives, unless they are too many."""
         nodes = study.run.learning.graph.nodes.values()
-        sizes = (prod(a.size for a in node.ref.axes) for node in nodes if node.cells == "always")
+        sizes = (size_of(node.ref.axes) for node in nodes if node.cells == "always")
         if sum(sizes) + study.network.parameters.size > _MOST_COLUMNS:
             return None
         kept = {"net_input", "exponential", "error", "delta", BY_PARAMETERS}

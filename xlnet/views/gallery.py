@@ -1,9 +1,8 @@
 """Small pictures in square cells, in lines that wrap within a width."""
 
 from collections.abc import Sequence
-from math import prod
 
-from xlnet.calc import Axis, Index, Ref
+from xlnet.calc import Axis, Index, Ref, size_of
 from xlnet.calc.axes import flattened
 from xlnet.sheet import Accepts, ColourScale, Sheet, Style
 from xlnet.views.look import HEADING, QUIET
@@ -42,7 +41,7 @@ class Gallery:
         Pictures that don't fit a line must have one axis before those. `pitch` is a line's height.
         """
         *others, rows, columns = ref.axes
-        count, wide = prod(axis.size for axis in others), max(pitch, columns.size)
+        count, wide = size_of(others), max(pitch, columns.size)
         fitting, corners = self.in_a_line(wide), []
         for first in range(0, count, fitting):
             line, place = _line(ref, others, first, min(fitting, count - first))
@@ -55,7 +54,7 @@ class Gallery:
 
 
 def _line(ref: Ref, others: Sequence[Axis], first: int, count: int) -> tuple[Ref, Index]:
-    if count == prod(axis.size for axis in others):
+    if count == size_of(others):
         return ref, flattened(others)
     (axis,) = (each for each in others if each.size > 1)
     return ref.at(axis, axis.shortened(count) + first), flattened([axis.shortened(count)])

@@ -25,7 +25,6 @@ from xlnet.views.look import (
 from xlnet.views.predictions import Predictions, class_labels, class_name
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
-from xlnet.views.wide_maps import cell_count
 
 _FINDINGS = {
     Finding.BLANK: "blank",
@@ -42,7 +41,7 @@ def add(study: Draft, predictions: Predictions) -> None:
     dataset = study.dataset
     if not dataset.codebook.header:
         return
-    if FREE_ROWS * cell_count(predictions.own.trace) > _MOST_FORMULAS:
+    if FREE_ROWS * predictions.own.trace.cell_count > _MOST_FORMULAS:
         study.notes.append("The network is too large for a sheet of new rows. Use xlnet predict.")
         return
     new = NewRows(study.data)

@@ -1,9 +1,8 @@
 """For the gradient check: the batch's cost with one parameter after another moved up and down."""
 
-from math import prod
 from typing import TypeVar
 
-from xlnet.calc import Axis, Index, Ref
+from xlnet.calc import Axis, Index, Ref, size_of
 from xlnet.calc.functions import where
 from xlnet.nn.network import Parameter
 from xlnet.sheet import MAX_COLUMNS, SCIENTIFIC, decimals
@@ -109,4 +108,4 @@ def _evenly(items: list[_Item], count: int) -> list[_Item]:
 def _forward_cells(study: Draft) -> int:
     graph = study.run.learning.graph
     nodes = (node for node in (*graph.forward, *graph.errors) if node.cells == "always")
-    return sum(prod(axis.size for axis in node.ref.axes) for node in nodes)
+    return sum(size_of(node.ref.axes) for node in nodes)

@@ -1,17 +1,17 @@
 """Copies of a sum's operands, turned or spread out so that the sum is one SUMPRODUCT."""
 
 from collections.abc import Iterator, Sequence
-from math import inf, prod
+from math import inf
 from typing import NamedTuple, Protocol
 
-from xlnet.calc import Axis, Call, Expr, Index, Model, Reduce, Ref, Rule, as_index
+from xlnet.calc import Axis, Call, Expr, Index, Model, Reduce, Ref, Rule, as_index, size_of
 from xlnet.calc.axes import flattened, merged
 from xlnet.calc.expressions import rewritten
 from xlnet.nn.claims import Claims
 from xlnet.nn.network import Network
 from xlnet.nn.recording import FEW_TERMS
 from xlnet.sheet import Book, Place, Sheet
-from xlnet.sheet.ranges import spanned, term_count
+from xlnet.sheet.ranges import spanned
 from xlnet.views.look import DATA, add_title, sentence
 from xlnet.views.table import BODY, Table
 
@@ -36,7 +36,7 @@ class _Copy(NamedTuple):
 
     @property
     def size(self) -> int:
-        return prod(axis.size for axis in self.ref.axes)
+        return size_of(self.ref.axes)
 
 
 def add(study: _LaidOut) -> None:
@@ -71,11 +71,11 @@ class _Rearranger:
 
     def shortened(self, expr: Expr) -> Expr:
         match expr:
-            case Reduce("SUM", Call("*", (Ref() as left, Ref() as right)), over) if term_count(
+            case Reduce("SUM", Call("*", (Ref() as left, Ref() as right)), over) if size_of(
                 over
             ) > (_MOST_TERMS if self.is_for_reading else FEW_TERMS):
                 ranged = spanned(expr, self.book)
-                if ranged and term_count(over) <= _MOST_RANGES * term_count(ranged):
+                if ranged and size_of(over) <= _MOST_RANGES * size_of(ranged):
                     return expr
                 over = tuple(axis for axis in over if axis.size > 1)
                 (left, of_left), (right, of_right) = map(self._with_every_step, (left, right))
@@ -102,9 +102,9 @@ class _Rearranger:
             for own, other in [(left, right), (right, left)]
             for copy in self._copies(own, over, self._pattern(other, over), other)
         ]
-        if term_count(over) <= self.most_terms:  # only a copy that is made once pays
+        if size_of(over) <= self.most_terms:  # only a copy that is made once pays
             options = [[copy] for (copy,) in options if not copy.home]
-        if not options and term_count(over) > 2 * self.most_terms:
+        if not options and size_of(over) > 2 * self.most_terms:
             in_a_row = Place("", Index(), flattened(over))
             both = [next(self._copies(each, over, in_a_row), None) for each in (left, right)]
             options = [[copy for copy in both if copy]] if all(both) else []
@@ -119,7 +119,7 @@ class _Rearranger:
         self, ref: Ref, over: tuple[Axis, ...], pattern: Place, other: Ref | None = None
     ) -> Iterator[_Copy]:
         """Ways to lay `ref` out in that pattern, the nearest to the original's first."""
-        cells, terms = pattern.area.size, term_count(over)
+        cells, terms = pattern.area.size, size_of(over)
         if not terms <= cells <= terms * (_SPARSEST if self.has_tiles else 1):
             return
         if not set(over) <= set(ref.axes) & set(pattern.row.axes + pattern.column.axes):
@@ -144,7 +144,7 @@ class _Rearranger:
                 row = sum((axis * place.row.step(axis) for axis in kept), row + top)
                 yield _Copy(ref, row, column, place.sheet if kept else "")
             # A copy outside its own stripes costs the shared formulas, but may spare a huge one.
-            spares_much = other and prod(axis.size for axis in other.axes) > _HUGE
+            spares_much = other and size_of(other.axes) > _HUGE
             if not kept or (room % period == 0 and not spares_much):
                 return
             kept.pop()

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from math import prod
 
-from xlnet.calc import Axis, Index, IndexLike, Ref, as_index
+from xlnet.calc import Axis, Index, IndexLike, Ref, as_index, size_of
 from xlnet.calc.printing import Notation, positions
 from xlnet.nn.trace import Step, Trace
 from xlnet.sheet import MAX_COLUMNS, Accepts, Sheet, Style
@@ -67,12 +66,12 @@ class Table:
         first = refs[0]
         axes = [axis for axis in first.axes if axis not in self.row_of(first).axes]
         axes.sort(key=lambda axis: axis == self.across)
-        count = prod(axis.size for axis in axes)
+        count = size_of(axes)
         if self.next_column + count > MAX_COLUMNS:
             raise too_wide(self.sheet.name)
         columns = as_index(self.next_column)
         for k, axis in enumerate(axes):
-            columns += axis * prod(later.size for later in axes[k + 1 :])
+            columns += axis * size_of(axes[k + 1 :])
         for ref in refs:
             self.sheet.place(ref, self.row_of(ref), columns, style or hue.cell, accepts=accepts)
 

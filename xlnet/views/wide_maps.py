@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import count
-from math import prod
 
 from xlnet.calc.axes import flattened
 from xlnet.nn.trace import Step, Trace
@@ -14,16 +13,11 @@ _HEADING_ROW, _TOP = 2, 5
 _PIXELS = 40
 
 
-def cell_count(trace: Trace) -> int:
-    """For one observation."""
-    return sum(prod(axis.size for axis in step.axes) for step in trace.steps)
-
-
 def set_apart(beside: Sheet, traces: Sequence[Trace]) -> list[tuple[Step, ...]]:
     """Of traces with the same steps. Returns the steps that are left for the table."""
     alike = list(zip(*(trace.steps for trace in traces), strict=True))
     maps = [steps for steps in alike if len(steps[0].axes) == 3]
-    if not maps or cell_count(traces[0]) <= _WIDEST:
+    if not maps or traces[0].cell_count <= _WIDEST:
         return alike
     book = beside.book
     names, taken = (f"Maps {number}" for number in count(1)), {each.name for each in book.sheets}

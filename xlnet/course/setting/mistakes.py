@@ -6,12 +6,11 @@ follow from the form of the expression and from what it reads, whichever layer m
 
 from collections.abc import Callable, Iterator
 from itertools import combinations
-from math import prod
 
 import numpy as np
 from msgspec.structs import replace
 
-from xlnet.calc import Call, Const, Expr, Position, Reduce, Ref, Rule, Values
+from xlnet.calc import Call, Const, Expr, Position, Reduce, Ref, Rule, Values, size_of
 from xlnet.calc.expressions import with_refs
 from xlnet.calc.functions import masked, unmasked
 from xlnet.course.pieces import Formula, formula_of, rules_of
@@ -146,7 +145,7 @@ class _Rewriter:
                 yield from self._of_reduction(node)
 
     def _of_reduction(self, node: Reduce) -> Iterator[Candidate]:
-        count = prod(axis.size for axis in node.over)
+        count = size_of(node.over)
         if node.function == "MAX":
             mean = replace(node, function="SUM") / count
             yield "mix-up", "It takes the mean of the window, and not its largest value.", mean

@@ -1,8 +1,6 @@
 """What every input must meet, each with the message that the dashboard gives otherwise."""
 
-from math import prod
-
-from xlnet.calc import Expr, Ref
+from xlnet.calc import Expr, Ref, size_of
 from xlnet.calc.entries import is_filled, is_same_text, numbers_among
 from xlnet.calc.functions import (
     absolute,
@@ -65,6 +63,6 @@ def _is_acceptable(book: Book, ref: Ref, accepts: Accepts) -> Expr:
         return total(is_same_text(options, joined(ref, "")) * 1, *options.axes) > 0
     if accepts.may_be_blank:
         return numbers_among(ref, *ref.axes).equals(total(is_filled(ref) * 1, *ref.axes))
-    tests = [count_numbers(ref, *ref.axes).equals(prod(axis.size for axis in ref.axes))]
+    tests = [count_numbers(ref, *ref.axes).equals(size_of(ref.axes))]
     tests += [smallest(ref, *ref.axes) >= accepts.low, largest(ref, *ref.axes) <= accepts.high]
     return both(*tests, *([floor(ref).equals(ref)] if accepts.whole else []))

@@ -5,9 +5,8 @@ the old one. A range stays where it is. So a copy made cell by cell must equal t
 """
 
 from collections.abc import Iterator
-from math import prod
 
-from xlnet.calc import Call, Expr, Pick, Ref
+from xlnet.calc import Call, Expr, Pick, Ref, size_of
 from xlnet.calc.entries import is_filled, or_zero
 from xlnet.calc.functions import total
 from xlnet.views.draft import Draft
@@ -26,7 +25,7 @@ def moves(study: Draft) -> Iterator[tuple[Expr, str]]:
     add_title(sheet, sheet.name, "Of yellow cells, one by one. They differ once a cell is moved.")
     for quantity in book.editable:
         ref = model.equations.whole(quantity)
-        count = prod(axis.size for axis in ref.axes)
+        count = size_of(ref.axes)
         is_data = study.data.rows in ref.axes and quantity in model.givens
         is_small = count <= _MOST_START_VALUES and (quantity in starts or quantity in model.givens)
         if count < 3 or book.blocks(quantity) != [ref] or not (is_data or is_small):

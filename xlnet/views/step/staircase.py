@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from math import prod
 from typing import NamedTuple
 
-from xlnet.calc import Axis, Index
+from xlnet.calc import Axis, Index, size_of
 from xlnet.calc.printing import Notation, positions
 from xlnet.nn.network import Layer, Network
 from xlnet.sheet import Sheet
@@ -93,7 +92,7 @@ class Staircase(NamedTuple):
         return [axis for axis in entry.axes if axis != self.rows]
 
     def _count(self, entry: Entry) -> int:
-        return prod(axis.size for axis in self._across(entry))
+        return size_of(self._across(entry))
 
     def _is_above(self, entry: Entry) -> bool:
         return bool(entry.ref.axes) and self.rows not in entry.ref.axes

@@ -1,9 +1,8 @@
 """The Predictions sheet for text: lines through the network, their scores, and a baseline."""
 
-from math import prod
 from typing import NamedTuple
 
-from xlnet.calc import Axis, Expr, Pick, Ref
+from xlnet.calc import Axis, Expr, Pick, Ref, size_of
 from xlnet.calc.functions import joined, larger, place_of_largest, total, where
 from xlnet.sheet import Highlight, Sheet
 from xlnet.study.observations import Part
@@ -37,7 +36,7 @@ class ScoredLines(NamedTuple):
 
 def cells_per_line(study: Draft) -> int:
     steps = (step for step in study.run.trace.steps if step.phase == "forward")
-    return sum(prod(axis.size for axis in step.axes) for step in steps)
+    return sum(size_of(step.axes) for step in steps)
 
 
 def in_bands(sheet: Sheet, study: Draft, *rows: Axis) -> Tiles:

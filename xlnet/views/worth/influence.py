@@ -1,6 +1,5 @@
 """Which inputs matter: how far the prediction moves when one is taken from another row."""
 
-from math import prod
 from typing import NamedTuple
 
 from xlnet.calc import Axis, Expr, Index, IndexLike, Pick, Ref
@@ -33,8 +32,7 @@ def sampled_rows(
 ) -> tuple[Axis, Index]:
     """As many of the first half of the training rows as so many passes for each can afford."""
     rows = study.data.training.rows
-    steps = predictions.own.trace.steps
-    per_pass = 1 + sum(prod(axis.size for axis in step.ref.axes) for step in steps)
+    per_pass = 1 + predictions.own.trace.cell_count
     count = min(max(formulas // (passes * per_pass), _FEWEST_ROWS), _MOST_ROWS, rows.size // 2)
     sample = Axis(f"row of {count}", count)
     return sample, sample * (rows.size // 2 // count)
