@@ -21,17 +21,18 @@ from xlnet.views.look import (
     COLUMN_PIXELS,
     DATA,
     EDITABLE,
+    NUMBER_OR_BLANK,
     PLAIN,
     WHOLE,
     WORDS,
     YELLOW,
     add_title,
+    one_of,
     text_pixels,
 )
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
 
-_NUMBER_OR_BLANK = Accepts("Type a number, or leave it empty.", may_be_blank=True)
 _FIRST_SURE_DAY = 61  # applications disagree on the dates before March 1900
 
 
@@ -99,9 +100,9 @@ def add(study: Draft) -> Ref:
     return below
 
 
-def one_of(study: Draft, labels: Ref) -> Accepts:
+def label_choice(study: Draft, labels: Ref) -> Accepts:
     name = next(name for name, ref in study.book.names.items() if ref == labels)
-    return Accepts("Choose from the list.", options=name)
+    return one_of(name)
 
 
 def column_look(column: Column, numbers: Array) -> tuple[Style, float]:
@@ -124,14 +125,14 @@ def _number_format(column: Column, numbers: Array) -> str:
 
 
 def _numbers(study: Draft, cells: Ref) -> Accepts:
-    return _NUMBER_OR_BLANK if cells.quantity in study.model.equations.may_be_blank else ANY_NUMBER
+    return NUMBER_OR_BLANK if cells.quantity in study.model.equations.may_be_blank else ANY_NUMBER
 
 
 def _add_typed(table: Table, study: Draft, title: str, typed: TypedColumn, numbers: Ref) -> None:
     column, cells = typed.column, typed.cells
     accepts = _numbers(study, cells)
     if typed.labels:
-        accepts = one_of(study, typed.labels)._replace(may_be_blank=column.has_gaps)
+        accepts = label_choice(study, typed.labels)._replace(may_be_blank=column.has_gaps)
     style, width = column_look(column, study.model.givens[cells.quantity])
     table.add(title, DATA, cells, labels=[column.name], style=style, width=width, accepts=accepts)
     if typed.labels:

@@ -2,7 +2,7 @@
 
 from xlnet.calc import Axis, Ref
 from xlnet.calc.functions import fixed, where
-from xlnet.sheet import Accepts, Sheet, decimals
+from xlnet.sheet import Sheet, decimals
 from xlnet.views.charts import data_points
 from xlnet.views.draft import Draft
 from xlnet.views.look import (
@@ -14,6 +14,7 @@ from xlnet.views.look import (
     QUIET,
     TEXT,
     add_title,
+    one_of,
 )
 from xlnet.views.predictions import Predictions
 from xlnet.views.sweep import Sweep, require_one_input
@@ -87,7 +88,7 @@ def _add_coefficients(table: Table, study: Draft) -> tuple[Ref, int]:
         row,
         1,
         EDITABLE,
-        accepts=Accepts("Choose from the list.", options="forward_sources"),
+        accepts=one_of("forward_sources"),
     )
     sheet.write(row, 2, "coefficients", TEXT.but(align="left", indent=2))
     sheet.write(row + 1, 0, "Choices:", QUIET)

@@ -62,12 +62,27 @@ EDITABLE = Style(fill=YELLOW, align="right", edges="lrtb")
 PLAIN = DATA.cell.but(number="General")  # numbers as they were typed, and words
 WHOLE = DATA.cell.but(number="0")
 WORDS = PLAIN.but(align="left")
+BANNER = Style(size=11, bold=True, fill=FORWARD.light, indent=1, align="left", shrink=True)
 AS_TYPED = "@"  # the number format in which a label such as 3-5 does not turn into a date
 ANY_NUMBER = Accepts("Type a number.")
+NUMBER_OR_BLANK = Accepts("Type a number, or leave it empty.", may_be_blank=True)
 NOT_NEGATIVE = Accepts("Type a number that is 0 or more.", low=0)
 
 COLUMN_PIXELS = 68
 _CHARACTER_PIXELS = 6.3  # at size 10, with room for ragged line ends
+
+
+def whole_number(low: int, high: int) -> Accepts:
+    return Accepts(f"Type a whole number from {low:,} to {high:,}.", low, high, whole=True)
+
+
+def number_between(low: float, high: float) -> Accepts:
+    return Accepts(f"Type a number from {low:g} to {high:g}.", low, high)
+
+
+def one_of(options: str) -> Accepts:
+    """`options` is the defined name of the cells that list them."""
+    return Accepts("Choose from the list.", options=options)
 
 
 def tint(colour: str) -> str:

@@ -8,7 +8,7 @@ from xlnet.sheet import decimals
 from xlnet.spec.outputs import PROBABILITIES
 from xlnet.study.encoding import spans
 from xlnet.study.new_rows import FREE_ROWS, MOST_WAITING, Finding, NewRows
-from xlnet.views.data import column_look, one_of
+from xlnet.views.data import column_look, label_choice
 from xlnet.views.draft import Draft
 from xlnet.views.look import (
     AS_TYPED,
@@ -133,7 +133,7 @@ def _add_paste_area(table: Table, study: Draft, new: NewRows) -> None:
             width=width,
         )
         if labels := data.label_lists.get(name):
-            accepts = one_of(study, labels)._replace(may_be_blank=True)
+            accepts = label_choice(study, labels)._replace(may_be_blank=True)
             table.sheet.validations.append((study.book.locate(cells).area, accepts))
 
 

@@ -10,9 +10,9 @@ from xlnet.calc.entries import BLANK, or_zero
 from xlnet.nn.trace import Trace
 from xlnet.sheet import Accepts
 from xlnet.study.encoding import TypedColumn, assign_encoded, labels_of, spans
-from xlnet.views.data import one_of
+from xlnet.views.data import label_choice
 from xlnet.views.draft import Draft
-from xlnet.views.look import ANY_NUMBER, DATA, PLAIN, add_title
+from xlnet.views.look import ANY_NUMBER, DATA, NUMBER_OR_BLANK, PLAIN, add_title
 from xlnet.views.table import BODY, Table
 
 
@@ -39,7 +39,7 @@ def add(study: Draft) -> OwnRow:
         if labels := data.label_lists.get(column.name):
             label = labels_of(column, example[np.newaxis])[0]
             cell = model.allow_blanks(model.given(meaning, label))
-            fields.append(Field(column.name, cell, one_of(study, labels)))
+            fields.append(Field(column.name, cell, label_choice(study, labels)))
         else:
             cell = model.given(meaning, example[0])
             fields.append(Field(column.name, cell, ANY_NUMBER))
@@ -66,6 +66,4 @@ def _drawing(study: Draft, raw: Ref, example: Array) -> Field:
     )
     assert isinstance(target, Ref)
     model.assign(target, or_zero(drawing))
-    return Field(
-        "drawing", drawing, Accepts("Type a number, or leave it empty.", may_be_blank=True)
-    )
+    return Field("drawing", drawing, NUMBER_OR_BLANK)

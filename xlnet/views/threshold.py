@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from xlnet.calc import Axis, Expr, Operand, Ref
 from xlnet.calc.entries import blank
 from xlnet.calc.functions import larger, total, where
-from xlnet.sheet import Accepts, Chart, ChartAxis, Series, Style
+from xlnet.sheet import Chart, ChartAxis, Series, Style
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import (
@@ -24,6 +24,7 @@ from xlnet.views.look import (
     TEXT,
     WHOLE,
     add_title,
+    number_between,
 )
 from xlnet.views.predictions import Predictions, class_axis, class_labels
 from xlnet.views.table import BODY, Table
@@ -111,7 +112,7 @@ def add_panels(
     numbers.heading(f"A threshold, on the {trial.rows.size:,} {scored.part.title} rows")
     row = numbers.row
     numbers.line((COLUMNS - 1, f"Flag “{trial.name}” above a probability of", LABEL))
-    accepts = Accepts("Type a number from 0 to 1.", 0, 1)
+    accepts = number_between(0, 1)
     numbers.sheet.place(threshold, row, numbers.left + COLUMNS - 1, EDITABLE, accepts=accepts)
     numbers.take(1)
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from xlnet.calc import Const, Expr, Pick, Ref
 from xlnet.calc.functions import larger, sqrt, total
 from xlnet.nn.trace import Step, Trace
-from xlnet.sheet import SCIENTIFIC, Accepts, Chart, ChartAxis, ColourScale, Series, Sheet, decimals
+from xlnet.sheet import SCIENTIFIC, Chart, ChartAxis, ColourScale, Series, Sheet, decimals
 from xlnet.study.run import Run
 from xlnet.views.charts import MARKERS, line
 from xlnet.views.draft import DoesNotFit, Draft
@@ -21,6 +21,7 @@ from xlnet.views.look import (
     WHOLE,
     add_title,
     sentence,
+    whole_number,
 )
 from xlnet.views.predictions import add_in_a_row
 from xlnet.views.table import BODY, HEADER_ROWS, TOP, Table
@@ -50,7 +51,7 @@ def add(study: Draft) -> None:
     )
     last = study.data.training.rows.size
     row = study.book.names["sequence_row"] = study.model.given("training row to follow", 1)
-    accepts = Accepts(f"Type a whole number from 1 to {last:,}.", 1, last, whole=True)
+    accepts = whole_number(1, last)
     sheet.write(TOP, 0, f"Training row (1 to {last:,})", HEADING.but(shrink=True), (1, 3))
     sheet.place(row, TOP, 3, EDITABLE, accepts=accepts)
     series = [each for run in runs for each in _add_run(sheet, study, run, row)]

@@ -19,7 +19,9 @@ from xlnet.views.look import (
     NOT_NEGATIVE,
     PLAIN,
     TEXT,
+    number_between,
     sentence,
+    whole_number,
 )
 from xlnet.views.predictions import Predictions, class_labels, class_name
 from xlnet.views.shown_run import ShownRun
@@ -57,7 +59,7 @@ def add_rates(stack: Stack, study: Draft) -> None:
                 label = sentence(quantities[ref.quantity].meaning)
                 add_field(stack, f"{label}: {run.name}" if run.name else label, ref, NOT_NEGATIVE)
                 study.book.names[run.own(name)] = ref
-    share = Accepts("Type a number from 0 to 0.99.", 0, 0.99)
+    share = number_between(0, 0.99)
     for run in study.runs:
         for number, mask in enumerate(run.masks.values(), 1):
             label = "Dropout rate" + f" {number}" * (len(run.masks) > 1)
@@ -69,17 +71,14 @@ def add_rates(stack: Stack, study: Draft) -> None:
 
 def add_seeds(stack: Stack, study: Draft) -> None:
     for number, seed in enumerate(study.seeds.values(), 1):
-        message = f"Type a whole number from 0 to {LARGEST_SEED:,}."
         suffix = f" {number}" if number > 1 else ""
-        add_field(
-            stack, f"Random seed{suffix}", seed, Accepts(message, 0, LARGEST_SEED, whole=True)
-        )
+        add_field(stack, f"Random seed{suffix}", seed, whole_number(0, LARGEST_SEED))
         study.book.names["random_seed" + suffix.replace(" ", "_")] = seed
 
 
 def add_rewind(stack: Stack, study: Draft) -> None:
     last = study.spec.training.iterations
-    accepts = Accepts(f"Type a whole number from 0 to {last:,}.", 0, last, whole=True)
+    accepts = whole_number(0, last)
     add_field(stack, f"Show iteration (0 to {last:,})", study.show, accepts)
     study.book.names["show_iteration"] = study.show
 

@@ -5,7 +5,17 @@ from xlnet.calc.functions import absolute
 from xlnet.sheet import Chart, Highlight, Sheet, Style
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
-from xlnet.views.look import ERROR, FORWARD, LINE_COLOURS, PARAMETERS, RED, YELLOW, add_title, tint
+from xlnet.views.look import (
+    BANNER,
+    ERROR,
+    FORWARD,
+    LINE_COLOURS,
+    PARAMETERS,
+    RED,
+    YELLOW,
+    add_title,
+    tint,
+)
 from xlnet.views.status import StatusLine
 from xlnet.views.table import BODY
 from xlnet.views.tabs import Chapter
@@ -13,7 +23,6 @@ from xlnet.views.tabs import Chapter
 MARGIN = 12  # pixels
 _STATUS_ROW = 2
 _NAME_WIDTH = 2  # of a run, before its status
-_BAND = Style(size=11, bold=True, fill=FORWARD.light, indent=1, align="left", shrink=True)
 
 
 def add_sheet(study: Draft, purpose: str, description: str, leads: int) -> tuple[Sheet, int]:
@@ -47,13 +56,13 @@ def _add_bands(band: Stack, study: Draft, lines: list[StatusLine], leads: list[s
         line = study.book.names[run.own("status")] = model.define("status", words, is_text=True)
         warns = _flag(sheet, is_warning, band.row, 0)
         if run.name:
-            name = _BAND.but(fill=tint(LINE_COLOURS[k]))
-            band.line((_NAME_WIDTH, run.name, name), (band.width - _NAME_WIDTH, line, _BAND))
+            name = BANNER.but(fill=tint(LINE_COLOURS[k]))
+            band.line((_NAME_WIDTH, run.name, name), (band.width - _NAME_WIDTH, line, BANNER))
         else:
-            band.line((band.width, line, _BAND))
+            band.line((band.width, line, BANNER))
         sheet.format(line, Highlight(warns, fill=ERROR.dark, colour="FFFFFF"))
     for lead in leads:
-        band.line((band.width, lead, _BAND.but(fill=PARAMETERS.light, bold=False)))
+        band.line((band.width, lead, BANNER.but(fill=PARAMETERS.light, bold=False)))
 
 
 def _show_effect(study: Draft, is_warning: Ref, chart: Chart) -> None:

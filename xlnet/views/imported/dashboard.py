@@ -4,7 +4,7 @@ from xlnet.calc import Expr, Ref
 from xlnet.calc.entries import is_filled, numbers_among
 from xlnet.calc.functions import place_of_largest, total, where
 from xlnet.nn.scores import METRIC_TITLES
-from xlnet.sheet import Accepts, Chart, ChartAxis, ColourScale, Highlight, Series, Style
+from xlnet.sheet import Chart, ChartAxis, ColourScale, Highlight, Series
 from xlnet.sheet.book import ROW_PIXELS
 from xlnet.views.dashboard.panel import SCREEN_WIDTH, Stack
 from xlnet.views.gallery import Gallery
@@ -14,11 +14,13 @@ from xlnet.views.imported.layers import Own
 from xlnet.views.imported.rows import Score
 from xlnet.views.look import (
     ANY_NUMBER,
+    BANNER,
     BLUE,
     EDITABLE,
     ERROR,
     FORWARD,
     INK,
+    NUMBER_OR_BLANK,
     TEXT,
     YELLOW,
     add_title,
@@ -30,7 +32,6 @@ _MARGIN, _GAP = 12, 26
 _GRID_PIXELS, _SMALLEST_SQUARE, _LARGEST_SQUARE = 400, 14, 24
 _NARROWEST_GRID = 220
 _MOST_BARS = 40
-_BAND = Style(size=11, bold=True, fill=FORWARD.light, indent=1, align="left", shrink=True)
 _LABEL = TEXT.but(align="left", shrink=True)
 _ANSWER = FORWARD.cell.but(bold=True, size=22, align="center", number="General")
 _PIXEL = EDITABLE.but(size=6, align="center", shrink=True, edge_colour="E6DC8C")
@@ -73,7 +74,7 @@ def add(draft: ImportedDraft, own: Own, score: Score | None) -> None:
     fine = f"{verb}, and the model answers at once. Layers has every step on the way."
     words = where(is_sound, fine, "An input is not a number. Correct it.")
     status = draft.book.names["status"] = model.define("status", words, is_text=True)
-    sheet.place(status, _STATUS_ROW, left.left, _BAND, (1, len(sheet.widths) - left.left))
+    sheet.place(status, _STATUS_ROW, left.left, BANNER, (1, len(sheet.widths) - left.left))
     sheet.format(status, Highlight(where(is_sound, 0, 1) > 0, ERROR.mid))
 
 
@@ -97,8 +98,7 @@ def _add_grid(draft: ImportedDraft, pixels: Ref) -> tuple[Stack, Expr]:
     stack = Stack.on_new_columns(sheet, _MARGIN, (side,) * width, _TOP)
     gallery = Gallery(sheet, stack.left, width, stack.row)
     gallery.heading(f"Draw: {ink:g} is ink, empty is 0")
-    accepts = Accepts("Type a number, or leave it empty.", may_be_blank=True)
-    gallery.add(pixels, ColourScale(((0, YELLOW), (ink, INK))), _PIXEL, accepts)
+    gallery.add(pixels, ColourScale(((0, YELLOW), (ink, INK))), _PIXEL, NUMBER_OR_BLANK)
     sheet.heights |= {_TOP: 22} | dict.fromkeys(range(_TOP + 1, gallery.row), side)
     stack.row = gallery.row
     stack.remark("Select cells, type, and press Ctrl+Enter (LibreOffice: Alt+Enter).")

@@ -10,7 +10,6 @@ from xlnet.calc.functions import joined, where
 from xlnet.data import Dataset
 from xlnet.nn import scores
 from xlnet.nn.trace import Trace
-from xlnet.sheet import Accepts
 from xlnet.study.new_rows import FREE_ROWS
 from xlnet.views.imported.draft import ImportedDraft
 from xlnet.views.look import (
@@ -19,6 +18,7 @@ from xlnet.views.look import (
     EDITABLE,
     ERROR,
     FORWARD,
+    NUMBER_OR_BLANK,
     WHOLE,
     WORDS,
     YELLOW,
@@ -29,7 +29,6 @@ from xlnet.views.tabs import Chapter
 from xlnet.views.tiles import Tiles, step_tile
 
 _SHARES_OF_THE_ROOM = 5  # empty rows may take only one
-_NUMBER_OR_BLANK = Accepts("Type a number, or leave it empty.", may_be_blank=True)
 _RESULT = FORWARD.cell.but(bold=True, number="General")
 
 
@@ -92,7 +91,7 @@ def _add_table(draft: ImportedDraft, dataset: Dataset) -> Score:
     table.add(title, FORWARD, results, labels=names)
     table.add("Targets", DATA, targets, labels=names, style=EDITABLE, accepts=ANY_NUMBER)
     labels = dataset.input_names
-    table.add("Inputs", DATA, inputs, labels=labels, style=EDITABLE, accepts=_NUMBER_OR_BLANK)
+    table.add("Inputs", DATA, inputs, labels=labels, style=EDITABLE, accepts=NUMBER_OR_BLANK)
     return score
 
 

@@ -18,6 +18,9 @@ from xlnet.views.look import (
     NOT_NEGATIVE,
     PARAGRAPH,
     add_title,
+    number_between,
+    one_of,
+    whole_number,
     wrapped_height,
 )
 from xlnet.views.table import TOP
@@ -55,10 +58,6 @@ class Menu(NamedTuple):
     network: list[Switch]
 
 
-def one_of(options: str) -> Accepts:
-    return Accepts("Choose from the cell's list.", options=options)
-
-
 def add(study: Draft, board: Switchboard) -> Menu:
     purpose = "what each recipe sets, and the settings in use."
     sheet = study.add_tab("Recipes", FORWARD.dark, Chapter.POINT, purpose)
@@ -76,7 +75,7 @@ def add(study: Draft, board: Switchboard) -> Menu:
 
 
 def _data(table: "_Table", board: Switchboard) -> list[Switch]:
-    noise = Accepts(f"Type a number from 0 to {MOST_NOISE}.", 0, MOST_NOISE)
+    noise = number_between(0, MOST_NOISE)
     return [
         table.add(
             "data_set",
@@ -116,7 +115,7 @@ def _network(table: "_Table", study: Draft, board: Switchboard) -> list[Switch]:
     ]
     for k, cell in enumerate(board.active):
         least, most = int(cell != board.optional_layer), study.network.layers[k].neurons.size
-        accepts = Accepts(f"Type a whole number from {least} to {most}.", least, most, whole=True)
+        accepts = whole_number(least, most)
         name = "active_neurons" + (f"_{k + 1}" if k else "")
         label = "Hidden neurons" if len(board.active) == 1 else f"Neurons in layer {k + 1}"
         hint = f" (1 to {most})" if least else f" (0 to {most})"

@@ -4,11 +4,11 @@ from xlnet.calc import Expr, Pick, Position, Ref
 from xlnet.calc.functions import joined
 from xlnet.nn.symbols import numbered
 from xlnet.nn.trace import EVERY_STEP
-from xlnet.sheet import Accepts, Sheet, Style
+from xlnet.sheet import Sheet, Style
 from xlnet.spec.schema import View
 from xlnet.views.batch import Snapshot, add_snapshot
 from xlnet.views.draft import Draft
-from xlnet.views.look import BACKWARD, DATA, EDITABLE, PLAIN, WORDS, add_title
+from xlnet.views.look import BACKWARD, DATA, EDITABLE, PLAIN, WORDS, add_title, whole_number
 from xlnet.views.step.cards import Cards
 from xlnet.views.step.entries import PICTURE_LOOK, PLAIN_LOOK, Entry
 from xlnet.views.step.iteration import add_passes, add_updates
@@ -27,7 +27,7 @@ def add(study: Draft) -> None:
     opening = int("first_step" in study.spec.workbook.views)
     iteration = study.book.names["step_iteration"] = study.model.given("iteration of Step", opening)
     sheet.write(TOP, 0, f"Iteration (0 to {last})", _LABEL, (1, 3))
-    accepts = Accepts(f"Type a whole number from 0 to {last}.", 0, last, True)
+    accepts = whole_number(0, last)
     sheet.place(iteration, TOP, 3, EDITABLE, accepts=accepts)
     _add_cards(study, sheet, "step", add_snapshot(study, "Step's batch", iteration))
 
@@ -96,7 +96,7 @@ def _add_observation(study: Draft, sheet: Sheet, view: View) -> Ref | None:
     number = study.model.given("observation to show", 1)
     study.book.names[f"{view}_observation"] = number
     sheet.write(TOP, 4, f"Observation (1 to {count})", _LABEL, (1, 4))
-    accepts = Accepts(f"Type a whole number from 1 to {count}.", 1, count, True)
+    accepts = whole_number(1, count)
     sheet.place(number, TOP, 8, EDITABLE, accepts=accepts)
     return number
 

@@ -2,14 +2,24 @@
 
 from xlnet.calc import Axis, Expr, Pick, Position, Ref
 from xlnet.calc.functions import total
-from xlnet.sheet import Accepts, ColourScale, Style, decimals
+from xlnet.sheet import ColourScale, Style, decimals
 from xlnet.spec.section import LARGEST_SEED
 from xlnet.study.tokens import TextSetup
 from xlnet.study.writing import Writing
 from xlnet.views.dashboard.controls import add_field
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
-from xlnet.views.look import DATA, DIVERGING, EDITABLE, FORWARD, TEXT, WHOLE, add_title
+from xlnet.views.look import (
+    DATA,
+    DIVERGING,
+    EDITABLE,
+    FORWARD,
+    TEXT,
+    WHOLE,
+    add_title,
+    number_between,
+    whole_number,
+)
 from xlnet.views.table import BODY, Table
 from xlnet.views.text.data import ANY_TEXT, TOKEN
 
@@ -24,9 +34,9 @@ def add(stack: Stack, study: Draft, text: TextSetup, writing: Writing) -> None:
     stack.line((1, "Prompt", TEXT.but(align="left")))
     style = EDITABLE.but(align="left", indent=1, shrink=True)
     sheet.place(writing.prompt.typed, row, stack.left + 1, style, (1, stack.width - 1), ANY_TEXT)
-    accepts = Accepts("Type a number from 0 to 100.", 0, 100)
+    accepts = number_between(0, 100)
     add_field(stack, "Temperature", writing.temperature, accepts)
-    accepts = Accepts(f"Type a whole number from 0 to {LARGEST_SEED:,}.", 0, LARGEST_SEED, True)
+    accepts = whole_number(0, LARGEST_SEED)
     add_field(stack, "Seed for writing", writing.seed, accepts)
 
     stack.heading("It writes")

@@ -1,16 +1,14 @@
 """The sheet that says whether the network was worth it, and what it has learned."""
 
-from xlnet.sheet import Style
 from xlnet.views import threshold
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import DoesNotFit, Draft
-from xlnet.views.look import FORWARD, add_title
+from xlnet.views.look import BANNER, FORWARD, add_title
 from xlnet.views.predictions import Predictions
 from xlnet.views.tabs import Chapter
 from xlnet.views.worth import along, classes, comparison, influence
 
 _ANSWER_ROW = 2
-_BAND = Style(size=11, bold=True, fill=FORWARD.light, indent=1, align="left")
 _FEW_CLASSES = 10
 
 
@@ -34,7 +32,7 @@ def add(study: Draft, predictions: Predictions) -> None:
 
     answer = comparison.add(left, study, predictions)
     width = right.left + right.width - left.left
-    Stack(sheet, left.left, width, _ANSWER_ROW).line((width, answer, _BAND))
+    Stack(sheet, left.left, width, _ANSWER_ROW).line((width, answer, BANNER))
     sheet.heights |= {_ANSWER_ROW: 26, _ANSWER_ROW + 1: 8}
     columns = influence.add(middle, study, predictions)
     along.add(right, study, predictions, columns)

@@ -21,11 +21,11 @@ from xlnet.calc.functions import (
     where,
 )
 from xlnet.nn import scores
-from xlnet.sheet import Accepts, Chart, ChartAxis, decimals
+from xlnet.sheet import Chart, ChartAxis, decimals
 from xlnet.views.charts import line
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
-from xlnet.views.look import DATA, EDITABLE, FORWARD, PLAIN, WORDS, add_title, sentence
+from xlnet.views.look import DATA, EDITABLE, FORWARD, PLAIN, WORDS, add_title, one_of, sentence
 from xlnet.views.predictions import Predictions, class_labels, class_name
 from xlnet.views.table import BODY, Table
 from xlnet.views.threshold import HEAD, LABEL
@@ -44,7 +44,7 @@ def add(stack: Stack, study: Draft, predictions: Predictions, columns: Columns) 
     study.book.names["chosen_input"] = chosen
     row = stack.row
     stack.line((2, "Choose an input", LABEL))
-    accepts = Accepts("Choose from the list.", options="column_names")
+    accepts = one_of("column_names")
     style = EDITABLE.but(shrink=True)
     stack.sheet.place(chosen, row, stack.left + 2, style, (1, 2), accepts)
 
