@@ -50,9 +50,8 @@ def add_snapshot(
     if parameters is None:
         parameters = model.define("parameter", run.at(run.history, iteration))
         model.known_as(parameters, study.network.parameter_symbol())
-        listed = Table(sheet, [BODY + study.network.parameters], table.next_column)
+        listed = table.beside(BODY + study.network.parameters)
         listed.add("Parameters", PARAMETERS, parameters, note="as one list", labels=[""])
-        table.next_column = listed.next_column
     tables: list[Expr] = [part.inputs, part.targets]
     if run.batch.row_numbers:
         rows = model.define("training row", run.at(run.batch.row_numbers, iteration))

@@ -78,12 +78,11 @@ def _add_shown_sizes(table: Table, shown: ShownRun) -> tuple[Ref, Ref]:
     for k, layer in enumerate(network.trained_layers):
         model.assign(sizes.at(layers, k), larger(gradient_size(shown.gradient, layer), _TINY))
     table.skip()
-    own = Table(table.sheet, [BODY + layers], table.next_column)
+    own = table.beside(BODY + layers)
     own.add("Layer", DATA, numbers, style=WHOLE)
     style = BACKWARD.cell.but(number=SCIENTIFIC)
     own.add("Size of the gradient", BACKWARD, sizes, note="at the shown iteration", style=style)
     table.sheet.book.names[shown.run.own("gradient_sizes")] = sizes
-    table.next_column = own.next_column
     table.skip()
     return numbers, sizes
 
@@ -110,7 +109,7 @@ def _add_loss(table: Table, study: Draft, run: Run, part: Part, iterations: Ref)
     )
     table.add("Lowest so far", ERROR, best)
     table.skip()
-    each = Table(table.sheet, [BODY + points * rows.size + rows], table.next_column)
+    each = table.beside(BODY + points * rows.size + rows)
     own = model.define("iteration of the checkpoint", iterations, rows)
     each.add("Iteration", DATA, own, note=f"a row per {part.title} row", style=WHOLE)
     each.add_traces(trace)

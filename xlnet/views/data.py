@@ -175,7 +175,6 @@ def _add_encoded(table: Table, blocks: list[_Block]) -> None:
     lists = [(e.column.name, e.labels) for block in blocks for e in block.typed_columns if e.labels]
     for number, (name, labels) in enumerate(lists, 1):
         table.sheet.book.names[f"choices_{number}"] = labels
-        listing = Table(table.sheet, [table.rows[0].offset + labels.axes[0]], table.next_column)
+        listing = table.beside(table.rows[0].offset + labels.axes[0])
         style = WORDS.but(number=AS_TYPED)
         listing.add("Labels", DATA, labels, labels=[name], style=style, width=130)
-        table.next_column += 1

@@ -45,8 +45,7 @@ def add(study: Draft, _: Predictions) -> None:
     last_row = _add_cuts(sheet, study, in_use, row)
     table.skip()
     charts_left = table.next_column
-    for _column in range(2 * _CHART_COLUMNS):
-        table.skip(66)
+    table.skip(66, 2 * _CHART_COLUMNS)
     hint = "The numbers behind the curves stand to the right of the charts. →"
     sheet.write(BODY - 1, charts_left, hint, QUIET)
     table.skip()

@@ -169,7 +169,7 @@ def _add_workings(study: Draft, new: NewRows) -> tuple[Ref, Expr]:
     lists += [(each.column.name, [each.texts, each.numbers]) for each in new.spellings]
     for title, refs in lists:
         table.skip()
-        listing = Table(sheet, [BODY + refs[0].axes[0]], table.next_column)
+        listing = table.beside(BODY + refs[0].axes[0])
         for k, ref in enumerate(refs):
             is_text = model.equations.quantities[ref.quantity].is_text
             listing.add(
@@ -179,9 +179,8 @@ def _add_workings(study: Draft, new: NewRows) -> tuple[Ref, Expr]:
                 style=WORDS if is_text else WHOLE,
                 width=170 if is_text else 48,
             )
-        table.next_column = listing.next_column
     table.skip()
-    ranges = Table(sheet, [BODY + study.data.input_axis], table.next_column)
+    ranges = table.beside(BODY + study.data.input_axis)
     for title, ref in zip(("Smallest", "Largest", "Margin"), new.limits, strict=True):
         ranges.add(title, DATA, ref, note="of each input", style=PLAIN)
 

@@ -52,8 +52,7 @@ def add(study: Draft) -> None:
 
     table.skip()
     left = table.next_column
-    for _ in range(_CHART_COLUMNS):
-        table.skip(64)
+    table.skip(64, _CHART_COLUMNS)
     if len(study.runs) == 1:
         sheet.write(TOP, left, "To train on", PARAMETERS.heading, (1, _CHART_COLUMNS))
         sheet.write(TOP + 1, left, _TRAINING_ON, PARAMETERS.note, (2, _CHART_COLUMNS))

@@ -112,7 +112,7 @@ def _add_one_guess(table: Table, study: Draft, truths: list[Ref]) -> tuple[Ref, 
         "mean target", scores.mean(data.training.targets, data.training.rows)
     )
     table.skip()
-    row = Table(table.sheet, [BODY], table.next_column)
+    row = table.beside(BODY)
     row.add(
         "One guess for all rows",
         DATA,
@@ -120,7 +120,6 @@ def _add_one_guess(table: Table, study: Draft, truths: list[Ref]) -> tuple[Ref, 
         note="the mean of the training rows",
         labels=study.dataset.target_names,
     )
-    table.next_column = row.next_column
     baselines = []
     for part, truth in zip(data.parts, truths, strict=True):
         if study.dataset.classes:
@@ -137,7 +136,6 @@ def _add_one_guess(table: Table, study: Draft, truths: list[Ref]) -> tuple[Ref, 
         row.add(
             f"Its score on the {part.title} rows", ERROR, fits, labels=study.dataset.target_names
         )
-        table.next_column = row.next_column
         baselines.append(scores.mean(fits, outputs))
     return average, baselines
 
@@ -145,11 +143,10 @@ def _add_one_guess(table: Table, study: Draft, truths: list[Ref]) -> tuple[Ref, 
 def add_in_a_row(table: Table, parameters: Ref, gradient: Ref | None = None) -> None:
     """Side by side, like each row's inputs, so that a weighted sum is one SUMPRODUCT."""
     table.skip()
-    row = Table(table.sheet, [BODY], table.next_column)
+    row = table.beside(BODY)
     row.add("Parameters at the shown iteration", PARAMETERS, parameters)
     if gradient:
         row.add("Their gradient", BACKWARD, gradient)
-    table.next_column = row.next_column
 
 
 def batch_loss(study: Draft, losses: Expr, rows: Axis, run: Run | None = None) -> Expr:
@@ -200,6 +197,6 @@ def _add_classes(
 def _place_classes(table: Table, study: Draft, names: Ref) -> None:
     (classes,) = names.axes
     table.skip()
-    key = Table(table.sheet, [BODY + classes], table.next_column)
+    key = table.beside(BODY + classes)
     key.add("Class", DATA, study.model.numbering(classes), style=WHOLE)
     key.add("Name", DATA, names, style=PLAIN.but(align="left", indent=1), width=160)

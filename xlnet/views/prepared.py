@@ -82,14 +82,13 @@ def add(study: Draft) -> Table | None:
                 f"Scaled {role}", DATA, *refs, note=_note(preparation), labels=labels
             )
         elif statistics and columns is None:
-            means = Table(sheet, [BODY], table.next_column)
+            means = table.beside(BODY)
             means.add("Inputs", DATA, statistics.pop("mean"), labels=labels)
-            table.next_column = means.next_column
         for name, ref in statistics.items():
             assert columns is not None
             sheet.place(ref, BODY + names.index(name), columns, _STATISTIC)
     table.skip()
-    in_order = Table(sheet, [BODY + len(names) + data.rows], table.next_column)
+    in_order = table.beside(BODY + len(names) + data.rows)
     if data.is_training or data.typed_inputs or data.typed_targets:
         sheet.write(1, table.next_column, "From here on, in the order of Data.", QUIET)
         in_order.add("Row on Data", DATA, study.setup.row_numbers(), style=WHOLE)

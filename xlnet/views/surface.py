@@ -186,10 +186,9 @@ def _add_map(sheet: Sheet, table: Table, study: Draft, frame: _Frame) -> Ref:
     for k, (along, shares) in enumerate([(_ACROSS, steps), (_DOWN, steps[::-1])]):
         share = model.given("share of the reach", shares, along)
         values.append(model.define(along.name, frame.best.at(axis, k) + share * frame.reach))
-        own = Table(table.sheet, [BODY + along], table.next_column)
+        own = table.beside(BODY + along)
         own.add("Share of the reach", DATA, share)
         own.add(along.name.capitalize(), PARAMETERS, values[-1])
-        table.next_column = own.next_column
     slopes, intercepts = values
     losses = model.define("loss on the map", _loss(study, slopes, intercepts), _DOWN, _ACROSS)
     sheet.place(losses, _TOP + _DOWN, _LEFT + _ACROSS, Style(number=";;;"))

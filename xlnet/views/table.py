@@ -1,6 +1,7 @@
 """Blocks of columns side by side, each under its title, its equation and its labels."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 from xlnet.calc import Axis, Index, IndexLike, Ref, as_index, size_of
@@ -12,6 +13,7 @@ from xlnet.views.look import (
     COLUMN_PIXELS,
     HUES,
     TEXT,
+    WORDS,
     Hue,
     sentence,
     text_pixels,
@@ -27,6 +29,13 @@ _UNUSED = 1  # pixels of a header row with nothing in it
 
 _Position = dict[Axis, int]
 _Words = str | Callable[[_Position], str]
+
+
+@dataclass
+class _Cursor:
+    """The first free column, which tables beside each other share."""
+
+    column: int
 
 
 class Table:
@@ -47,9 +56,23 @@ class Table:
     ) -> None:
         self.sheet, self.model = sheet, sheet.book.model
         self.rows = [as_index(row) for row in rows]
-        self.top, self.next_column, self.across = top, left, across
+        self.top, self.across, self._cursor = top, across, _Cursor(left)
         self.notation = Notation(self.model, summed)
         self.groups: list[tuple[int, int, Hue, bool]] = []  # left, width, hue, is along `across`
+
+    @property
+    def next_column(self) -> int:
+        return self._cursor.column
+
+    @next_column.setter
+    def next_column(self, column: int) -> None:
+        self._cursor.column = column
+
+    def beside(self, rows: IndexLike) -> "Table":
+        """A table with other rows. What either adds goes to the right of both."""
+        other = Table(self.sheet, [rows], top=self.top)
+        other._cursor = self._cursor
+        return other
 
     def add(
         self,
@@ -122,9 +145,17 @@ class Table:
             return self.notation.print(ref.substitute(position)).text
         return ", ".join(self.model.equations.label(axis, at) for axis, at in position.items())
 
-    def skip(self, pixels: float = 20) -> None:
-        self.sheet.widths[self.next_column] = pixels
-        self.next_column += 1
+    def skip(self, pixels: float = 20, count: int = 1) -> None:
+        for _ in range(count):
+            self.sheet.widths[self.next_column] = pixels
+            self.next_column += 1
+
+    def add_since(self, first: int, hue: Hue) -> None:
+        """Every quantity from the model's `first` on, each under its meaning."""
+        equations = self.model.equations
+        for number, quantity in enumerate(equations.quantities[first:], first):
+            style = WORDS if quantity.is_text else None
+            self.add(sentence(quantity.meaning), hue, equations.whole(number), style=style)
 
     def row_of(self, ref: Ref) -> Index:
         return next(row for row in self.rows if set(row.axes) <= set(ref.axes))

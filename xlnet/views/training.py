@@ -210,8 +210,7 @@ def _introduce(sheet: Sheet, run: Run, arrangement: str, unit: str) -> None:
 
 
 def _add_charts(table: Table, run: Run, body: int) -> None:
-    for _ in range(_CHART_COLUMNS):
-        table.skip(28)
+    table.skip(28, _CHART_COLUMNS)
     hint = "The parameters start in column R, and the forward pass follows. →"
     table.sheet.write(BODY - 1, 1, hint, QUIET.but(indent=1))
     table.sheet.draw(cost_chart(run), body, 1, (12, _CHART_COLUMNS))

@@ -161,7 +161,7 @@ def _marks(table: Table, study: Draft, predictions: Predictions, plane: Plane) -
         raw = part.raw_inputs.at(part.rows, rows * gap)
         share = model.define("share of the way", (raw - plane.low) / (plane.high - plane.low))
         table.skip()
-        marks = Table(table.sheet, [BODY + rows], table.next_column)
+        marks = table.beside(BODY + rows)
         marks.add(f"The {part.title} rows on the map", DATA, share, labels=["across", "up"])
         truth: Expr = scored.truth
         if not study.dataset.classes:
@@ -171,7 +171,6 @@ def _marks(table: Table, study: Draft, predictions: Predictions, plane: Plane) -
         for k in range(classes.size):
             model.assign(heights.at(classes, k), where(truth.equals(first + k), up, _OFF_THE_CHART))
         marks.add("Up, for each class", DATA, heights, labels=names)
-        table.next_column = marks.next_column
         size = 10 if study.data.rows.size <= 40 else 6
         for k, name in enumerate(names):
             colour = shade(_colour(k))

@@ -88,11 +88,11 @@ def _dots(x: Ref, y: Ref, colour: str) -> Series:
 
 
 def _lines(
-    study: Draft, beside: Table, layer: Layer, sources: _Spots, neurons: _Spots
+    study: Draft, parent: Table, layer: Layer, sources: _Spots, neurons: _Spots
 ) -> Iterator[Series]:
     model, weights = study.model, layer.weights(study.shown)
     points = Axis(f"point of the lines to the {layer.title}", 2 * layer.inputs.size)
-    table = Table(beside.sheet, [BODY + points], beside.next_column)
+    table = parent.beside(BODY + points)
     for low, high, colour, width in _LINES:
         is_drawn, path = both(weights > low, weights < high), []
         for title, source, neuron in zip(("Across", "Up"), sources, neurons, strict=True):
@@ -106,4 +106,3 @@ def _lines(
         for k in range(layer.neurons.size):
             x, y = (ref.at(layer.neurons, k) for ref in path)
             yield Series("Weights", x, y, colour, width, in_legend=False)
-    beside.next_column = table.next_column

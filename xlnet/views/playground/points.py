@@ -58,7 +58,7 @@ def add(study: Draft, board: Switchboard) -> None:
     pasted = _add_pasted(table, study, board, typed)
     table.skip()
     note = "the same rule as on Random"
-    numbers = Table(sheet, [BODY + chain.axes[0]], table.next_column)
+    numbers = table.beside(BODY + chain.axes[0])
     numbers.add("Random whole number", DATA, chain, note=note, style=WHOLE)
 
     is_pasted = board.data_set.equals(PASTED)

@@ -36,9 +36,8 @@ class OneGuess:
         counts = self._counts(f"measured {title}", targets, rows)
         is_right = targets.equals(self.best) * 1
         hits = self.model.define("tokens guessed right", total(is_right, self.text.positions))
-        by_line = Table(self.sheet, [BODY + rows], self.table.next_column)
+        by_line = self.table.beside(BODY + rows)
         by_line.add("Right", ERROR, hits, note=f"by {title} line", style=WHOLE)
-        self.table.next_column = by_line.next_column
         return total(counts * self.losses, *counts.axes), hits
 
     def _counts(self, title: str, targets: Ref, rows: Axis) -> Ref:

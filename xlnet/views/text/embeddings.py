@@ -62,9 +62,8 @@ def add(study: Draft) -> None:
     near.add("Distance", FORWARD, gap, style=FORWARD.cell.but(number=decimals(2)), width=width)
     near.skip()
     left = near.next_column
-    for _ in range(_CHART_COLUMNS + 1):
-        near.skip(64)
-    every = Table(sheet, [top + HEADER_ROWS + listed], near.next_column, top)
+    near.skip(64, _CHART_COLUMNS + 1)
+    every = near.beside(top + HEADER_ROWS + listed)
     labels = model.define(noun, text.tokens.at(tokens, listed), is_text=True)
     every.add(noun.title(), DATA, labels, style=TOKEN, width=width)
     every.add("Its vector", PARAMETERS, vectors, style=PARAMETERS.cell.but(number=decimals(2)))

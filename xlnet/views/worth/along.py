@@ -25,7 +25,7 @@ from xlnet.sheet import Chart, ChartAxis, decimals
 from xlnet.views.charts import line
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
-from xlnet.views.look import DATA, EDITABLE, FORWARD, PLAIN, WORDS, add_title, one_of, sentence
+from xlnet.views.look import DATA, EDITABLE, FORWARD, PLAIN, add_title, one_of
 from xlnet.views.predictions import Predictions, class_labels, class_name
 from xlnet.views.table import BODY, Table
 from xlnet.views.threshold import HEAD, LABEL
@@ -77,9 +77,7 @@ def add(stack: Stack, study: Draft, predictions: Predictions, columns: Columns) 
     sample, places = sampled_rows(study, predictions, _POINTS.size, _FORMULAS)
     passes = BODY + sample * _POINTS.size + _POINTS
     table = Table(sheet, [passes, BODY + _POINTS, BODY + listed, BODY + all_labels, BODY])
-    for k, quantity in enumerate(model.equations.quantities[first:], first):
-        style = WORDS if quantity.is_text else DATA.cell
-        table.add(sentence(quantity.meaning), DATA, model.equations.whole(k), style=style)
+    table.add_since(first, DATA)
     rows = part.inputs.at(part.rows, places)
     trace = study.trace(study.shown, rows + is_chosen * (settings - rows), sample)
     table.add_traces(trace)

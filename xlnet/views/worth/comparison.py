@@ -11,7 +11,7 @@ from xlnet.nn.linear import LinearFit, fit_linear, formula_estimate
 from xlnet.sheet import FITTING, decimals
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
-from xlnet.views.look import DATA, ERROR, add_title, sentence
+from xlnet.views.look import DATA, ERROR, add_title
 from xlnet.views.predictions import Predictions, Scored
 from xlnet.views.table import BODY, Table
 from xlnet.views.threshold import HEAD, LABEL, SHARE
@@ -138,9 +138,7 @@ def _add_workings(study: Draft, scored: Scored, is_live: bool) -> tuple[Rival, R
     error = sqrt(scores.variance(leads, lead, rows) / larger(rows.size - 1, 1))
     chance = model.define("lead that chance would explain", _CHANCE * error + 1e-9)
 
-    table = Table(sheet, layouts)
-    for number, quantity in enumerate(model.equations.quantities[first:], first):
-        table.add(sentence(quantity.meaning), DATA, model.equations.whole(number))
+    Table(sheet, layouts).add_since(first, DATA)
     return rival, lead, chance
 
 
