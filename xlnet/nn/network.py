@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 
@@ -10,6 +10,8 @@ from xlnet.calc import Axis, Expr, Index, Ref, Symbol, size_of
 from xlnet.calc.axes import flattened
 from xlnet.nn.symbols import in_line, numbered, subscripted
 from xlnet.spec import NetworkSpec
+
+_Expr = TypeVar("_Expr", Ref, Expr)
 
 
 class AxisWords(NamedTuple):
@@ -190,7 +192,7 @@ class Network(Struct, frozen=True, dict=True):
     def words_for(self, axis: Axis) -> AxisWords:
         return (_INPUT_WORDS | self.axis_words).get(axis.name, AxisWords(axis.name, axis.name))
 
-    def shaped(self, inputs: Expr) -> Expr:
+    def shaped(self, inputs: _Expr) -> _Expr:
         """Along `input_axes`, in place of the one list."""
         if self.input_axes == (self.inputs,):
             return inputs

@@ -84,7 +84,6 @@ class ImportedStudy:
             self.input_scaling,
         )
         target, value = self.network.shaped(inputs), or_zero(pixels)
-        assert isinstance(target, Ref)
         self.model.assign(target, self.network.shaped(scaling.apply(value)) if scaling else value)
         return self.model.known_as(inputs, numbered("x", self.inputs))
 

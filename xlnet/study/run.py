@@ -95,6 +95,17 @@ class Run:
         # LibreOffice 7.4's threads take it for a circular reference (Err:522).
         return Pick(by_iteration, self.iterations, iteration + self.ready)
 
+    def parameters_at(self, iteration: Expr, meaning: str = "parameter") -> Ref:
+        """In cells of their own."""
+        parameters = self.model.define(meaning, self.at(self.history, iteration))
+        return self.model.known_as(parameters, self.network.parameter_symbol())
+
+    def checkpoints(self, count: int) -> Ref:
+        """So many evenly spaced iterations, from the first to the last."""
+        last = self.spec.training.iterations
+        numbers = [round(k * last / (count - 1)) for k in range(count)]
+        return self.model.given("iteration of the checkpoint", numbers, Axis("checkpoint", count))
+
     @property
     def layout(self) -> Literal["rows", "blocks", "tiles"]:
         return "tiles" if self.network.has_tiles else self.spec.workbook.layout

@@ -75,10 +75,7 @@ class Study:
         self.run = self.runs[0]
         self.network = self.run.network
         self.show = model.given("iteration to show", self.spec.training.iterations)
-        self.shown = model.define(
-            "parameter at the shown iteration", self.at_shown(self.run.history)
-        )
-        model.known_as(self.shown, self.network.parameter_symbol())
+        self.shown = self.run.parameters_at(self.show, "parameter at the shown iteration")
         self.shown_gradient = model.define("gradient there", self.at_shown(self.run.gradient))
         model.known_as(self.shown_gradient, model.symbols[self.run.gradient.quantity])
 

@@ -48,8 +48,7 @@ def add_snapshot(
     table = Table(sheet, [BODY + observations])
     table.add("Observation", DATA, model.numbering(observations), style=WHOLE)
     if parameters is None:
-        parameters = model.define("parameter", run.at(run.history, iteration))
-        model.known_as(parameters, study.network.parameter_symbol())
+        parameters = run.parameters_at(iteration)
         listed = table.beside(BODY + study.network.parameters)
         listed.add("Parameters", PARAMETERS, parameters, note="as one list", labels=[""])
     tables: list[Expr] = [part.inputs, part.targets]

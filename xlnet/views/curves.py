@@ -43,9 +43,8 @@ def add(study: Draft, shown: ShownRun) -> Curves:
     )
     is_costly = run.network.has_tiles or study.spec.data.file is not None
     intervals = min(last, _INTERVALS // 2 if is_costly else _INTERVALS)
-    points = Axis("checkpoint", intervals + 1)
-    numbers = [round(k * last / intervals) for k in range(points.size)]
-    iterations = model.given("iteration of the checkpoint", numbers, points)
+    iterations = run.checkpoints(intervals + 1)
+    (points,) = iterations.axes
     gradient = model.define("gradient", run.at(run.gradient, iterations))
     table = Table(sheet, [BODY + points])
     table.add("Iteration", DATA, iterations, style=WHOLE)
@@ -93,8 +92,7 @@ def _add_loss(table: Table, study: Draft, run: Run, part: Part, iterations: Ref)
     most = min(_MOST_MEASURED, max(min(_FEWEST_MEASURED, 6 * affordable), affordable, 3))
     rows, gap = part.rows.thinned(f"measured {part.title} row", most)
     inputs, targets = (ref.at(part.rows, rows * gap) for ref in (part.inputs, part.targets))
-    parameters = model.define("parameter", run.at(run.history, iterations))
-    model.known_as(parameters, run.network.parameter_symbol())
+    parameters = run.parameters_at(iterations)
     trace = Trace(model, run.learning, parameters, inputs, rows, {"error"})
     loss = model.define(f"{part.title} loss", batch_loss(study, trace.compare(targets), rows, run))
     best = model.declare(f"lowest {part.title} loss so far", points)

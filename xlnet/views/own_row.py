@@ -64,6 +64,5 @@ def _drawing(study: Draft, raw: Ref, example: Array) -> Field:
         model.allow_blanks(model.given("your drawing", pixels, *axes)),
         study.network.shaped(raw),
     )
-    assert isinstance(target, Ref)
     model.assign(target, or_zero(drawing))
     return Field("drawing", drawing, NUMBER_OR_BLANK)

@@ -38,8 +38,7 @@ def _add(study: Draft, run: Run) -> ShownRun:
     sheet = study.book.add_sheet(run.own("Predictions", " "), FORWARD.dark)
     explanation = "Every row, through the network at the Dashboard's iteration."
     add_title(sheet, f"Predictions: {run.name}", explanation)
-    parameters = model.define("parameter at the shown iteration", run.at(run.history, study.show))
-    model.known_as(parameters, run.network.parameter_symbol())
+    parameters = run.parameters_at(study.show, "parameter at the shown iteration")
     gradient = model.define("gradient there", run.at(run.gradient, study.show))
     traces = [
         Trace(model, run.learning, parameters, part.inputs, part.rows, {"error"}) for part in parts

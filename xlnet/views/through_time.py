@@ -121,8 +121,7 @@ class _SequencePass:
             study.model,
             study.data.training,
         )
-        self.parameters = model.define("parameter", run.at(run.history, iteration))
-        model.known_as(self.parameters, run.network.parameter_symbol())
+        self.parameters = run.parameters_at(iteration)
         self.inputs = model.define("input", Pick(part.inputs, part.rows, row))
         self.targets = model.define("target", Pick(part.targets, part.rows, row))
         study.data.name_columns(self.inputs, self.targets)
@@ -145,7 +144,6 @@ class _SequencePass:
         sheet, network = self.book.add_sheet(name, DATA.dark), self.network
         add_title(sheet, name, "The other steps behind Through time.")
         tiles, inputs = Tiles(sheet, network, [BODY]), network.shaped(self.inputs)
-        assert isinstance(inputs, Ref)
         tiles.add_tile("Input", DATA, inputs, step_tile(network, network.input_axes))
         tiles.add_tile("Target", DATA, self.targets, step_tile(network, [network.targets]))
         for step in self.trace.steps:

@@ -101,7 +101,6 @@ def _add_batch(tiles: Tiles, run: Run, pixels: ColourScale | None) -> None:
     if batch.divisor.axes:
         tiles.add("Tokens", DATA, batch.divisor, note="in the batch", style=WHOLE, width=48)
     inputs = network.shaped(batch.inputs)
-    assert isinstance(inputs, Ref)
     is_text, shape = network.source.is_text, step_tile(network, network.input_axes)
     style = _NUMBER if is_text else DATA.cell.but(size=8, number=decimals(2))
     tiles.add_tile("Input", DATA, inputs, shape, style=style, width=PICTURE_PIXELS)

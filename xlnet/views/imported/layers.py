@@ -145,7 +145,6 @@ def add_own(draft: ImportedDraft) -> Own:
         reaches[ref] = reach
 
     shaped = network.shaped(inputs)
-    assert isinstance(shaped, Ref)
     note = "(value − centre) / spread" if draft.input_scaling else "as on the Dashboard"
     add("Input", note, DATA, shaped, network.input_axes, scaled)
     for step in trace.steps:

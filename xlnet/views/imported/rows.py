@@ -158,7 +158,6 @@ def _through(
     shapes = [network.input_axes, *(step.axes for step in trace.steps)]
     sheet.period = max(step_tile(network, axes).row.highest for axes in shapes) + 2
     tiles, shaped = Tiles(sheet, network, [BODY + rows * sheet.period]), network.shaped(inputs)
-    assert isinstance(shaped, Ref)
     tiles.add("Row", DATA, draft.model.numbering(rows), style=WHOLE, width=48)
     tiles.add_tile("Input", DATA, shaped, step_tile(network, network.input_axes))
     for step in trace.steps:

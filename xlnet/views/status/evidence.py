@@ -205,9 +205,9 @@ def _weights(ledger: Ledger, run: Run) -> Ref:
     """1 for each parameter that a penalty acts on. In a row, as the parameters are."""
     axis = run.network.parameters
     marks = np.ones(axis.size)
-    ref = ledger.model.given("is it a weight?", marks, axis)
     for each in run.network.tensors:
         marks[each.index.each(each.axes)] = each.is_penalised
+    ref = ledger.model.given("is it a weight?", marks, axis)
     ledger.sheet.write(ledger.row, 0, "1 for each weight, 0 for each bias", DATA.cell)
     ledger.sheet.place(ref, ledger.row, 1 + axis, DATA.cell.but(number="0"))
     ledger.row += 1

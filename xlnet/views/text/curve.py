@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from xlnet.calc import Axis, Ref
+from xlnet.calc import Ref
 from xlnet.calc.functions import larger, total
 from xlnet.study.observations import Part
 from xlnet.views.draft import Draft
@@ -27,11 +27,9 @@ def add(study: Draft, part: Part) -> HeldOutCurve:
     last, passes = run.spec.training.iterations, _FORMULAS // cells_per_line(study)
     rows = part.rows.shortened(min(part.rows.size, max(FEWEST_LINES, passes // _USUAL_POINTS)))
     count = min(max(_FEWEST_POINTS, passes // rows.size), _MOST_POINTS, last + 1)
-    points = Axis("checkpoint", count)
-    numbers = [round(k * last / (count - 1)) for k in range(count)]
-    iterations = model.given("iteration of the checkpoint", numbers, points)
-    parameters = model.define("parameter", run.at(run.history, iterations))
-    model.known_as(parameters, run.network.parameter_symbol())
+    iterations = run.checkpoints(count)
+    (points,) = iterations.axes
+    parameters = run.parameters_at(iterations)
     inputs, targets = (each.at(part.rows, rows) for each in (part.inputs, part.targets))
     trace = study.trace(parameters, inputs, rows)
     tokens = larger(total((targets > 0) * 1, rows, steps), 1)
