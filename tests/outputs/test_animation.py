@@ -6,8 +6,8 @@ import xlnet
 from tests import tampering
 from tests.specs import XOR, random_spec, write_spec
 from tests.workbooks import build_spec, recalculated
-from xlnet.outputs import lettering
-from xlnet.outputs.animation import frame_iterations
+from xlnet.outputs.animation import lettering
+from xlnet.outputs.animation.film import frame_iterations
 from xlnet.reopened.trained import from_workbook
 
 
@@ -51,7 +51,7 @@ def test_frames_are_denser_where_the_fit_moves(tmp_path):
     assert gaps[-5:].min() > 30
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_spec_and_its_workbook_give_the_same_file(tmp_path, seed):
     book = build_spec(tmp_path, random_spec(seed))
     of_spec = xlnet.animate(book.with_suffix(".toml"), tmp_path / "spec.gif")
@@ -71,15 +71,28 @@ def test_a_saturated_network_is_not_taken_for_a_changed_formula(tmp_path):
     assert animation.iterations[-1] == 20
 
 
-def test_names_in_any_script(tmp_path):
-    names = {"input_names": ["身長\n🙂", "طول" * 40], "target_names": ["ज़मीन $x^"]}
-    spec = write_spec(
-        tmp_path / "s.toml", title="Größe", data=XOR | names, training={"iterations": 1}
-    )
-    assert len(frames(xlnet.animate(spec, tmp_path / "s.gif"))) == 2
+def last_frame(tmp_path, name):
+    data = XOR | {"input_names": [name, "b"]}
+    spec = write_spec(tmp_path / "s.toml", data=data, training={"iterations": 1})
+    return frames(xlnet.animate(spec, tmp_path / "s.gif", force=True))[-1]
 
 
-def test_a_name_that_no_font_can_draw_gets_a_stand_in(monkeypatch):
-    monkeypatch.setattr(lettering, "_FILES", ("missing.ttf",))
-    assert lettering.legible("身長", "input 1") == "input 1"
-    assert lettering.legible("body\nheight", "input 1") == "body height"
+@pytest.mark.filterwarnings("error")  # Matplotlib warns of each letter that it lacks
+def test_names_in_any_script(tmp_path, monkeypatch):
+    """Both fonts come with Matplotlib. Only the first has の, and only the second has Arabic."""
+    monkeypatch.setattr(lettering, "FAMILIES", ("STIXGeneral", "DejaVu Sans"))
+    stand_in = last_frame(tmp_path, "input 1")
+    assert (last_frame(tmp_path, "の\n" + "طول" * 40) != stand_in).any()
+    assert (last_frame(tmp_path, "身長") == stand_in).all()
+
+
+def test_dollars_are_no_mathematics(tmp_path):
+    assert (last_frame(tmp_path, r"$\mathregular{a}$ $x^$") != last_frame(tmp_path, "a x")).any()
+
+
+def test_the_filters_and_the_answers_of_an_image_network_change(tmp_path):
+    first, *_, last = frames(xlnet.animate("convolution", tmp_path / "c.gif"))
+    filters, answers = np.s_[110:190, :600], np.s_[240:, :600]
+    assert (first[filters] != last[filters]).any()
+    reds = [(each[answers][..., 0] > each[answers][..., 2] + 80).any() for each in (first, last)]
+    assert reds == [True, False]

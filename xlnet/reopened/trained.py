@@ -76,8 +76,12 @@ class Trained:
         if "validation_loss" not in self.names:
             return None
         iterations = np.unique(np.linspace(0, last, _CHECKPOINTS).round())
-        varied = {self.names["show_iteration"]: (Axis("frame", len(iterations)), iterations)}
-        return iterations, self.values.varied(self.names["validation_loss"], varied)
+        return iterations, self.at_iterations(self.names["validation_loss"], iterations)
+
+    def at_iterations(self, ref: Ref, iterations: Array) -> Array:
+        """What `ref` would show with each of these in `show_iteration`."""
+        frames = Axis("frame", len(iterations)), iterations.astype(float)
+        return self.values.varied(ref, {self.names["show_iteration"]: frames})
 
     def shown_network(self) -> tuple[reference.Net, dict[str, Array]]:
         """With its parameters at the shown iteration."""
