@@ -3,9 +3,8 @@
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from threading import Timer
 from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_type_hints
 
 import click
@@ -22,7 +21,7 @@ encoding_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
-_PATIENCE = 0.7  # seconds; quick work shows no bar, and never loads the library for one
+_CLEAR_LINE_AND_SHOW_CURSOR = "\r\033[K\033[?25h"
 
 
 def _choices(_: click.Context, option: click.Parameter, start: str) -> list[str]:
@@ -62,6 +61,10 @@ def echo_json(result: object) -> None:
     click.echo(json.dumps(result, indent=2, default=str))
 
 
+def warn(text: str) -> None:
+    click.secho(text, fg="yellow", err=True)
+
+
 def lesson_names(_: click.Context, __: click.Parameter, start: str) -> list["CompletionItem"]:
     """Lessons and the specs in this folder. Failing those, the shell offers any file."""
     from click.shell_completion import CompletionItem
@@ -80,28 +83,13 @@ def for_shell(path: Path) -> str:
 
 @contextmanager
 def progress(description: str) -> Iterator[Callable[[float], None]]:
-    """A bar on a terminal. It pulses until it is told a share that is done."""
-    listeners: list[Callable[[float], None]] = []
-
-    def report(share: float) -> None:
-        for listener in listeners:
-            listener(share)
-
-    with ExitStack() as stack:
-
-        def show() -> None:
-            from rich.console import Console
-            from rich.markup import escape
-            from rich.progress import Progress
-
-            bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
-            task = bar.add_task(escape(description), total=None)
-            listeners.append(lambda share: bar.update(task, total=1, completed=share))
-
-        timer = Timer(_PATIENCE, show if sys.stderr.isatty() else lambda: None)
-        timer.start()
-        try:
-            yield report
-        finally:
-            timer.cancel()
-            timer.join()
+    """On a terminal: the description, and a bar once a share that is done is reported."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    click.echo(f"{description}...", nl=False, err=True)
+    bar = click.progressbar(length=100, label=description, show_eta=False, file=sys.stderr)
+    try:
+        yield lambda share: bar.update(round(100 * share) - bar.pos)
+    finally:
+        click.echo(_CLEAR_LINE_AND_SHOW_CURSOR, nl=False, err=True)
