@@ -1,6 +1,6 @@
 """The same equations on many sets of numbers at once, stacked along added first axes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 
 from msgspec.structs import replace
 
@@ -67,6 +67,7 @@ class Solution(dict[int, Array]):
     def __init__(self, equations: Equations, known: Values) -> None:
         super().__init__(known)
         self.equations = equations
+        self._variations: dict[Hashable, Variation] = {}
 
     def __missing__(self, quantity: int) -> Array:
         self.update(solve(without(self.equations, self), self, [quantity]))
@@ -80,7 +81,9 @@ class Solution(dict[int, Array]):
     def varied(self, result: Ref, stacks: Mapping[Ref, tuple[Axis, Array]]) -> Array:
         """`result` for other values of some quantities. Their axes come first."""
         axes = {ref.quantity: axis for ref, (axis, _) in stacks.items()}
-        variation = Variation(self.equations, axes, [result.quantity])
+        if (key := (result.quantity, *axes.items())) not in self._variations:
+            self._variations[key] = Variation(self.equations, axes, [result.quantity])
+        variation = self._variations[key]
         values = variation.solve({ref.quantity: each for ref, (_, each) in stacks.items()}, self)
         order = (*dict.fromkeys(axes.values()), *result.axes)
         return view(variation.stacking.ref(result), order, values)

@@ -141,11 +141,12 @@ class Trained:
         """
         own, outputs = self._own_observation()
         centre, spread = self.scaling("training_targets")
+        frames, points = Axis("frame", at_once), Axis("point", len(inputs))
 
         def predict(iterations: Array) -> Array:
             varied = {
-                self.names["show_iteration"]: (Axis("frame", at_once), iterations.astype(float)),
-                own: (Axis("point", len(inputs)), inputs),
+                self.names["show_iteration"]: (frames, iterations.astype(float)),
+                own: (points, inputs),
             }
             return np.asarray(self.values.varied(outputs, varied) * spread + centre)
 

@@ -41,6 +41,7 @@ _MOST_CLASSES = 10
 _CURVE_POINTS = 240
 _MAP_POINTS = 80  # along each side
 _NAME_WIDTH = 110
+_BORDER = f"#{DATA.dark}"  # between classes
 
 
 def fit_painter(trained: Trained, axes: Axes) -> Painter:
@@ -90,19 +91,18 @@ def _region(trained: Trained, axes: Axes) -> Painter:
     bands = (np.arange(SHADES.N + 1) - 0.5) / (SHADES.N - 1)
 
     def maps(outputs: Array) -> Iterator[Artist]:
-        border = {"colors": f"#{DATA.dark}", "linewidths": 1.8}
         if has_output_per_class(trained):
             for k in np.unique(outputs.argmax(-1)):
                 lead = outputs[..., k] - np.delete(outputs, k, -1).max(-1)
                 colour = f"#{tint(CLASS_COLOURS[k % len(CLASS_COLOURS)])}"
                 area = axes.contourf(x, y, lead, [0, 2], colors=colour)
-                area.set(edgecolor=border["colors"], linewidth=1.8, antialiased=True)
+                area.set(edgecolor=_BORDER, linewidth=1.8, antialiased=True)
                 yield area
         else:
             share = share_of(outputs[..., 0], (0, 1) if trained.classes else limits)
             yield axes.contourf(x, y, share, bands, colors=SHADES(np.arange(SHADES.N)))
             if trained.classes:
-                yield axes.contour(x, y, share, [0.5], **border)
+                yield axes.contour(x, y, share, [0.5], colors=_BORDER, linewidths=1.8)
 
     def paint(iteration: int) -> Iterator[Artist]:
         for artist in maps(outputs_at(iteration).reshape(len(y), len(x), -1)):

@@ -1,6 +1,7 @@
 """A frame: the title, the fit and the loss. What stays is drawn once, and the rest over it."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -77,8 +78,8 @@ def _loss_painter(trained: Trained, axes: Axes, losses: Array) -> Painter:
     curves = {"training": (np.arange(last + 1), losses, BLUE)}
     if held_out := trained.held_out_losses(last):
         checkpoints, measured = held_out
-        reached = measured < BLOWN_UP
-        curves["held out"] = checkpoints[reached], measured[reached], ORANGE
+        if (is_finite := measured < BLOWN_UP).any():
+            curves["held out"] = checkpoints[is_finite], measured[is_finite], ORANGE
     add_titles(axes, "Iteration", "Loss")
     axes.set_xlim(0, last)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
@@ -87,20 +88,27 @@ def _loss_painter(trained: Trained, axes: Axes, losses: Array) -> Painter:
     passed = []
     for x, y, colour in curves.values():
         axes.plot(x, y, f"#{tint(tint(colour))}")
-        passed += axes.plot([], [], f"#{colour}")
+        passed += axes.plot([], [], f"#{colour}", solid_capstyle="round")
     (dot,) = axes.plot([], [], "o", color=f"#{INK}", ms=13, clip_on=False)
     left = axes.get_position().x0
     counter = axes.figure.text(left, _BASELINE, "", size=24)
     value = axes.figure.text(left + 0.26, _BASELINE, "", size=24, color=f"#{DATA.dark}")
 
+    canvas, reached, so_far = cast(FigureCanvasAgg, axes.figure.canvas), 0, None
+
     def paint(iteration: int) -> Iterator[Artist]:
+        nonlocal reached, so_far
+        if so_far:  # a long, noisy curve would be slow to draw again for each frame
+            canvas.restore_region(so_far)
+        stretch = np.arange(reached, iteration + 1)
         for line, (x, y, _) in zip(passed, curves.values(), strict=True):
-            so_far = np.minimum(x[: np.searchsorted(x, iteration) + 1], iteration)
-            line.set_data(so_far, np.interp(so_far, x, y))
+            line.set_data(stretch, np.interp(stretch, x, y, right=np.nan))
+            yield line
+        reached, so_far = iteration, canvas.copy_from_bbox(axes.bbox)
         dot.set_data([iteration], [max(losses[iteration], axes.get_ylim()[0])])
         counter.set_text(f"Iteration {iteration:,} of {last:,}")
         value.set_text(f"loss {losses[iteration]:#.3g}".rstrip("."))
-        yield from (*passed, dot, counter, value)
+        yield from (dot, counter, value)
 
     return paint
 

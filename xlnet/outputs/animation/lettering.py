@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -72,6 +73,8 @@ class Captions:
         return self._artist
 
     def _outline(self, text: str) -> Path:
+        if not text.strip():  # TextPath fails where there is nothing to draw
+            return Path(np.empty((0, 2)))
         if text not in self._outlines:
             left = -text_width(text, self._size) / 2 if self._is_centred else self._size / 2
             shift = Affine2D().translate(left, -self._size / 3)
@@ -81,5 +84,5 @@ class Captions:
 
 @cache
 def _has(family: str, letter: str) -> bool:
-    font = font_manager.get_font(font_manager.findfont(FontProperties([family])))
+    font = font_manager.get_font(font_manager.findfont(FontProperties(family=[family])))
     return bool(font.get_char_index(ord(letter)))

@@ -60,7 +60,7 @@ def _attention(axes: Axes, maps: dict[int, Array], tokens: dict[int, Array]) -> 
     squares = axes.pcolormesh(places, places, maps[0], cmap=_BLUES, vmin=0, vmax=1, animated=True)
     squares.set_clip_on(False)
     axes.invert_yaxis()
-    width, height = axes.bbox.size / len(places)
+    width, height = axes.bbox.width / len(places), axes.bbox.height / len(places)
     heading = "Where the first head looks"
     axes.annotate(heading, (0, 1), (0, 36), "axes fraction", "offset points", color=f"#{DATA.dark}")
     labels = Captions(axes, TEXT_SIZE)
