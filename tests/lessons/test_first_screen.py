@@ -8,9 +8,11 @@ import pytest
 import xlnet
 from xlnet.lessons import lessons
 from xlnet.problem import resolve
+from xlnet.sheet import Book
 from xlnet.sheet.book import ROW_PIXELS
 from xlnet.views.compose import compose
 from xlnet.views.dashboard.panel import SCREEN_HEIGHT, SCREEN_WIDTH
+from xlnet.views.tabs import arrange
 
 every_lesson = pytest.mark.parametrize("name", [name for name, _ in lessons()])
 
@@ -63,3 +65,11 @@ def test_the_index_of_the_workings_leads_to_each_title(tmp_path):
     assert titles["Nudged"] == "Nudged networks"
     assert all(titles.values())
     assert xlnet.verify(built.path).ok
+
+
+@pytest.mark.parametrize(("rows", "count"), [(400, 1), (40_000, 2)])
+def test_a_tall_section_does_not_make_wide_workings_too_sparse_to_read(rows, count):
+    book = Book()
+    for name, used in {"Wide": (50, 800), "Tall": (rows, 4), "Small": (9, 3)}.items():
+        book.add_sheet(name).used = used
+    assert len(arrange(book, [])) == count

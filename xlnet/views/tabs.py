@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum, auto
+from math import prod
 from typing import NamedTuple
 
 from xlnet.sheet import MAX_COLUMNS, Book, Sheet
@@ -10,6 +11,7 @@ from xlnet.views.look import DATA, LINK, QUIET, add_title, text_pixels
 from xlnet.views.table import BODY
 
 MOST_TABS = 12
+_LARGE = 8_000_000  # cells, empty ones included
 _INDEX_PIXELS = 150
 _TITLE_PIXELS = 760  # for a title and its explanation, which run on over the columns to the right
 _COLUMN_PIXELS = 64
@@ -66,12 +68,20 @@ def arrange(book: Book, declared: Sequence[Tab]) -> list[Tab]:
         if sheet.period > 1 or sheet.used[1] > MAX_COLUMNS // 2:
             tabs.append(Tab(sheet, Chapter.WORKINGS, purpose))
             continue
-        if not shared or shared[-1].used[1] + sheet.used[1] + 2 > MAX_COLUMNS:
-            shared.append(_add_workings(book, len(shared) + 1))
-            tabs.append(Tab(shared[-1], Chapter.WORKINGS, purpose))
-        _add_section(shared[-1], sheet)
+        home = next((each for each in shared if _has_room(each, sheet)), None)
+        if home is None:
+            shared.append(home := _add_workings(book, len(shared) + 1))
+            tabs.append(Tab(home, Chapter.WORKINGS, purpose))
+        _add_section(home, sheet)
     book.sheets[:] = [tab.sheet for tab in tabs]
     return tabs
+
+
+def _has_room(workings: Sheet, sheet: Sheet) -> bool:
+    """A tall section beside wide ones would make a rectangle too large to read back."""
+    rows, columns = max(workings.used[0], sheet.used[0]), workings.used[1] + sheet.used[1] + 2
+    added = rows * columns - prod(workings.used) - prod(sheet.used)
+    return columns <= MAX_COLUMNS and (rows * columns <= _LARGE or added <= _LARGE // 10)
 
 
 def _add_workings(book: Book, number: int) -> Sheet:
