@@ -57,7 +57,7 @@ def test_a_fault_in_any_sheet_is_traced_to_its_cell(tmp_path, copy, plant):
 
 
 @pytest.mark.parametrize("row", [0, 3, -1])
-def test_a_wrong_stored_value_is_not_blamed_on_the_cells_that_read_it(book, copy, row):
+def test_a_wrong_stored_value_is_not_reported_in_the_cells_that_read_it(book, copy, row):
     cell = cells_of(book, "parameter_history")[row, 1]
     assert xlnet.verify(tampering.wrong_stored_value(book, copy, cell)).difference.cell == cell
 

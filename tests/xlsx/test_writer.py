@@ -81,14 +81,14 @@ def test_words_on_a_chart_stay_words(text):
 @pytest.mark.parametrize("cells", [1, 37, 1_000_000])
 def test_each_cell_keeps_its_row_as_the_row_numbers_grow_longer(monkeypatch, period, cells):
     monkeypatch.setattr(stencil, "_CELLS_AT_A_TIME", cells)
-    book, stripes, half = Book(), Axis("stripe", 1_020), Axis("stripe", 500)
+    book, groups, half = Book(), Axis("group", 1_020), Axis("group", 500)
     sheet, model = book.add_sheet("Page"), book.model
     sheet.period = period
-    numbers = model.given("n", np.arange(stripes.size) / 8, stripes)
-    texts = model.define("t", joined(numbers.at(stripes, half * 2), "%b"), is_text=True)
-    sheet.place(numbers, stripes * period, 0, Style())
+    numbers = model.given("n", np.arange(groups.size) / 8, groups)
+    texts = model.define("t", joined(numbers.at(groups, half * 2), "%b"), is_text=True)
+    sheet.place(numbers, groups * period, 0, Style())
     sheet.place(texts, half * period, 1, Style())
-    sheet.write(stripes * period, 2, "5%", Style())
+    sheet.write(groups * period, 2, "5%", Style())
     file = written(book)
     formulas, values = (
         list(openpyxl.load_workbook(file, data_only=each).active.values)[::period]

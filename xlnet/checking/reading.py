@@ -128,7 +128,7 @@ class Built:
                 is_bad = np.array(
                     ~_is_within(typed, accepts) & ~(accepts.may_be_blank & (typed == BLANK))
                 )
-                # A yellow cell that follows other cells is not to blame when they fail.
+                # A yellow cell that follows other cells is not at fault when they fail.
                 own = [rule for rule in rules if rule.target.quantity == quantity]
                 for ref, axes, expected in by_rules(own, sound) if is_bad.any() else ():
                     view(ref, axes, {quantity: is_bad})[...] &= _is_within(expected, accepts)

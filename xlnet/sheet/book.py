@@ -29,7 +29,7 @@ class Sheet(Struct):
     name: str
     tab_colour: str = ""
     hidden: bool = False
-    period: int = 1  # the height of the stripe of rows that repeats down the sheet
+    period: int = 1  # the height of a row group, whose pattern repeats down the sheet
     frozen: Span = (0, 0)
     repeats_headings: bool = False  # along a wide block, so that scrolling keeps one in sight
     one_page: bool = False

@@ -28,7 +28,7 @@ Piece = str | list[str] | MovingRow  # of a formula: the same in all runs, or ea
 
 
 class Runs(Struct, frozen=True):
-    """Each has `length` cells, one in each of the sheet's stripes from its row on."""
+    """Each has `length` cells, one in each of the sheet's row groups from its row on."""
 
     rows: list[int]
     columns: list[int]
@@ -138,10 +138,10 @@ def _quantity_runs(book: Book, sheet: Sheet, values: Values) -> Iterator[Runs]:
 def _split_axes(
     axes: tuple[Axis, ...], place: Place, sheet: Sheet, margin: Index | None = None
 ) -> tuple[Axis | None, list[Axis]]:
-    """The axis that runs from stripe to stripe, if any, and the rest."""
-    striped = [axis for axis in axes if place.direction(axis) == (sheet.period, 0)]
-    striped = [axis for axis in striped if not margin or axis not in margin.axes]
-    down = max(striped, key=lambda axis: axis.size, default=None)
+    """The axis that runs from row group to row group, if any, and the rest."""
+    repeating = [axis for axis in axes if place.direction(axis) == (sheet.period, 0)]
+    repeating = [axis for axis in repeating if not margin or axis not in margin.axes]
+    down = max(repeating, key=lambda axis: axis.size, default=None)
     return down, [axis for axis in dict.fromkeys(axes) if axis != down]
 
 

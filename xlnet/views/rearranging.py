@@ -143,7 +143,7 @@ class _Rearranger:
                 top = self.book.block_of(ref).row.offset if kept else BODY
                 row = sum((axis * place.row.step(axis) for axis in kept), row + top)
                 yield _Copy(ref, row, column, place.sheet if kept else "")
-            # A copy outside its own stripes costs the shared formulas, but may spare a huge one.
+            # A copy outside its row groups costs the shared formulas, but may spare a huge one.
             spares_much = other and size_of(other.axes) > _HUGE
             if not kept or (room % period == 0 and not spares_much):
                 return

@@ -46,7 +46,7 @@ class _Rows:
     def add_row_tags(self, heights: Mapping[int, float]) -> None:
         period = self.period
         custom = {row // period for row in heights}
-        bounds = {0, self.stencil.stripe_count, *custom, *(stripe + 1 for stripe in custom)}
+        bounds = {0, self.stencil.group_count, *custom, *(group + 1 for group in custom)}
         for first, end in pairwise(sorted(bounds)):
             rows = list(range(first * period, (first + 1) * period))
             ends = [

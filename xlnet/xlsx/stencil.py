@@ -34,7 +34,7 @@ def number_texts(numbers: Array) -> list[bytes]:
 
 class Stencil:
     def __init__(self, period: int) -> None:
-        self.period, self.stripe_count = period, 0
+        self.period, self.group_count = period, 0
         self.patterns: list[str] = []
         self.rows: list[int] = []
         self.columns: list[int] = []
@@ -62,15 +62,15 @@ class Stencil:
         self.lengths += [length] * count
         self.row_holes.add(count, moving)
         self.value_holes.add(count, values)
-        self.stripe_count = max(self.stripe_count, max(rows) // self.period + length)
+        self.group_count = max(self.group_count, max(rows) // self.period + length)
 
     def filled(self) -> Iterator[tuple[bytes, float]]:
-        """Pieces of the XML, each with the share of the stripes that is then done."""
+        """Pieces of the XML, each with the share of the row groups that is then done."""
         if self.patterns:
             filler = _Filler(self)
-            for stripes, repeats in filler.stretches():
-                for xml, end in filler.filled(stripes, repeats):
-                    yield xml, end / self.stripe_count
+            for groups, repeats in filler.stretches():
+                for xml, end in filler.filled(groups, repeats):
+                    yield xml, end / self.group_count
 
     def _stored(self, values: Array) -> range:
         """The number of each run's first value."""
@@ -128,7 +128,7 @@ class _Filler:
         self.digits = np.array(number_texts(np.arange(highest + 1)))  # short ones end in NUL
 
     def stretches(self) -> Iterator[tuple[range, int]]:
-        """Stripes from the top down, and how often they repeat. Short stretches go as one."""
+        """Row groups from the top down, and how often they repeat. Short stretches go as one."""
         size = self.ends.max() + 1
         cells = np.cumsum(np.bincount(self.tops, None, size) - np.bincount(self.ends, None, size))
         start, gathered = 0, 0
@@ -143,9 +143,9 @@ class _Filler:
                 yield range(start, end), 1
                 start, gathered = end, 0
 
-    def filled(self, stripes: range, repeats: int) -> Iterator[tuple[bytes, int]]:
-        """Pieces of the XML, each with the stripe at which it ends."""
-        runs, places = self._cells(stripes)
+    def filled(self, groups: range, repeats: int) -> Iterator[tuple[bytes, int]]:
+        """Pieces of the XML, each with the row group at which it ends."""
+        runs, places = self._cells(groups)
         rows, steps = self.row_holes.of(runs, places)
         values, _ = self.value_holes.of(runs, places)
         width, hole = self.digits.itemsize, _ROW_HOLE.encode()
@@ -161,18 +161,18 @@ class _Filler:
             later = np.arange(first, first + count)[:, None]
             text_at_byte[:count, holes] = self.digits.take(rows + steps * later)
             numbered = copies[:count].tobytes().replace(hole, b"")
-            end = stripes.start + len(stripes) * (first + count)
+            end = groups.start + len(groups) * (first + count)
             yield numbered % tuple(self._spelt(values + first, count)), end
 
-    def _cells(self, stripes: range) -> tuple[Array, Array]:
-        """For each cell of these stripes, in the file's order: its run, and its place in that."""
-        tops = np.maximum(self.tops, stripes.start)
-        counts = np.maximum(np.minimum(self.ends, stripes.stop) - tops, 0)
-        runs, stripe = np.repeat(np.arange(len(tops)), counts), _ranges(tops, counts)
-        ranks = (stripe * self.period + self.lines[runs]) * 2 * MAX_COLUMNS + self.columns[runs]
+    def _cells(self, groups: range) -> tuple[Array, Array]:
+        """For each cell of these groups, in the file's order: its run, and its place in that."""
+        tops = np.maximum(self.tops, groups.start)
+        counts = np.maximum(np.minimum(self.ends, groups.stop) - tops, 0)
+        runs, group = np.repeat(np.arange(len(tops)), counts), _ranges(tops, counts)
+        ranks = (group * self.period + self.lines[runs]) * 2 * MAX_COLUMNS + self.columns[runs]
         order = np.argsort(ranks)
         assert np.diff(ranks[order]).all(), "two cells stand in one place"
-        return runs[order], (stripe - self.tops[runs])[order]
+        return runs[order], (group - self.tops[runs])[order]
 
     def _spelt(self, values: Array, count: int) -> list[bytes]:
         """The values of these numbers, then the next of each, and so on `count` times."""

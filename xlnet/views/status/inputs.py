@@ -39,7 +39,7 @@ def demands(study: Draft, below_data: Ref | None) -> list[tuple[Expr, str]]:
         holds = _is_acceptable(book, ref, accepts)
         for rule in model.equations.rules:
             if rule.target == ref and isinstance(rule.expr, Ref):
-                # Yellow cells that follow others are not to blame when the training blows up.
+                # Yellow cells that follow others are not at fault when the training blows up.
                 is_fed = if_error(where(_is_acceptable(book, rule.expr, accepts), 1, 0), 0)
                 holds = where(is_fed, holds, 1)
         tests.append((holds, message))

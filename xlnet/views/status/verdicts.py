@@ -179,7 +179,7 @@ def _overfitting(shown: ShownRun, evidence: Evidence) -> Iterator[Diagnosis]:
             now > lowest + smaller(0.15, 0.05 + 0.5 * lowest),
             lowest < _GUESSING,
             is_steady,
-            evidence.training < 0.7 * lowest,  # or else the steps are to blame
+            evidence.training < 0.7 * lowest,  # or else the steps are too large
         ),
         joined(
             "Overfitting: the held-out loss has turned up again. Set Show iteration to ",
