@@ -6,10 +6,10 @@ import numpy as np
 
 from xlnet.calc import Array, Values
 from xlnet.calc.stacking import upstream
+from xlnet.checking.difference import Difference, first_difference
 from xlnet.checking.reading import Built
 from xlnet.errors import InputError
 from xlnet.seals import is_untouched
-from xlnet.verifier import Difference, first_difference
 from xlnet.xlsx import ironcalc_engine
 from xlnet.xlsx.grid import Grid
 
