@@ -22,7 +22,7 @@ from tests.workbooks import build_spec
 from xlnet.cli import cli
 from xlnet.lessons import lesson_path, lessons
 from xlnet.spec import schema
-from xlnet.spec.exercise import Exercise
+from xlnet.spec.exercise import ExerciseSpec
 from xlnet.spec.playground import Playground, Recipe
 from xlnet.xlsx.read import WorkbookFile
 
@@ -151,8 +151,8 @@ def test_the_spec_page_has_the_views_and_the_keys_told_in_prose():
 
 def test_the_homework_page_has_the_exercises_keys_and_defaults():
     (shown,) = (text for _, text in examples(PAGES["docs/homework.md"]) if "[exercise]\n" in text)
-    assert set(re.findall(r"^(?:# )?(\w+) =", shown, re.MULTILINE)) == _keys(Exercise)
-    assert msgspec.convert(tomllib.loads(shown)["exercise"], Exercise) == Exercise()
+    assert set(re.findall(r"^(?:# )?(\w+) =", shown, re.MULTILINE)) == _keys(ExerciseSpec)
+    assert msgspec.convert(tomllib.loads(shown)["exercise"], ExerciseSpec) == ExerciseSpec()
 
 
 def test_the_defined_names_exist(tmp_path):

@@ -10,7 +10,7 @@ Kind = Literal["fill_in", "find_the_bug", "tune"]
 Points = Annotated[float, Meta(ge=0.1, le=1000)]
 
 
-class Exercise(Section, frozen=True):
+class ExerciseSpec(Section, frozen=True):
     kinds: tuple[Kind, ...] = ("fill_in",)
     step_points: Points = 1.0  # for each step that is filled in
     bug_points: Points = 5.0

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 from msgspec.structs import asdict, replace
 
-from xlnet.spec.exercise import Exercise
+from xlnet.spec.exercise import ExerciseSpec
 from xlnet.spec.layers import Activation, Dense, LayerSpec
 from xlnet.spec.playground import Playground
 from xlnet.spec.section import Amount, Count, Matrix, Section, Seed
@@ -230,7 +230,7 @@ class Spec(Section, frozen=True, kw_only=True):
     pretraining: Pretraining | None = None
     runs: Annotated[tuple[RunSpec, ...], Meta(max_length=6)] = ()
     playground: Playground | None = None
-    exercise: Exercise = Exercise()
+    exercise: ExerciseSpec = ExerciseSpec()
     lesson: Lesson | None = None
 
     @property

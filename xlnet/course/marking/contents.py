@@ -16,7 +16,7 @@ from xlnet.xlsx.grid import Position
 MAX_CELLS = 20_000
 
 
-class TooLarge(Exception):
+class OversizedFile(Exception):
     pass
 
 
@@ -92,7 +92,7 @@ def _page(archive: ZipFile, part: str, sheet: str, strings: list[str], room: int
     page, elements = Page(), []
     for count, cell in enumerate(cells.walk(BytesIO(archive.read(part)), strings), 1):
         if count > room:
-            raise TooLarge
+            raise OversizedFile
         if cell.value is not None:
             page.values[cell.position] = cell.value
         if cell.formula is not None:
@@ -101,7 +101,7 @@ def _page(archive: ZipFile, part: str, sheet: str, strings: list[str], room: int
     page.calculated = set(page.formulas)
     for _, area in page.formulas.values():
         if area and len(page.calculated) + area.size > room:
-            raise TooLarge
+            raise OversizedFile
         page.calculated.update(cells.covered(area) if area else ())
     return page
 

@@ -22,7 +22,7 @@ from xlnet.errors import InputError
 def examine(marker: Marker, path: Path, sender: str) -> Outcome:
     try:
         return marker.mark(contents.read(path, marker.passed_over), sender)
-    except contents.TooLarge:
+    except contents.OversizedFile:
         return Outcome("over_limit", f"it has more than {contents.MAX_CELLS:,} filled cells")
     except MemoryError:
         return Outcome("over_limit", "it needs too much memory")

@@ -9,7 +9,7 @@ from xlnet.calc import Axis, Const, Model, Ref, Values
 from xlnet.calc.expressions import with_refs
 from xlnet.calc.printing import Notation
 from xlnet.calc.working import WorkedLine, WorkedNumber, worked_line
-from xlnet.course.paper.pages import COLUMNS, Cell, Line, paragraph
+from xlnet.course.paper.pages import COLUMNS, PageCell, PageLine, paragraph
 from xlnet.course.pieces import Formula, cell_by_cell
 from xlnet.course.record import Block, Paper, Student
 from xlnet.course.setting import picture
@@ -24,10 +24,10 @@ _STEP = HEADING.but(vertical="bottom")
 _CARD = HEADING.but(fill=DATA.mid, align="left")
 _RULED = Style(size=11, edges="b", align="left", vertical="bottom", shrink=True)
 _BOX = Style(edges="lrtb", edge_colour="555555")
-_WRITING, _GAP = 36, Line([], 8)  # pixels
+_WRITING, _GAP = 36, PageLine([], 8)  # pixels
 MORE_ROOM = paragraph("More room for working", _STEP)
 
-Passage = list[Line]
+Passage = list[PageLine]
 
 
 class Script:
@@ -50,7 +50,7 @@ class Script:
         points = sum(self.paper.points.values())
         task = f"{points:g} points. Show your working, and round to {self._decimals} decimals."
         yield [paragraph(self.paper.title, TITLE), paragraph(task, _TEXT), _GAP]
-        yield [Line([], picture.rows_for(self.iteration.network) * ROW_PIXELS, self.chart)]
+        yield [PageLine([], picture.rows_for(self.iteration.network) * ROW_PIXELS, self.chart)]
         yield [paragraph("  ".join(self.iteration.key), Style()), _GAP]
         yield from self._givens(student)
         suspects = self.paper.of_role("suspect")
@@ -95,10 +95,10 @@ class Script:
             points = self.paper.points.get(block.name, 0)
             worth = f"{points:g} point{'s' * (points != 1)}" if points else ""
             cells = (
-                Cell(title, _STEP, COLUMNS - 2),
-                Cell(worth, _TEXT.but(align="right", vertical="bottom"), 2),
+                PageCell(title, _STEP, COLUMNS - 2),
+                PageCell(worth, _TEXT.but(align="right", vertical="bottom"), 2),
             )
-            yield block, [*passage, Line(cells, 26)]
+            yield block, [*passage, PageLine(cells, 26)]
 
     def _givens(self, student: Student) -> Iterator[Passage]:
         """A matrix or an image keeps its rows."""
@@ -116,11 +116,12 @@ class Script:
                 for k in range(0, across, width):
                     span = 3 if width < 5 else 2
                     lines.append(
-                        Line(
-                            [Cell(t, _TEXT.but(shrink=True), span) for t in row[k : k + width]], 21
+                        PageLine(
+                            [PageCell(t, _TEXT.but(shrink=True), span) for t in row[k : k + width]],
+                            21,
                         )
                     )
-            lines.append(Line([], 4))
+            lines.append(PageLine([], 4))
         yield lines
 
     def _equations(self, block: Block) -> list[str]:
@@ -168,13 +169,13 @@ class Script:
         return {quantity: array[0, ...] for quantity, array in stack.items()}
 
 
-def _blank(name: str) -> Line:
+def _blank(name: str) -> PageLine:
     """A line to work on, and a box for the result."""
-    return Line([Cell(f"{name} =", _RULED, COLUMNS - 2), Cell("", _BOX, 2)], _WRITING)
+    return PageLine([PageCell(f"{name} =", _RULED, COLUMNS - 2), PageCell("", _BOX, 2)], _WRITING)
 
 
-def _ruled() -> Line:
-    return Line([Cell("", _RULED)], _WRITING)
+def _ruled() -> PageLine:
+    return PageLine([PageCell("", _RULED)], _WRITING)
 
 
 def _number(value: float, decimals: int) -> str:

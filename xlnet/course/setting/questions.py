@@ -16,7 +16,7 @@ from xlnet.course.setting.iteration import Iteration
 from xlnet.course.setting.mistakes import mistakes
 from xlnet.course.stacks import agree, varies
 from xlnet.spec import Spec
-from xlnet.spec.exercise import Exercise
+from xlnet.spec.exercise import ExerciseSpec
 
 _SAMPLE = 40
 
@@ -60,7 +60,7 @@ def sample_of(iteration: Iteration) -> Values:
     return from_shares(iteration, shares)
 
 
-def _blocks(iteration: Iteration, exercise: Exercise, idle: set[int]) -> tuple[Block, ...]:
+def _blocks(iteration: Iteration, exercise: ExerciseSpec, idle: set[int]) -> tuple[Block, ...]:
     book, cards, sample = iteration.book, iteration.cards, sample_of(iteration)
     steps = {entry.ref.quantity: (number, entry) for number, entry in cards.steps.items()}
     last_of_error = next(number for number, entry in steps.values() if entry.kind == "loss")
@@ -101,7 +101,7 @@ def _cross_entropy(iteration: Iteration) -> Expr | None:
     return -total(each, iteration.network.outputs)
 
 
-def _role(exercise: Exercise, is_forward: bool) -> Role:
+def _role(exercise: ExerciseSpec, is_forward: bool) -> Role:
     """With both kinds no step is in both, or its formula in one would answer the other."""
     if "find_the_bug" not in exercise.kinds:
         return "blank"
