@@ -11,9 +11,9 @@ from openpyxl.utils import rows_from_range
 import xlnet
 from tests.specs import XOR, write_spec
 from xlnet.course import record
+from xlnet.course.exercises.choosing import exercise_for
 from xlnet.course.marking import contents
 from xlnet.course.marking.marker import Marker
-from xlnet.course.setting.choosing import exercise_for
 
 LETTERS = {
     "inputs": "x", "weights": "w", "biases": "b", "weighted_sum": "s", "net_input": "z",

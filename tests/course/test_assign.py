@@ -131,7 +131,7 @@ def test_a_form_gives_what_the_writer_would(room_with, tmp_path, monkeypatch):
         def __init__(self, writer, *_):
             self.write = writer.write
 
-    monkeypatch.setattr("xlnet.course.setting.workbooks.Form", Afresh)
+    monkeypatch.setattr("xlnet.course.exercises.workbooks.Form", Afresh)
     for path in (room.folder / "keys").iterdir():
         path.unlink()
     xlnet.assign(room.source, room.folder, count=3)

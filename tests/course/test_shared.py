@@ -13,7 +13,7 @@ from tests.course.test_assign import BOTH, leaks, parts
 from tests.course.test_in_libreoffice import fill_in
 from tests.lint import lint
 from xlnet.course import record
-from xlnet.course.setting.sharing import NO_ID, UNKNOWN_ID
+from xlnet.course.exercises.sharing import NO_ID, UNKNOWN_ID
 from xlnet.course.stacks import places
 
 PEOPLE = {
@@ -97,8 +97,8 @@ def test_it_holds_no_answer_name_or_id(shared):
 
 def test_a_long_list_is_right_and_fits_many_strangers(tmp_path, monkeypatch):
     """Trying ids therefore doesn't tell who is in the class."""
-    monkeypatch.setattr("xlnet.course.setting.sharing._CELL_CHARACTERS", 500)
-    monkeypatch.setattr("xlnet.course.setting.sharing._RARITY", 3)
+    monkeypatch.setattr("xlnet.course.exercises.sharing._CELL_CHARACTERS", 500)
+    monkeypatch.setattr("xlnet.course.exercises.sharing._RARITY", 3)
     room = Classroom(tmp_path, small_spec(tmp_path), count=20, shared=True)
     typing = Typing(room)
     for student in room.record.students:

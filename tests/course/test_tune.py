@@ -8,8 +8,8 @@ import pytest
 import xlnet
 from tests.course.classroom import Classroom, Work, small_spec
 from tests.lint import lint
+from xlnet.course.exercises import ailments
 from xlnet.course.record import Tuning
-from xlnet.course.setting import ailments
 from xlnet.course.tuning import GOAL, PENALTY, RATE, SCORE, START, held_out_score
 
 
@@ -98,7 +98,7 @@ def test_settings_may_be_formulas_but_must_be_usable(tuned, light):
 
 def test_a_key_that_disagrees_with_the_reference_is_not_written(tmp_path):
     spec = small_spec(tmp_path, kinds=["tune"])
-    wrong = patch("xlnet.course.setting.tune.held_out_score", return_value=0.0)
+    wrong = patch("xlnet.course.exercises.tune.held_out_score", return_value=0.0)
     with wrong, pytest.raises(xlnet.Disagreement):
         xlnet.assign(spec, tmp_path / "set", count=1)
     assert not (tmp_path / "set/keys/001.xlsx").exists()

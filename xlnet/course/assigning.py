@@ -12,11 +12,11 @@ from typing import IO
 import msgspec
 
 from xlnet.course import record as records
+from xlnet.course.exercises.choosing import exercise_for
+from xlnet.course.exercises.exercise import Exercise
+from xlnet.course.exercises.roster import Person, Roster, file_stem, numbered_people, read_roster
+from xlnet.course.exercises.sharing import check_ids
 from xlnet.course.record import Record, Shared, Student
-from xlnet.course.setting.choosing import exercise_for
-from xlnet.course.setting.exercise import Exercise
-from xlnet.course.setting.roster import Person, Roster, file_stem, numbered_people, read_roster
-from xlnet.course.setting.sharing import check_ids
 from xlnet.data.words import counted
 from xlnet.errors import InputError
 from xlnet.files import check_destination, whole_file

@@ -137,7 +137,7 @@ def grade(
 
 
 def _site_in(roster: Path, encoding: str | None, record: Record) -> Site:
-    from xlnet.course.setting.roster import read_roster
+    from xlnet.course.exercises.roster import read_roster
 
     site = read_roster(roster, None, bool(record.shared), encoding).site
     if site is None:

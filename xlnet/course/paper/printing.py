@@ -7,11 +7,11 @@ from typing import NamedTuple
 import msgspec
 
 from xlnet.course import record as records
+from xlnet.course.exercises.picture import chart_of
+from xlnet.course.exercises.worksheet import Worksheet
 from xlnet.course.paper.pages import Pages
 from xlnet.course.paper.script import MORE_ROOM, Script
 from xlnet.course.record import Paper, Record, Student
-from xlnet.course.setting.picture import chart_of
-from xlnet.course.setting.worksheet import Worksheet
 from xlnet.errors import InputError
 from xlnet.seals import BLANK_SEAL, check_output, write_sealed
 from xlnet.sheet import Book

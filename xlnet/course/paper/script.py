@@ -9,11 +9,11 @@ from xlnet.calc import Axis, Const, Model, Ref, Values
 from xlnet.calc.expressions import with_refs
 from xlnet.calc.printing import Notation
 from xlnet.calc.working import WorkedLine, WorkedNumber, worked_line
+from xlnet.course.exercises import picture
+from xlnet.course.exercises.iteration import Iteration
 from xlnet.course.paper.pages import COLUMNS, PageCell, PageLine, paragraph
 from xlnet.course.pieces import Formula, cell_by_cell
 from xlnet.course.record import Block, Paper, Student
-from xlnet.course.setting import picture
-from xlnet.course.setting.iteration import Iteration
 from xlnet.course.stacks import equations_of, stacked
 from xlnet.sheet import Chart, Style
 from xlnet.sheet.book import ROW_PIXELS

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from xlnet.calc import Array, Values
+from xlnet.course.exercises.exercise import Deal
+from xlnet.course.exercises.fairness import Fairness
+from xlnet.course.exercises.givens import from_shares, share_count
+from xlnet.course.exercises.iteration import Iteration
 from xlnet.course.record import OTHER_VERSION, Bug, Paper, Record
-from xlnet.course.setting.exercise import Deal
-from xlnet.course.setting.fairness import Fairness
-from xlnet.course.setting.givens import from_shares, share_count
-from xlnet.course.setting.iteration import Iteration
 from xlnet.course.stacks import agree, flat, varies, worked_out
 from xlnet.errors import InputError
 

@@ -10,11 +10,11 @@ from xlnet.calc.model import Equations
 from xlnet.calc.stacking import upstream
 from xlnet.checking.by_reference import by_reference
 from xlnet.checking.comparing import mismatches
+from xlnet.course.exercises import picture
+from xlnet.course.exercises.heading import LABEL
+from xlnet.course.exercises.sizing import ends_of
+from xlnet.course.exercises.symbols import symbols_of
 from xlnet.course.pieces import formula_of
-from xlnet.course.setting import picture
-from xlnet.course.setting.heading import LABEL
-from xlnet.course.setting.sizing import ends_of
-from xlnet.course.setting.symbols import symbols_of
 from xlnet.errors import Disagreement
 from xlnet.nn.claims import Claims, Update
 from xlnet.nn.descent import Descent

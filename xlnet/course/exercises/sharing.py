@@ -33,10 +33,10 @@ from xlnet.calc.functions import (
     trimmed,
     where,
 )
+from xlnet.course.exercises.heading import Heading
+from xlnet.course.exercises.workings import Workings
 from xlnet.course.ids import plain_id
 from xlnet.course.record import ID_NAME, LIST_SHEET, Record, Student
-from xlnet.course.setting.heading import Heading
-from xlnet.course.setting.workings import Workings
 from xlnet.course.stacks import places, spans, stacked, varies
 from xlnet.data.words import quoted
 from xlnet.errors import InputError

@@ -8,12 +8,12 @@ import numpy as np
 
 from xlnet.calc import Array, Const, Expr, Ref, Values
 from xlnet.calc.functions import ln, total
+from xlnet.course.exercises.exercise import scoring_of
+from xlnet.course.exercises.givens import from_shares, share_count
+from xlnet.course.exercises.iteration import Iteration
+from xlnet.course.exercises.mistakes import mistakes
 from xlnet.course.pieces import rules_of
 from xlnet.course.record import Block, Paper, Role
-from xlnet.course.setting.exercise import scoring_of
-from xlnet.course.setting.givens import from_shares, share_count
-from xlnet.course.setting.iteration import Iteration
-from xlnet.course.setting.mistakes import mistakes
 from xlnet.course.stacks import agree, varies
 from xlnet.spec import Spec
 from xlnet.spec.exercise import ExerciseSpec

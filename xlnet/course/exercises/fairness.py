@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from xlnet.calc import Array, Values
+from xlnet.course.exercises.iteration import Iteration
+from xlnet.course.exercises.questions import sample_of
 from xlnet.course.record import Block, Paper
-from xlnet.course.setting.iteration import Iteration
-from xlnet.course.setting.questions import sample_of
 from xlnet.course.stacks import agree, flat, varies, worked_out
 from xlnet.nn.activations import ACTIVATIONS
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from xlnet.calc import Array, Equations, Ref, Values
 from xlnet.calc.stacking import Solution
-from xlnet.course.setting.iteration import Iteration
+from xlnet.course.exercises.iteration import Iteration
 from xlnet.course.stacks import solved
 from xlnet.study.problem import Problem
 

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from xlnet.course.exercises import exports
 from xlnet.course.record import Site
-from xlnet.course.setting import exports
 from xlnet.data import DataTable, read_table
 from xlnet.data.grid import read_grids
 from xlnet.data.words import listed, name_words, quoted

@@ -6,12 +6,12 @@ from typing import IO
 import numpy as np
 
 from xlnet.calc import Array, Values, solve
+from xlnet.course.exercises import ailments
+from xlnet.course.exercises.exercise import Deal, scoring_of
+from xlnet.course.exercises.heading import add_names
+from xlnet.course.exercises.sharing import ClassList
+from xlnet.course.exercises.tune_sheet import TuneSheet
 from xlnet.course.record import Block, Bug, Paper, Record, Student, Tuning, Version
-from xlnet.course.setting import ailments
-from xlnet.course.setting.exercise import Deal, scoring_of
-from xlnet.course.setting.heading import add_names
-from xlnet.course.setting.sharing import ClassList
-from xlnet.course.setting.tune_sheet import TuneSheet
 from xlnet.course.stacks import by_name, places
 from xlnet.course.tuning import SCORE, SETTINGS, held_out_score
 from xlnet.errors import Disagreement

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from xlnet.calc import Call, Const, Expr, Position, Reduce, Ref, Rule, Values, size_of
 from xlnet.calc.expressions import with_refs
 from xlnet.calc.functions import masked, unmasked
+from xlnet.course.exercises.iteration import Iteration
 from xlnet.course.pieces import Formula, formula_of, rules_of
 from xlnet.course.record import FORGOTTEN, Mistake
-from xlnet.course.setting.iteration import Iteration
 from xlnet.course.stacks import agree, varies, worked_out
 from xlnet.views.step.entries import Entry
 

@@ -3,11 +3,11 @@
 from os import PathLike
 from pathlib import Path
 
-from xlnet.course.setting.exercise import Exercise
-from xlnet.course.setting.givens import own_numbers
-from xlnet.course.setting.sizing import homework_spec
-from xlnet.course.setting.versions import versions_of
-from xlnet.course.setting.worksheet import Worksheet
+from xlnet.course.exercises.exercise import Exercise
+from xlnet.course.exercises.givens import own_numbers
+from xlnet.course.exercises.sizing import homework_spec
+from xlnet.course.exercises.versions import versions_of
+from xlnet.course.exercises.worksheet import Worksheet
 from xlnet.errors import InputError
 from xlnet.problem import resolve
 from xlnet.request import read_request
@@ -58,7 +58,7 @@ def _worksheet(problem: Problem, is_practice: bool, is_shared: bool) -> tuple[Ex
 
 
 def _tune(spec: Spec, is_practice: bool) -> tuple[Exercise, list[str]]:
-    from xlnet.course.setting.tune import Tune  # which needs the views of a whole training
+    from xlnet.course.exercises.tune import Tune  # which needs the views of a whole training
 
     if set(spec.exercise.kinds) != {"tune"}:
         raise InputError(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xlnet.calc import Axis
-from xlnet.course.setting.sizing import is_plain
+from xlnet.course.exercises.sizing import is_plain
 from xlnet.nn.network import Network
 from xlnet.sheet import Chart, ChartAxis, Series, Sheet, Style
 from xlnet.sheet.book import ROW_PIXELS

@@ -8,13 +8,13 @@ import numpy as np
 
 from xlnet.calc import Array, Axis, Pick, Rule, Values, solve
 from xlnet.calc.stacking import upstream
+from xlnet.course.exercises import heading, practice
+from xlnet.course.exercises.heading import Heading, add_names
+from xlnet.course.exercises.iteration import Iteration
+from xlnet.course.exercises.picture import chart_of
+from xlnet.course.exercises.sharing import ClassList
 from xlnet.course.pieces import Piecewise, rules_of
 from xlnet.course.record import Block, Bug, Paper, Record, Student
-from xlnet.course.setting import heading, practice
-from xlnet.course.setting.heading import Heading, add_names
-from xlnet.course.setting.iteration import Iteration
-from xlnet.course.setting.picture import chart_of
-from xlnet.course.setting.sharing import ClassList
 from xlnet.course.stacks import equations_of, stacked
 from xlnet.sheet import Place
 from xlnet.sheet.book import Label

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from xlnet.calc import Axis, Ref
 from xlnet.calc.functions import fixed, if_error, joined, total, where
 from xlnet.calc.stacking import upstream
+from xlnet.course.exercises import heading
+from xlnet.course.exercises.ailments import HELD_OUT_POINTS, NEURONS, TRAINING_POINTS
+from xlnet.course.exercises.heading import LABEL, Heading
+from xlnet.course.exercises.workings import Workings
 from xlnet.course.record import TRAINING_SHEETS, Tuning
-from xlnet.course.setting import heading
-from xlnet.course.setting.ailments import HELD_OUT_POINTS, NEURONS, TRAINING_POINTS
-from xlnet.course.setting.heading import LABEL, Heading
-from xlnet.course.setting.workings import Workings
 from xlnet.course.tuning import GOAL, HELD_OUT, PENALTY, RATE, SCORE, START, TRAINING, training_of
 from xlnet.data import load, split
 from xlnet.sheet import Accepts, Chart, ChartAxis, Highlight, Series, Style, decimals

@@ -17,11 +17,11 @@ from xlnet.calc.functions import (
     unmasked,
     where,
 )
+from xlnet.course.exercises.heading import LABEL
+from xlnet.course.exercises.iteration import Iteration
+from xlnet.course.exercises.workings import Workings
 from xlnet.course.pieces import Formula, Piecewise, cell_by_cell, rules_of
 from xlnet.course.record import Block, Paper
-from xlnet.course.setting.heading import LABEL
-from xlnet.course.setting.iteration import Iteration
-from xlnet.course.setting.workings import Workings
 from xlnet.sheet import Accepts, Highlight, Style
 from xlnet.sheet.runs import formula_at_corner
 from xlnet.views.look import DATA, EDITABLE, ERROR, FORWARD

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from typing import IO
 
 from xlnet.calc import Array
+from xlnet.course.exercises import heading, practice
+from xlnet.course.exercises.dealing import Dealer
+from xlnet.course.exercises.exercise import Deal
+from xlnet.course.exercises.iteration import Iteration
+from xlnet.course.exercises.questions import set_papers
+from xlnet.course.exercises.sizing import described
+from xlnet.course.exercises.versions import aligned
+from xlnet.course.exercises.workbooks import Workbooks
 from xlnet.course.record import Bug, Record, Student, Version
-from xlnet.course.setting import heading, practice
-from xlnet.course.setting.dealing import Dealer
-from xlnet.course.setting.exercise import Deal
-from xlnet.course.setting.iteration import Iteration
-from xlnet.course.setting.questions import set_papers
-from xlnet.course.setting.sizing import described
-from xlnet.course.setting.versions import aligned
-from xlnet.course.setting.workbooks import Workbooks
 from xlnet.spec import Spec
 
 
