@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.rivals import Row
 from xlnet.calc import Values, solve
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
 from xlnet.sheet import Book, Sheet
 from xlnet.sheet.runs import MovingRow, Piece, Runs, formula_count, runs
 from xlnet.views.compose import compose

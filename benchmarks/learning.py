@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.real_tables import reference_score, scikit_learn_scores, write_table
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
 from xlnet.tuning.sizes import per_iteration
 
 _TABLES = ("iris", "penguins", "wine", "breast_cancer", "diabetes", "digits")

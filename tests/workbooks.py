@@ -11,7 +11,7 @@ from tests.specs import write_spec
 from xlnet import reference
 from xlnet.calc import solve, view
 from xlnet.checking.reading import Built
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
 from xlnet.sheet import cell_name
 from xlnet.sheet.runs import formula_count
 from xlnet.views.compose import compose

@@ -9,23 +9,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from xlnet import limits, manifest
+from xlnet import manifest
 from xlnet.calc import Values, solve, view
 from xlnet.checking.by_reference import by_reference
 from xlnet.checking.comparing import mismatches
 from xlnet.errors import Disagreement, InputError
 from xlnet.files import check_destination, whole_file
 from xlnet.nn.scores import METRIC_TITLES, Metric
-from xlnet.problem import resolve
+from xlnet.planning import limits
+from xlnet.planning.resolving import resolve
+from xlnet.planning.shrinking import composed
 from xlnet.seals import is_untouched
 from xlnet.sheet.runs import formula_count
-from xlnet.shrinking import composed
 from xlnet.study.problem import Problem
 from xlnet.views.draft import Draft
 from xlnet.xlsx.write import write
 
 if TYPE_CHECKING:
-    from xlnet.importing import Imported
+    from xlnet.study.imported_model import Imported
     from xlnet.views.imported.draft import ImportedDraft
 
 OUTPUT_FOLDER = Path("output")
@@ -105,8 +106,8 @@ def build(
 def _imported(
     source: object, model: str | PathLike[str], overrides: Mapping[str, object]
 ) -> "Problem | Imported":
-    from xlnet.fine_tuning import further_training
-    from xlnet.importing import resolve_model
+    from xlnet.planning.fine_tuning import further_training
+    from xlnet.planning.importing import resolve_model
 
     if source is not None:
         raise InputError("--model brings its own network, so it takes no lesson or spec.")

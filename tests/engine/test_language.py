@@ -13,7 +13,7 @@ from tests.specs import write_spec
 from tests.workbooks import Live, assert_verifies, build_spec, stored
 from xlnet import reference
 from xlnet.calc.stacking import upstream
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
 from xlnet.sheet.runs import formula_count
 from xlnet.tuning import language
 from xlnet.tuning.in_numpy import net_of

@@ -11,9 +11,9 @@ import xlnet
 from tests.specs import every_sheet, write_spec
 from tests.tuning.tables import problem_of, write_csv
 from tests.workbooks import formulas_on_training
-from xlnet import limits
-from xlnet.problem import resolve
-from xlnet.shrinking import composed
+from xlnet.planning import limits
+from xlnet.planning.resolving import resolve
+from xlnet.planning.shrinking import composed
 
 resource = pytest.importorskip("resource")
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
 from xlnet.views.compose import compose
 
 

@@ -8,7 +8,7 @@ from tests.specs import XOR, write_spec
 from tests.tuning.tables import TABLES, write_csv
 from tests.tuning.test_pretraining import IMAGES
 from tests.workbooks import assert_verifies, build_spec, stored
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
 from xlnet.views.compose import compose
 
 CONV = [{"kind": "conv", "filters": 1, "size": 2}]

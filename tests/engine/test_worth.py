@@ -13,7 +13,7 @@ from tests.workbooks import Live, assert_verifies, stored
 from xlnet import reference
 from xlnet.calc import Const
 from xlnet.calc.entries import BLANK
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
 
 TRAINING = {"hidden": [8], "activation": "tanh", "optimizer": "adam", "learning_rate": 0.05}
 TRAINING |= {"batch_size": 32, "iterations": 200, "decay": 200, "l2": 0.0}

@@ -114,7 +114,7 @@ def test_a_table_is_scored(labels, tmp_path):
 
 
 def test_images_are_scored_as_far_as_there_is_room(tmp_path, monkeypatch):
-    monkeypatch.setattr("xlnet.importing._FORMULAS_FOR_ROWS", 1500)
+    monkeypatch.setattr("xlnet.study.imported_model._FORMULAS_FOR_ROWS", 1500)
     images = np.abs(8 * normal(20, 36)).round()
     data = table(tmp_path / "t.csv", images, kind=np.arange(20) % 3)
     model, built = build(tmp_path, CONVOLUTION, ["n", 1, 6, 6], data=data, target="kind")

@@ -16,7 +16,7 @@ from xlnet.calc import view
 from xlnet.checking.reading import Built
 from xlnet.nn.graph import network_shape
 from xlnet.nn.network import Inputs
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
 from xlnet.views.compose import compose
 from xlnet.xlsx import ironcalc_engine
 from xlnet.xlsx.read import WorkbookFile

@@ -14,7 +14,7 @@ from tests.lessons.student import Student
 from tests.workbooks import assert_verifies
 from xlnet import reference
 from xlnet.lessons import lessons
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
 from xlnet.sheet.runs import formula_count
 from xlnet.views.compose import compose
 

@@ -7,7 +7,7 @@ import pytest
 
 import xlnet
 from xlnet.lessons import lessons
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
 from xlnet.sheet import Book
 from xlnet.sheet.book import ROW_PIXELS
 from xlnet.views.compose import compose

@@ -18,7 +18,7 @@ from xlnet.checking.comparing import mismatches
 from xlnet.checking.reading import Built
 from xlnet.errors import InputError
 from xlnet.nn.activations import ACTIVATIONS
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
 from xlnet.sheet.runs import formula_count
 from xlnet.spec import Training
 from xlnet.spec.playground import Feature, Shape

@@ -13,7 +13,7 @@ from tests.manual import PAGES, ROOT
 from tests.workbooks import stored
 from xlnet import lessons
 from xlnet.checking.reading import Built
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
 
 
 @pytest.mark.parametrize("name", READY_MADE)

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn import datasets
 
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
 
 TABLES = {
     "iris": datasets.load_iris(return_X_y=True),

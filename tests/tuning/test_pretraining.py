@@ -9,7 +9,7 @@ from tests.real_tables import reference_score
 from tests.specs import XOR, write_spec
 from tests.tuning.tables import TABLES, problem_of, write_csv
 from tests.workbooks import assert_verifies, build_spec, stored
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
 from xlnet.xlsx.read import WorkbookFile
 
 IMAGES = {

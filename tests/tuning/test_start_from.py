@@ -13,7 +13,7 @@ from tests.specs import XOR, write_spec
 from tests.tampering import edited
 from tests.tuning.test_pretraining import IMAGES
 from tests.workbooks import assert_verifies, build_spec, stored
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
 
 FORMAT_1 = Path(__file__).parents[1] / "formats" / "1"
 QUICK = {"iterations": 4, "batch_size": 5, "learning_rate": 0.05, "l2": 0.0, "views": []}

@@ -7,7 +7,6 @@ import numpy as np
 from xlnet.calc import Array, Axis, Expr, Model, Ref
 from xlnet.calc.entries import is_number, or_zero
 from xlnet.calc.functions import ln, where
-from xlnet.importing import Imported
 from xlnet.nn.claims import Claims
 from xlnet.nn.graph import make_network
 from xlnet.nn.learning import Learning
@@ -17,6 +16,7 @@ from xlnet.nn.scores import Metric, metric_for
 from xlnet.nn.symbols import numbered
 from xlnet.nn.trace import Trace
 from xlnet.reference import Preparation
+from xlnet.study.imported_model import Imported
 from xlnet.study.run import Run
 
 

@@ -9,8 +9,8 @@ from xlnet.course.exercises.sizing import homework_spec
 from xlnet.course.exercises.versions import versions_of
 from xlnet.course.exercises.worksheet import Worksheet
 from xlnet.errors import InputError
-from xlnet.problem import resolve
-from xlnet.request import read_request
+from xlnet.planning.request import read_request
+from xlnet.planning.resolving import resolve
 from xlnet.spec import Data, Spec
 from xlnet.study.problem import Problem
 

@@ -13,10 +13,10 @@ from xlnet.errors import InputError
 from xlnet.outputs.animation.frames import BLOWN_UP, draw_frames
 from xlnet.outputs.animation.observations import thinned
 from xlnet.outputs.animation.style import around, share_of
-from xlnet.problem import resolve
+from xlnet.planning.resolving import resolve
+from xlnet.planning.shrinking import composed
 from xlnet.reopened.trained import Trained, from_workbook
 from xlnet.seals import BLANK_SEAL, check_output, write_sealed
-from xlnet.shrinking import composed
 
 _FRAMES = 60
 _FIRST_MS, _EACH_MS, _LAST_MS = 900, 110, 2500

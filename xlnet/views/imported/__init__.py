@@ -1,8 +1,8 @@
 """The workbook of a model that was trained elsewhere. It has no Training sheet."""
 
-from xlnet.importing import Imported
 from xlnet.sheet.splitting import split_rules
 from xlnet.spec.schema import Experiment, Lesson
+from xlnet.study.imported_model import Imported
 from xlnet.views import rearranging, start
 from xlnet.views.imported import dashboard, layers, rows
 from xlnet.views.imported.draft import ImportedDraft

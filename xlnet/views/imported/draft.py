@@ -1,10 +1,10 @@
 """An imported model while it is laid out."""
 
 from xlnet.calc import Axis, Expr, Pick, Ref
-from xlnet.importing import Imported
 from xlnet.nn.scores import class_number
 from xlnet.sheet import Book
 from xlnet.study.imported import ImportedStudy
+from xlnet.study.imported_model import Imported
 from xlnet.views.tabs import Tabs
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from xlnet import limits
 from xlnet.errors import InputError, TooLarge, TooManyIterations
+from xlnet.planning import limits
 from xlnet.sheet import MAX_COLUMNS
 from xlnet.spec import Spec
 from xlnet.study.problem import Problem

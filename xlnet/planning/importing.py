@@ -4,70 +4,22 @@ import dataclasses
 from collections.abc import Mapping
 from math import prod
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
-import numpy as np
 
-from xlnet.data import Codebook, Dataset
 from xlnet.errors import InputError
 from xlnet.interchange.fitting import own_codebook, with_table
 from xlnet.interchange.model import TrainedNet, require
-from xlnet.spec import Spec
 from xlnet.spec.overrides import by_section
-from xlnet.spec.parsing import Settings, layered, to_spec
+from xlnet.spec.parsing import layered, to_spec
+from xlnet.study.imported_model import Imported
 from xlnet.text import legible
 
 _FROM_THE_MODEL = {"hidden", "activation", "layers", "output", "output_bias", "weights", "biases"}
 _FROM_THE_MODEL |= {"start_range", "start_from", "scale", "steps", "pretrain", "text"}
-# The products decide the wait after an edit, where each formula has hundreds.
-_FORMULAS_FOR_ROWS, _PRODUCTS_FOR_ROWS = 1_000_000, 100_000_000
 _FOR_A_TABLE = {"file", "target", "features", "sheet", "header", "encoding", "decimal", "dates"}
 _WITHOUT_TRAINING = {*_FOR_A_TABLE, "task", "image", "iterations"}
-
-
-class Imported(NamedTuple):
-    name: str
-    model: TrainedNet
-    spec: Spec
-    settings: Settings  # those of the spec that the user or the model gave
-    codebook: Codebook
-    dataset: Dataset | None
-    notes: tuple[str, ...]
-    sources: tuple[Path, ...]
-    spec_notes: tuple[str, ...] = ()
-
-    @property
-    def room(self) -> int:
-        """For how many rows the workbook has room, each on its way through the model."""
-        net = self.model.net
-        layers = net.named_layers.values()
-        formulas = 2 * prod(net.shape) + 3 * sum(prod(each.output_shape) for each in layers) // 2
-        products = sum(
-            prod(each.output_shape) * prod(each.parameters.get("weight", ())[1:]) for each in layers
-        )
-        return max(min(_FORMULAS_FOR_ROWS // formulas, _PRODUCTS_FOR_ROWS // products), 2)
-
-    def rows_within_reach(self) -> tuple[Dataset, list[str]]:
-        """The table, or else a sample of it and a note with the score of the whole."""
-        dataset, room = self.dataset, self.room
-        assert dataset
-        if (count := len(dataset.inputs)) <= room:
-            return dataset, []
-        outputs, targets = self.model.predict(dataset.inputs), dataset.targets
-        if dataset.task == "multiclass":
-            score = f"accuracy is {np.mean(outputs.argmax(1) == targets.argmax(1)):.1%}"
-        elif dataset.task == "binary":
-            score = f"accuracy is {np.mean(np.abs(outputs - targets) < 0.5):.1%}"
-        else:
-            unexplained = ((outputs - targets) ** 2).mean(0) / np.maximum(targets.var(0), 1e-300)
-            score = f"R² is {1 - unexplained.mean():.3f}"
-        note = (
-            f"On all {count:,} rows the model's {score}. The workbook has room for {room:,} of "
-            "them, drawn at random; xlnet predict takes any number."
-        )
-        drawn = np.random.default_rng(self.spec.network.seed).choice(count, room, replace=False)
-        return dataset.take(np.sort(drawn)), [note]
 
 
 def resolve_model(path: Path, overrides: Mapping[str, object]) -> Imported:

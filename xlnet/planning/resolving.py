@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec.structs import replace
 
-from xlnet import limits
 from xlnet.data import Dataset, load, split
 from xlnet.data.default_views import views_for_table
 from xlnet.data.defaults import defaults_for
@@ -19,7 +18,8 @@ from xlnet.data.synthetic import playground_rows
 from xlnet.data.words import counted
 from xlnet.errors import InputError
 from xlnet.formats import defaults_1
-from xlnet.request import Request, read_request
+from xlnet.planning import limits
+from xlnet.planning.request import Request, read_request
 from xlnet.spec import Spec
 from xlnet.spec.outputs import RANGES
 from xlnet.spec.parsing import Settings, layered, to_spec
@@ -30,14 +30,14 @@ from xlnet.tuning.beforehand import Beforehand
 from xlnet.tuning.choices import filled
 
 if TYPE_CHECKING:
-    from xlnet.continuing import Earlier
+    from xlnet.planning.start_from import Earlier
 
 
 def resolve(source: str | PathLike[str] | None, overrides: Mapping[str, object]) -> Problem:
     """`source` is a lesson or a spec file. `overrides` has keys of any section, such as "file"."""
     request, earlier = read_request(source, overrides), None
     if request.start_from:
-        from xlnet.continuing import read_earlier
+        from xlnet.planning.start_from import read_earlier
 
         earlier = read_earlier(request.start_from, request.given)
         request = request._replace(given=earlier.under(request.given))

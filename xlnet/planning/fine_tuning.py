@@ -13,12 +13,12 @@ from xlnet.data.dataset import FixedScaling
 from xlnet.data.default_views import views_for_table
 from xlnet.data.defaults import defaults_for
 from xlnet.errors import InputError
-from xlnet.importing import Imported
 from xlnet.interchange.model import TrainedNet
 from xlnet.sheet import MAX_COLUMNS
 from xlnet.spec import Spec
 from xlnet.spec.parsing import layered, to_spec
 from xlnet.spec.sense import check_sense
+from xlnet.study.imported_model import Imported
 from xlnet.study.problem import Problem
 from xlnet.text import legible
 from xlnet.tuning.in_numpy import prepared
