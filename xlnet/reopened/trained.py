@@ -18,12 +18,12 @@ from xlnet.formats.codebook_1 import codebook_of
 from xlnet.nn.claims import Claims, Pass
 from xlnet.reopened.cells import known_values
 from xlnet.spec import Spec
+from xlnet.study.observations import PART_TITLES
 
 _CHECKPOINTS = 21  # as on the Dashboard
-_PARTS = {"training": "training", "validation": "held-out"}
 
 
-class Rows(NamedTuple):
+class PartRows(NamedTuple):
     """The training rows or the held-out ones, in the user's units."""
 
     title: str
@@ -53,7 +53,7 @@ class Trained:
     @property
     def classes(self) -> list[str]:
         """Empty unless each observation has exactly one class."""
-        return list(self.values.equations.labels.get("class", ()))
+        return self.codebook.classes
 
     @property
     def input_names(self) -> list[str]:
@@ -64,10 +64,10 @@ class Trained:
         return self.labels(self.names["training_targets"].axes[-1])
 
     @property
-    def parts(self) -> list[Rows]:
+    def parts(self) -> list[PartRows]:
         return [
-            Rows(title, self._in_units(prefix, "inputs"), self._in_units(prefix, "targets"))
-            for prefix, title in _PARTS.items()
+            PartRows(title, self._in_units(prefix, "inputs"), self._in_units(prefix, "targets"))
+            for prefix, title in PART_TITLES.items()
             if f"{prefix}_inputs" in self.names
         ]
 

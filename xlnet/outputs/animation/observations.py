@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 
 from xlnet.calc import Array
 from xlnet.outputs.animation.lettering import legible
-from xlnet.reopened.trained import Rows, Trained
+from xlnet.reopened.trained import PartRows, Trained
 from xlnet.views.charts import MARKERS
 from xlnet.views.look import BLUE, DATA, INK, LINE_COLOURS, ORANGE
 
@@ -17,9 +17,9 @@ CLASS_COLOURS = (ORANGE, BLUE, *LINE_COLOURS[2:])
 _MARKERS = {"circle": "o", "diamond": "D", "triangle": "^", "square": "s"}
 
 
-def thinned(rows: Rows, most: int = MOST_MARKED) -> Rows:
+def thinned(rows: PartRows, most: int = MOST_MARKED) -> PartRows:
     gap = -(-len(rows.inputs) // most)
-    return Rows(rows.title, rows.inputs[::gap], rows.targets[::gap])
+    return PartRows(rows.title, rows.inputs[::gap], rows.targets[::gap])
 
 
 def outputs_for(trained: Trained, inputs: Array) -> Callable[[int], Array]:
@@ -65,10 +65,10 @@ def mark_key(k: int, colours: tuple[str, ...], is_held_out: int = 0) -> Line2D:
     return Line2D([], [], markersize=11, **mark(k, colours, is_held_out))
 
 
-def held_out_key(parts: list[Rows]) -> list[tuple[str, Line2D]]:
+def held_out_key(parts: list[PartRows]) -> list[tuple[str, Line2D]]:
     return [("held out", mark_key(0, (DATA.dark,), True))] * (len(parts) - 1)
 
 
-def mark_size(parts: list[Rows]) -> float:
+def mark_size(parts: list[PartRows]) -> float:
     count = sum(len(rows.inputs) for rows in parts)
     return 18 if count <= 8 else 12 if count <= 60 else 8.5
