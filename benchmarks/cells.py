@@ -12,7 +12,7 @@ from benchmarks.rivals import Row
 from xlnet.calc import Values, solve
 from xlnet.planning.resolving import resolve
 from xlnet.sheet import Book, Sheet
-from xlnet.sheet.runs import MovingRow, Piece, Runs, formula_count, runs
+from xlnet.sheet.runs import CellRuns, MovingRow, Piece, formula_count, runs
 from xlnet.views.compose import compose
 
 
@@ -33,7 +33,7 @@ def dump_cells(request: dict[str, object], folder: Path) -> int:
 
 def _rows(book: Book, sheet: Sheet, values: Values) -> Iterator[Row]:
     height, width = sheet.used
-    starting: dict[int, list[tuple[Runs, int]]] = {}
+    starting: dict[int, list[tuple[CellRuns, int]]] = {}
     for each in runs(book, sheet, values):
         for run, row in enumerate(each.rows):
             starting.setdefault(row, []).append((each, run))

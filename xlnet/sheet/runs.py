@@ -27,7 +27,7 @@ class MovingRow(NamedTuple):
 Piece = str | list[str] | MovingRow  # of a formula: the same in all runs, or each run's own
 
 
-class Runs(Struct, frozen=True):
+class CellRuns(Struct, frozen=True):
     """Each has `length` cells, one in each of the sheet's row groups from its row on."""
 
     rows: list[int]
@@ -45,7 +45,7 @@ class Runs(Struct, frozen=True):
         style = self.style
         return [style, style.but(edges=style.edges + "l")] if self.divided else [style]
 
-    def only(self, are_kept: list[bool]) -> "Runs":
+    def only(self, are_kept: list[bool]) -> "CellRuns":
         def kept(piece: Piece) -> Piece:
             if isinstance(piece, MovingRow):
                 return MovingRow(list(compress(piece.firsts, are_kept)), piece.step)
@@ -60,7 +60,7 @@ class Runs(Struct, frozen=True):
         )
 
 
-def runs(book: Book, sheet: Sheet, values: Values) -> list[Runs]:
+def runs(book: Book, sheet: Sheet, values: Values) -> list[CellRuns]:
     """An empty cell gives way to whatever else starts in its place."""
     found = [*_label_runs(sheet), *_quantity_runs(book, sheet, values)]
     shown = [each for each in found if each.values is not None]
@@ -89,15 +89,15 @@ def formula_count(equations: Equations, among: Collection[int] | None = None) ->
     return count
 
 
-def _label_runs(sheet: Sheet) -> Iterator[Runs]:
+def _label_runs(sheet: Sheet) -> Iterator[CellRuns]:
     for place, content, style in sheet.labels:
         axes = place.row.axes + place.column.axes
         down, others = _split_axes(axes, place, sheet) if axes else (None, [])
         rows, columns = place.row.each(others), place.column.each(others)
-        yield Runs(rows, columns, down.size if down else 1, style, (), content)
+        yield CellRuns(rows, columns, down.size if down else 1, style, (), content)
 
 
-def _quantity_runs(book: Book, sheet: Sheet, values: Values) -> Iterator[Runs]:
+def _quantity_runs(book: Book, sheet: Sheet, values: Values) -> Iterator[CellRuns]:
     equations = book.model.equations
     parts: list[tuple[Ref, Expr | None]] = [(rule.target, rule.expr) for rule in equations.rules]
     styles = {
@@ -122,7 +122,7 @@ def _quantity_runs(book: Book, sheet: Sheet, values: Values) -> Iterator[Runs]:
         rows, columns = place.row.each(others), place.column.each(others)
         numbers = view(target, [*others, down] if down else others, values).reshape(len(rows), -1)
         is_blank = expr is None and numbers.dtype == float and np.isnan(numbers).all()
-        found = Runs(
+        found = CellRuns(
             rows,
             columns,
             down.size if down else 1,

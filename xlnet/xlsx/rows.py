@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from xlnet.calc import Array
 from xlnet.calc.entries import are_filled
 from xlnet.sheet import MAX_COLUMNS, Sheet, Style, column_letters
-from xlnet.sheet.runs import MovingRow, Piece, Runs
+from xlnet.sheet.runs import CellRuns, MovingRow, Piece
 from xlnet.xlsx.escaping import cell_text, xml_text
 from xlnet.xlsx.stencil import Part, Stencil, number_texts, storable
 
@@ -18,7 +18,7 @@ _TEXT = ' t="inlineStr"><is><t xml:space="preserve">{}</t></is></c>'
 
 
 def rows_xml(
-    sheet: Sheet, runs: Iterable[Runs], style_ids: Mapping[Style, int]
+    sheet: Sheet, runs: Iterable[CellRuns], style_ids: Mapping[Style, int]
 ) -> Iterator[tuple[bytes, float]]:
     """Pieces of the XML, each with the share of the sheet that is then done."""
     rows = _Rows(sheet.period, style_ids)
@@ -34,7 +34,7 @@ class _Rows:
         self.stencil = Stencil(period)
         self.share_ids = count()
 
-    def add(self, runs: Runs) -> None:
+    def add(self, runs: CellRuns) -> None:
         steps = {piece.step for piece in runs.formula if isinstance(piece, MovingRow)}
         text = list(map(_escaped, runs.formula))
         # The ranges of shared formulas may not overlap, as those of a block's rows would.
@@ -59,7 +59,7 @@ class _Rows:
             self.stencil.add(rows, [-1] * period, end - first, opening)
             self.stencil.add(rows, [MAX_COLUMNS] * period, end - first, ["</row>"])
 
-    def _add_shared(self, runs: Runs, text: list[Piece]) -> None:
+    def _add_shared(self, runs: CellRuns, text: list[Piece]) -> None:
         """The first cell of a run holds the formula, for the application to copy down."""
         assert isinstance(runs.values, np.ndarray)
         ids = [str(next(self.share_ids)) for _ in runs.rows]
@@ -71,7 +71,7 @@ class _Rows:
         rest = replace(runs, rows=below, length=runs.length - 1, values=runs.values[:, 1:])
         self._add(rest, ['<f t="shared" si="', ids, '"/>'])
 
-    def _add(self, runs: Runs, formula: Sequence[Piece]) -> None:
+    def _add(self, runs: CellRuns, formula: Sequence[Piece]) -> None:
         plain, *divided = (f'" s="{self.style_ids[style]}"' for style in runs.styles)
         style = [divided[0] if c in runs.divided else plain for c in runs.columns]
         letters = list(map(column_letters, runs.columns))
@@ -82,7 +82,7 @@ class _Rows:
         return MovingRow([row + 1 for row in rows], self.period)
 
 
-def _content(runs: Runs, formula: Sequence[Piece]) -> list[Part]:
+def _content(runs: CellRuns, formula: Sequence[Piece]) -> list[Part]:
     """What follows the address and the style.
 
     A blank is an empty cell where it is typed, and an empty text where a formula gives it.

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 from xlnet.calc import Values
 from xlnet.seals import SEALED_PART, sealed
 from xlnet.sheet import Book, Sheet, cell_name
-from xlnet.sheet.runs import Runs, runs
+from xlnet.sheet.runs import CellRuns, runs
 from xlnet.xlsx.charts import ChartWriter
 from xlnet.xlsx.packing import pack
 from xlnet.xlsx.rows import rows_xml
@@ -43,7 +43,7 @@ class Writer:
         charts = self.charts.finished(parts, values)
         cells, written = _cell_count(all_runs), 0
 
-        def counted(sheet: Sheet, own: list[Runs]) -> Iterable[bytes]:
+        def counted(sheet: Sheet, own: list[CellRuns]) -> Iterable[bytes]:
             nonlocal written
             count = _cell_count(own)
             for xml, share in rows_xml(sheet, own, self.shell.style_ids):
@@ -79,5 +79,5 @@ def write_parts(
         pack(package, file, [(SEALED_PART, [sealed(b"".join(pieces(SEALED_PART)), package)])])
 
 
-def _cell_count(found: Iterable[Runs]) -> int:
+def _cell_count(found: Iterable[CellRuns]) -> int:
     return sum(len(each.rows) * each.length for each in found)
