@@ -87,7 +87,7 @@ def token_pixels(text: TextSetup) -> float:
 def add_reading(table: Table, text: TextSetup, reading: Reading, width: float) -> None:
     vocabulary, places = text.vocabulary, _places(text)
     note = f"{SPACE_MARK} for a space" + "; small letters" * (not vocabulary.keeps_case)
-    table.add("Plain text", DATA, reading.plain, note=note, style=WORDS, width=width)
+    table.add("Plain text", DATA, reading.plain, note=note, style=WORDS.but(indent=1), width=width)
     if reading.gaps:
         note = "the place of the space after each word"
         add_numbers(table, text, "Spaces", note, reading.gaps)
@@ -134,7 +134,7 @@ def _add_tokens(study: Draft, text: TextSetup) -> None:
     if text.starts:
         listing.add("", DATA, text.starts, labels=["place"], style=NUMBER, width=48)
     whole = Table(sheet, [BODY], listing.next_column)
-    whole.add("", DATA, text.listed, labels=["as one text"], style=look, width=110)
+    whole.add("", DATA, text.listed, labels=["as one text"], style=look, width=200)
     listing.next_column = whole.next_column
     listing.skip()
     table = Table(sheet, [BODY + text.rows], listing.next_column)
