@@ -63,6 +63,7 @@ def _is_acceptable(book: Book, ref: Ref, accepts: Accepts) -> Expr:
         return total(is_same_text(options, joined(ref, "")) * 1, *options.axes) > 0
     if accepts.may_be_blank:
         return numbers_among(ref, *ref.axes).equals(total(is_filled(ref) * 1, *ref.axes))
-    tests = [count_numbers(ref, *ref.axes).equals(size_of(ref.axes))]
+    # Pasting over a whole tile also fills its gaps, which nothing reads.
+    tests = [count_numbers(ref, *ref.axes) >= size_of(ref.axes)]
     tests += [smallest(ref, *ref.axes) >= accepts.low, largest(ref, *ref.axes) <= accepts.high]
     return both(*tests, *([floor(ref).equals(ref)] if accepts.whole else []))
