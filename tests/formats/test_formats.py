@@ -1,7 +1,7 @@
 """Specs and workbooks of each released format must keep working.
 
 A folder's workbooks are made once, by the release that brings in its format, and never again:
-for f in tests/formats/1/*.toml; do xlnet build "$f" -o "${f%.toml}.xlsx" --force; done
+for f in tests/formats/N/*.toml; do xlnet build "$f" -o "${f%.toml}.xlsx" --force; done
 The .json and .npz files beside them are what that release exported.
 """
 
@@ -14,6 +14,7 @@ import pytest
 
 import xlnet
 from tests import tampering
+from tests.formats.shape import stored_shape
 from tests.workbooks import assert_verifies, cells_of, stored
 from xlnet import manifest
 from xlnet.xlsx.read import WorkbookFile
@@ -28,6 +29,20 @@ def old(request):
 
 def test_the_present_format_has_its_files():
     assert list(HERE.glob(f"{manifest.FORMAT}/*.xlsx"))
+
+
+def test_what_is_stored_has_kept_its_shape():
+    """A field may be added, with a default. Any other change needs a new format and a migration."""
+    pinned = (HERE / f"{manifest.FORMAT}/shape.txt").read_text("utf-8").splitlines()
+    assert set(pinned) - set(stored_shape()) == set()
+
+
+def test_a_workbook_of_a_newer_format_is_refused_as_such(tmp_path, monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr(manifest, "FORMAT", manifest.FORMAT + 1)
+        path = xlnet.build(HERE / "1/line.toml", tmp_path / "newer.xlsx").path
+    with pytest.raises(xlnet.InputError, match="newer xlnet"):
+        xlnet.verify(path)
 
 
 def test_the_spec_still_gives_the_same_training(old, tmp_path):
@@ -47,12 +62,13 @@ def test_the_workbook_verifies_unless_it_is_wrong(old, tmp_path):
 
 
 def test_the_workbook_exports_and_animates(old, tmp_path):
-    history = stored(old)("parameter_history")
-    net = json.loads(xlnet.export(old, tmp_path / "net.json").path.read_text("utf-8"))
-    layers = zip(net["weights"], net["biases"], strict=True)
-    flat = np.concatenate([np.column_stack(layer).ravel() for layer in layers])
-    np.testing.assert_allclose(flat, history[-1], 1e-9, 1e-12)
-    assert len(xlnet.animate(old, tmp_path / "fit.gif").iterations) == len(history)
+    named = stored(old)
+    assert len(xlnet.animate(old, tmp_path / "fit.gif").iterations) == len(named("loss_history"))
+    if "parameter_history" in WorkbookFile(old).names:  # the others' exports are pinned below
+        net = json.loads(xlnet.export(old, tmp_path / "net.json").path.read_text("utf-8"))
+        layers = zip(net["weights"], net["biases"], strict=True)
+        flat = np.concatenate([np.column_stack(layer).ravel() for layer in layers])
+        np.testing.assert_allclose(flat, named("parameter_history")[-1], 1e-9, 1e-12)
 
 
 @pytest.mark.parametrize(

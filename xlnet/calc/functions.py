@@ -28,11 +28,13 @@ def _rounded(value: Array, digits: Array) -> Array:
 
 
 def _place(part: str, text: str, first: float = 1) -> float:
-    return text.find(part, int(first) - 1) + 1 or np.nan if first >= 1 else np.nan
+    is_valid = isinstance(part, str) and isinstance(text, str) and first >= 1
+    return text.find(part, int(first) - 1) + 1 or np.nan if is_valid else np.nan
 
 
 def _middle(text: str, first: float, count: float) -> str | float:
-    return text[int(first) - 1 : int(first + count) - 1] if first >= 1 else np.nan
+    is_valid = isinstance(text, str) and first >= 1 and count >= 0
+    return text[int(first) - 1 : int(first + count) - 1] if is_valid else np.nan
 
 
 _decimals = np.frompyfunc(lambda value, digits: f"{value:,.{int(np.nan_to_num(digits))}f}", 2, 1)
@@ -75,7 +77,9 @@ ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "SIN": np.sin,
     "COS": np.cos,
     "SQRT": np.sqrt,
-    "SUBSTITUTE": np.frompyfunc(lambda text, old, new: _as_text(text).replace(old, new), 3, 1),
+    "SUBSTITUTE": np.frompyfunc(
+        lambda text, old, new: _as_text(text).replace(_as_text(old), _as_text(new)), 3, 1
+    ),
     "TANH": np.tanh,
     "TRIM": np.vectorize(lambda text: " ".join(filter(None, _as_text(text).split(" "))), [object]),
 }
