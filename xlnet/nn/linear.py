@@ -33,10 +33,8 @@ def fit_linear(model: Model, x: Ref, y: Ref, is_amount: Ref, task: str) -> Linea
     """`is_amount` is 0 for each 0/1 input, which is not standardised: a rare 1 would be huge."""
     (rows, inputs), outputs = x.axes, y.axes[1]
     other = Axis("other input", inputs.size)
-    means, shares = (
-        model.define("mean input", mean(x, rows)),
-        model.define("mean target", mean(y, rows)),
-    )
+    means = model.define("mean input", mean(x, rows))
+    shares = model.define("mean target", mean(y, rows))
     deviation = sqrt(variance(x, means, rows))
     spreads = model.define("spread", where(is_amount, larger(deviation, 1e-9), 1))
     centred = x - means

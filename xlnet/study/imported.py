@@ -79,10 +79,8 @@ class ImportedStudy:
 
     def from_drawing(self, pixels: Ref) -> Ref:
         """The same for an image's own cells, where an empty one is 0."""
-        inputs, scaling = (
-            self.model.declare("input for the network", self.inputs),
-            self.input_scaling,
-        )
+        inputs = self.model.declare("input for the network", self.inputs)
+        scaling = self.input_scaling
         target, value = self.network.shaped(inputs), or_zero(pixels)
         self.model.assign(target, self.network.shaped(scaling.apply(value)) if scaling else value)
         return self.model.known_as(inputs, numbered("x", self.inputs))

@@ -115,11 +115,9 @@ def _add_paste_area(table: Table, study: Draft, new: NewRows) -> None:
         for column, place in spans(dataset.input_columns, data.input_axis)
     }
     for at, (name, cells) in enumerate(zip(dataset.codebook.header, new.cells, strict=True)):
-        style, width, note = (
-            EDITABLE.but(number=AS_TYPED, align="left", colour=DATA.dark),
-            80.0,
-            "not used",
-        )
+        style = EDITABLE.but(number=AS_TYPED, align="left", colour=DATA.dark)
+        width = 80.0
+        note = "not used"
         if name in inputs:
             column, place = inputs[name]
             (style, width), note = column_look(column, dataset.inputs[:, place.offset]), ""

@@ -60,9 +60,7 @@ def add(study: Draft) -> OwnRow:
 def _drawing(study: Draft, raw: Ref, example: Array) -> Field:
     model, axes = study.model, study.network.input_axes
     pixels = np.where(example == 0, BLANK, example).reshape([axis.size for axis in axes])
-    drawing, target = (
-        model.allow_blanks(model.given("your drawing", pixels, *axes)),
-        study.network.shaped(raw),
-    )
+    drawing = model.allow_blanks(model.given("your drawing", pixels, *axes))
+    target = study.network.shaped(raw)
     model.assign(target, or_zero(drawing))
     return Field("drawing", drawing, NUMBER_OR_BLANK)

@@ -39,10 +39,8 @@ def _add_group(
 ) -> list[Ref]:
     for layer in tiles.network.layers:
         for each in layer.parameters:
-            shape, note = (
-                parameter_tile(tiles.network, layer, each),
-                f"{each.title}, {layer.title} ({each.name})",
-            )
+            shape = parameter_tile(tiles.network, layer, each)
+            note = f"{each.title}, {layer.title} ({each.name})"
             tiles.add_tile(title, PARAMETERS, each.of(flat), shape, note, style, _PIXELS, accepts)
     tiles.skip()
     return [each.of(flat) for each in tiles.network.tensors]

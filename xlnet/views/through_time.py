@@ -115,12 +115,10 @@ class _SequencePass:
     """One training row, forward and back, with the parameters of one iteration."""
 
     def __init__(self, study: Draft, run: Run, row: Ref, iteration: Expr) -> None:
-        self.book, self.network, model, part = (
-            study.book,
-            run.network,
-            study.model,
-            study.data.training,
-        )
+        self.book = study.book
+        self.network = run.network
+        model = study.model
+        part = study.data.training
         self.parameters = run.parameters_at(iteration)
         self.inputs = model.define("input", Pick(part.inputs, part.rows, row))
         self.targets = model.define("target", Pick(part.targets, part.rows, row))

@@ -16,14 +16,10 @@ def forward(layer: Recorder, spec: Attention, x: Ref) -> Ref:
             f"can't split its input of the shape {shape(x.axes)} into the shape ({steps.size}, "
             f"{spec.heads} heads, equal parts). Choose heads that divide {features.size}"
         )
-    heads, own = (
-        layer.axis("head", spec.heads),
-        layer.axis("head feature", features.size // spec.heads, short="feature"),
-    )
-    seen, results = (
-        layer.twin("key step", steps, short="step"),
-        layer.axis("feature", features.size),
-    )
+    heads = layer.axis("head", spec.heads)
+    own = layer.axis("head feature", features.size // spec.heads, short="feature")
+    seen = layer.twin("key step", steps, short="step")
+    results = layer.axis("feature", features.size)
     is_causal = layer.is_text if spec.causal is None else spec.causal
 
     def projection(kind: str, key: str, letter: str) -> Ref:

@@ -113,10 +113,8 @@ def _agreement_chart(study: Draft, predictions: Predictions) -> Chart:
 def _add_answers(stack: Stack, study: Draft, predictions: Predictions) -> None:
     """Several yes-or-no outputs: a row of them for each observation."""
     scored, outputs = predictions.parts[-1], study.network.outputs
-    (listed, gap), shown = (
-        spread_over(scored.part.rows),
-        outputs.shortened(min(outputs.size, _MOST_ANSWERS)),
-    )
+    (listed, gap) = spread_over(scored.part.rows)
+    shown = outputs.shortened(min(outputs.size, _MOST_ANSWERS))
     stack.heading(study.about_first(f"The outputs on {scored.part.title} rows"))
     width = (stack.width - 2) // shown.size
     first = stack.width - width * shown.size

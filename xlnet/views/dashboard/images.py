@@ -52,10 +52,8 @@ def add(
         room, rows = Stack(sheet, right.left, right.width, right.row), in_sight
     else:
         under = max(controls.row, left.row)
-        room, rows = (
-            Stack(sheet, controls.left, right.left - controls.left - 1, under),
-            int(_CHART // side),
-        )
+        room = Stack(sheet, controls.left, right.left - controls.left - 1, under)
+        rows = int(_CHART // side)
     room.chart(charts[0], rows)
     stack.row = max(left.row, right.row, room.row)
     _add_misread(stack, study, predictions)
