@@ -58,13 +58,15 @@ def random_spec(seed):
         targets = matrix(rows, outputs, 2)
     hidden = [draw.choice([1, 2, 3, 5]) for _ in range(draw.choice([0, 1, 1, 2, 3]))]
     network = {"hidden": hidden, "output": output, "seed": draw.randrange(1000)}
-    network["activation"] = [one_of(schema.Activation) for _ in hidden]
+    network["activation"] = [one_of(schema.ActivationName) for _ in hidden]
     if draw.random() < 0.3:
         shapes = list(pairwise([inputs, *hidden, outputs]))
         network["weights"] = [matrix(neurons, before, 1) for before, neurons in shapes]
         network["biases"] = [matrix(1, neurons, 1)[0] for _, neurons in shapes]
     losses = [
-        each for each in get_args(schema.Loss) if each != "cross_entropy" or output in PROBABILITIES
+        each
+        for each in get_args(schema.LossName)
+        if each != "cross_entropy" or output in PROBABILITIES
     ]
     spec = {
         "data": {
@@ -77,7 +79,7 @@ def random_spec(seed):
         "training": {
             "loss": draw.choice(losses),
             "reduction": draw.choice(["mean", "sum"]),
-            "optimizer": one_of(schema.Optimizer),
+            "optimizer": one_of(schema.OptimizerName),
             "learning_rate": 0.002,
             "iterations": draw.choice([1, 2, 7]),
             "batch_size": draw.choice(["all", "all", 1, 4]),

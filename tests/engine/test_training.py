@@ -62,14 +62,14 @@ def _outputs_at(path, iteration):
 
 HEADS = [
     (output, loss)
-    for output, loss in product(get_args(schema.Output), get_args(schema.Loss))
+    for output, loss in product(get_args(schema.Output), get_args(schema.LossName))
     if (output, loss) != ("linear", "cross_entropy")
 ]
 
 
 @pytest.mark.parametrize(
     ("number", "activation", "head"),
-    [(k, *each) for k, each in enumerate(product(get_args(schema.Activation), HEADS))],
+    [(k, *each) for k, each in enumerate(product(get_args(schema.ActivationName), HEADS))],
     ids=lambda value: "-".join(value) if isinstance(value, tuple) else None,
 )
 def test_whole_runs_follow_the_reference(tmp_path, number, activation, head):
@@ -83,7 +83,7 @@ def test_whole_runs_follow_the_reference(tmp_path, number, activation, head):
         "network": {"hidden": [3, 2], "activation": activation, "output": head[0], "seed": number},
         "training": {
             "loss": head[1],
-            "optimizer": get_args(schema.Optimizer)[(number + number // len(HEADS)) % 4],
+            "optimizer": get_args(schema.OptimizerName)[(number + number // len(HEADS)) % 4],
             "reduction": str(draw.choice(["mean", "sum"])),
             "batch_size": ["all", 3, 1][number % 3],
             "l1": float(draw.choice([0, 0.01])),

@@ -21,7 +21,7 @@ from xlnet.nn.activations import ACTIVATIONS
 from xlnet.planning.resolving import resolve
 from xlnet.sheet.runs import formula_count
 from xlnet.spec import Training
-from xlnet.spec.playground import Feature, Shape
+from xlnet.spec.playground import DataSetName, Feature
 from xlnet.study.menu import DATA_SETS, FEATURES
 from xlnet.views.compose import compose
 
@@ -64,7 +64,7 @@ def test_the_lesson_stays_within_its_size(built_lesson):
 
 
 def test_the_spec_and_the_switches_offer_the_same():
-    assert (set(get_args(Shape)), set(get_args(Feature))) == (set(DATA_SETS), set(FEATURES))
+    assert (set(get_args(DataSetName)), set(get_args(Feature))) == (set(DATA_SETS), set(FEATURES))
 
 
 def test_a_chosen_recipe_takes_over_the_switches_and_gives_them_back(office, built_lesson):

@@ -52,7 +52,7 @@ def random_example(family, seed):
         return reference.Net(ending, shape, Training()).chain[-1].shape
 
     def layer_for(shape, may_nest=True):
-        activation, bias = pick(*get_args(kinds.Activation)), pick(True, True, False)
+        activation, bias = pick(*get_args(kinds.ActivationName)), pick(True, True, False)
         size = pick(2, 3, 4)
         choices = [kinds.Dropout(0.4), kinds.LayerNorm(), kinds.RmsNorm()]
         same_shape = kinds.Dense(shape[-1], activation, bias)

@@ -11,14 +11,14 @@ from tests.reference.examples import backpropagate, gradient_error, objective
 from xlnet import reference
 from xlnet.reference import activations, dense_net
 from xlnet.spec import Training
-from xlnet.spec.schema import Activation, Loss, Output
+from xlnet.spec.schema import ActivationName, LossName, Output
 
 ENDINGS = [
     ending
-    for ending in product(get_args(Output), get_args(Loss))
+    for ending in product(get_args(Output), get_args(LossName))
     if ending != ("linear", "cross_entropy")
 ]
-HIDDEN = [(), *product(get_args(Activation)), *product(get_args(Activation), repeat=2)]
+HIDDEN = [(), *product(get_args(ActivationName)), *product(get_args(ActivationName), repeat=2)]
 
 
 def example(hidden, output, **training):

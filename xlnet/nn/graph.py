@@ -90,7 +90,7 @@ def _recorded(
     last = recording.chain(spec.hidden_layers, x)
     if len(last.axes) == 2 and not source.is_text:
         last = last.at(last.axes[0], last.axes[0].size - 1)
-    output = specs.Dense(outputs.size, cast(specs.Activation, spec.output), spec.output_bias)
+    output = specs.Dense(outputs.size, cast(specs.ActivationName, spec.output), spec.output_bias)
     recording.layer(str(len(spec.hidden_layers)), output, last, is_output=True)
     return recording, x
 

@@ -104,7 +104,7 @@ class Net:
 
 def output_layer(size: int, activation: str, bias: bool = True) -> specs.Dense:
     """A dense layer whose activation may also be one that only an output has."""
-    return specs.Dense(size, cast(specs.Activation, activation), bias)
+    return specs.Dense(size, cast(specs.ActivationName, activation), bias)
 
 
 def dense_net(sizes: Sequence[int], activations: Sequence[str], training: Training) -> Net:

@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from xlnet.spec.section import Count, Section
 
-Activation = Literal["sigmoid", "tanh", "relu", "leaky_relu", "linear"]
+ActivationName = Literal["sigmoid", "tanh", "relu", "leaky_relu", "linear"]
 Window = Annotated[int, Meta(ge=1, le=8)]  # a formula nests at most 64 IFs
 
 
@@ -19,7 +19,7 @@ class _Layer(Section, frozen=True, tag_field="kind"):
 
 class Dense(_Layer, frozen=True, tag="dense"):
     size: Count
-    activation: Activation = "linear"
+    activation: ActivationName = "linear"
     bias: bool = True
 
 
@@ -28,7 +28,7 @@ class Conv(_Layer, frozen=True, tag="conv"):
     size: Count
     stride: Count = 1
     padding: Annotated[int, Meta(ge=0, le=1000)] = 0
-    activation: Activation = "linear"
+    activation: ActivationName = "linear"
     bias: bool = True
 
 

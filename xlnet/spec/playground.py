@@ -8,7 +8,7 @@ from xlnet.spec.section import Amount, Section
 
 MOST_NOISE = 5
 
-Shape = Literal["circle", "xor", "blobs", "spiral"]
+DataSetName = Literal["circle", "xor", "blobs", "spiral"]
 Feature = Literal["x1", "x2", "x1^2", "x2^2", "x1*x2", "sin x1", "sin x2"]
 Neurons = Annotated[int, Meta(ge=0)]
 Noise = Annotated[float, Meta(ge=0, le=MOST_NOISE)]
@@ -19,7 +19,7 @@ class Recipe(Section, frozen=True):
 
     name: str
     see: str = ""
-    data_set: Shape | None = None
+    data_set: DataSetName | None = None
     noise: Noise | None = None
     features: tuple[Feature, ...] | None = None
     activation: str | None = None
@@ -33,7 +33,7 @@ class Playground(Section, frozen=True):
     """Where the switches stand when the workbook opens."""
 
     points: Annotated[int, Meta(ge=20, le=2000)] = 240
-    data_set: Shape = "circle"
+    data_set: DataSetName = "circle"
     noise: Noise = 0.2
     features: tuple[Feature, ...] = ("x1", "x2")
     active: tuple[Neurons, ...] | None = None  # neurons in each hidden layer; by default all

@@ -7,13 +7,13 @@ from msgspec import Meta
 from msgspec.structs import asdict, replace
 
 from xlnet.spec.exercise import ExerciseSpec
-from xlnet.spec.layers import Activation, Dense, LayerSpec
+from xlnet.spec.layers import ActivationName, Dense, LayerSpec
 from xlnet.spec.playground import Playground
 from xlnet.spec.section import Amount, Count, Matrix, Section, Seed
 
 Output = Literal["linear", "sigmoid", "softmax", "tanh", "relu", "step"]
-Loss = Literal["squared_error", "half_squared_error", "cross_entropy"]
-Optimizer = Literal["sgd", "momentum", "rmsprop", "adam"]
+LossName = Literal["squared_error", "half_squared_error", "cross_entropy"]
+OptimizerName = Literal["sgd", "momentum", "rmsprop", "adam"]
 Beta = Annotated[float, Meta(ge=0, lt=1)]
 Letter = Annotated[str, Meta(pattern=r"^[^\W\d_]{1,3}\Z")]
 Scale = Literal["none", "standard", "minmax"]
@@ -93,7 +93,7 @@ class Letters(Section, frozen=True):
 
 class NetworkSpec(Section, frozen=True):
     hidden: tuple[Count, ...] = (2,)
-    activation: Activation | tuple[Activation, ...] = "sigmoid"
+    activation: ActivationName | tuple[ActivationName, ...] = "sigmoid"
     layers: tuple[LayerSpec, ...] | None = None  # in place of `hidden` and `activation`
     output: Output = "linear"
     output_bias: bool = True
@@ -105,7 +105,7 @@ class NetworkSpec(Section, frozen=True):
     letters: Letters = Letters()
 
     @property
-    def activations(self) -> tuple[Activation | Output, ...]:
+    def activations(self) -> tuple[ActivationName | Output, ...]:
         """One for each layer that has one, the output layer included."""
         own = (getattr(layer, "activation", None) for layer in self.hidden_layers)
         return (*filter(None, own), self.output)
@@ -119,9 +119,9 @@ class NetworkSpec(Section, frozen=True):
 
 
 class Training(Section, frozen=True):
-    loss: Loss = "squared_error"
+    loss: LossName = "squared_error"
     reduction: Literal["mean", "sum"] = "mean"
-    optimizer: Optimizer = "sgd"
+    optimizer: OptimizerName = "sgd"
     learning_rate: Amount = 0.1
     iterations: Count = 100
     batch_size: Count | Literal["all"] = "all"
@@ -166,7 +166,7 @@ class Pretraining(Changes, frozen=True):
     augment: bool = False
 
     reduction: Literal["mean", "sum"] | None = None
-    optimizer: Optimizer | None = None
+    optimizer: OptimizerName | None = None
     learning_rate: Amount | None = None
     decay: Count | None = None
     betas: tuple[Beta, Beta] | None = None
@@ -182,12 +182,12 @@ class RunSpec(Changes, frozen=True):
     name: str
     hidden: tuple[Count, ...] | None = None
     layers: tuple[LayerSpec, ...] | None = None
-    activation: Activation | tuple[Activation, ...] | None = None
+    activation: ActivationName | tuple[ActivationName, ...] | None = None
     seed: Seed | None = None
     start_range: Amount | None = None
     weights: tuple[Matrix, ...] | None = None
     biases: Matrix | None = None
-    optimizer: Optimizer | None = None
+    optimizer: OptimizerName | None = None
     learning_rate: Amount | None = None
     decay: Count | None = None
     batch_size: Count | Literal["all"] | None = None

@@ -6,7 +6,7 @@ from math import prod
 from typing import get_args
 
 from xlnet.errors import InputError
-from xlnet.spec.layers import Activation
+from xlnet.spec.layers import ActivationName
 from xlnet.spec.outputs import PROBABILITIES
 from xlnet.spec.playground import Playground, Recipe
 from xlnet.spec.schema import Data, NetworkSpec, Spec
@@ -102,10 +102,10 @@ def check_playground(spec: Spec, playground: Playground, data_keys: Collection[s
     _check_switches("[playground]", playground, network.hidden)
     for recipe in playground.recipes:
         _check_switches(f"The recipe '{recipe.name}'", recipe, network.hidden)
-        if recipe.activation not in (None, *get_args(Activation)):
+        if recipe.activation not in (None, *get_args(ActivationName)):
             raise InputError(
                 f"The recipe '{recipe.name}' has an unknown activation, '{recipe.activation}'. "
-                f"It takes {' | '.join(get_args(Activation))}."
+                f"It takes {' | '.join(get_args(ActivationName))}."
             )
 
 

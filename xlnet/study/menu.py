@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xlnet.calc import Expr
 from xlnet.calc.functions import cos, sin, sqrt, where
-from xlnet.spec.playground import Feature, Shape
+from xlnet.spec.playground import DataSetName, Feature
 
 ON, OFF = "on", "off"
 NO_RECIPE = "my own settings"
@@ -43,7 +43,7 @@ def _spiral(label: Expr, u: Expr, _: Expr) -> Point:
     return _around((2 * label - 1) * (0.5 + 4.5 * u), 1 + 9 * u)
 
 
-DATA_SETS: dict[Shape, DataSet] = {
+DATA_SETS: dict[DataSetName, DataSet] = {
     "circle": DataSet("circle", "a disc of class 1, in a ring of class 0", _circle),
     "xor": DataSet("XOR", "class 1 where x₁ and x₂ have the same sign", _xor),
     "blobs": DataSet("two blobs", "a disc for each class, side by side", _blobs),

@@ -36,7 +36,7 @@ from xlnet.views.tabs import Chapter
 _FIRST_SURE_DAY = 61  # applications disagree on the dates before March 1900
 
 
-class _Block(NamedTuple):
+class _Columns(NamedTuple):
     title: str
     numbers: Ref
     typed_columns: Sequence[TypedColumn]
@@ -70,8 +70,8 @@ def add(study: Draft) -> Ref:
     low, high, kind = RANGES[study.spec.network.output]
     any_target = Accepts(f"Type {kind}.", max(low, ANY_NUMBER.low), min(high, ANY_NUMBER.high))
     blocks = [
-        _Block("Inputs", data.inputs, data.typed_inputs, dataset.input_names, any_input),
-        _Block("Targets", data.targets, data.typed_targets, dataset.target_names, any_target),
+        _Columns("Inputs", data.inputs, data.typed_inputs, dataset.input_names, any_input),
+        _Columns("Targets", data.targets, data.typed_targets, dataset.target_names, any_target),
     ]
     beside = prepared.add(study)
     if encoded := [block for block in blocks if block.typed_columns]:
@@ -162,7 +162,7 @@ def _own_table(study: Draft) -> Table:
     return table
 
 
-def _add_encoded(table: Table, blocks: list[_Block]) -> None:
+def _add_encoded(table: Table, blocks: list[_Columns]) -> None:
     """The numbers behind the labels, and the lists that the drop-downs offer."""
     for title, numbers, typed_columns, names, accepts in blocks:
         note = (

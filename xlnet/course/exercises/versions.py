@@ -11,11 +11,11 @@ from xlnet.nn.activations import title_of
 from xlnet.nn.losses import LOSSES
 from xlnet.spec import Spec
 from xlnet.spec.layers import LayerSpec
-from xlnet.spec.schema import Loss
+from xlnet.spec.schema import LossName
 
 _ACTIVATIONS = ("sigmoid", "tanh", "relu")
 _BORROWED = "It is the formula for another activation or loss than your exercise has."
-_LOSSES: tuple[Loss, ...] = ("squared_error", "half_squared_error")
+_LOSSES: tuple[LossName, ...] = ("squared_error", "half_squared_error")
 
 
 def versions_of(spec: Spec) -> tuple[dict[str, Spec], list[str]]:
