@@ -1,7 +1,6 @@
 """The Dashboard's prompt, the lines that are written from it, and the likeliest next tokens."""
 
-from xlnet.calc import Axis, Expr, Pick, Position, Ref
-from xlnet.calc.functions import total
+from xlnet.calc import Axis, Pick, Position, Ref
 from xlnet.sheet import ColourScale, Style, decimals
 from xlnet.spec.section import LARGEST_SEED
 from xlnet.study.tokens import TextSetup
@@ -20,6 +19,7 @@ from xlnet.views.look import (
     number_between,
     whole_number,
 )
+from xlnet.views.ranking import number_at, rank
 from xlnet.views.table import BODY, Table
 from xlnet.views.text.data import ANY_TEXT, TOKEN
 
@@ -89,14 +89,10 @@ def _add_ranking(study: Draft, text: TextSetup, writing: Writing, places: Axis) 
 def add_ranks(
     table: Table, values: Ref, numbers: Ref, places: Axis, is_rising: bool = False
 ) -> Ref:
-    """Returns the numbers of the largest values, or the smallest. Of equals, the first wins."""
-    model, (axis,) = table.model, values.axes
-    other = Axis(f"other {axis.name}", axis.size)
-    rivals, their_numbers = values.at(axis, other), numbers.at(axis, other)
-    beats = rivals < values if is_rising else rivals > values
-    is_ahead: Expr = beats + rivals.equals(values) * (their_numbers < numbers)
-    ranks = model.define("rank", total(is_ahead, other) + 1)
-    found = total(ranks.equals(Position(places + 1)) * numbers, axis)
+    """Returns the numbers of the largest values, or the smallest."""
+    model = table.model
+    ranks = model.define("rank", rank(values, numbers, is_rising))
+    found = number_at(Position(places + 1), ranks, numbers)
     first = model.define("number of the token at that rank", found)
     table.add("Rank", DATA, ranks, style=WHOLE)
     table.add("In order", DATA, first, note="their numbers", style=WHOLE)

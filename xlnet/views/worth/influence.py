@@ -10,6 +10,7 @@ from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
 from xlnet.views.look import BLUE, DATA, ERROR, WHOLE, WORDS, add_title
 from xlnet.views.predictions import Predictions
+from xlnet.views.ranking import number_at, rank
 from xlnet.views.table import BODY, Table
 
 CHART_ROWS = 15
@@ -61,18 +62,13 @@ def add(stack: Stack, study: Draft, predictions: Predictions) -> Columns:
     moved = rounded(scores.mean(distances, sample), 9)
     unit, axis = _unit(study)
     sizes = model.define("influence of the column", moved * unit)
-    other = Axis("other column", columns.size)
-    others, earlier = sizes.at(columns, other), numbers.at(columns, other) < numbers
-    ranks = model.define(
-        "rank", 1 + total((others > sizes) + others.equals(sizes) * earlier, other)
-    )
-
+    ranks = model.define("rank", rank(sizes, numbers))
     bars = Axis("bar", min(columns.size, _MOST_BARS))
     places_of_bars = model.numbering(bars)
     # If the training has blown up, the columns keep their order.
     order = model.define(
         "column of that rank",
-        if_error(total(ranks.equals(places_of_bars) * numbers, columns), places_of_bars),
+        if_error(number_at(places_of_bars, ranks, numbers), places_of_bars),
     )
     labels = model.define("name of the bar", Pick(names, columns, order), is_text=True)
     lengths = model.define("length of the bar", Pick(sizes, columns, order))
