@@ -1,8 +1,9 @@
 """From outputs to answers, and how good the answers are."""
 
+from collections.abc import Sequence
 from typing import Literal
 
-from xlnet.calc import Axis, Expr, size_of
+from xlnet.calc import Axis, Expr, Model, Pick, Ref, size_of
 from xlnet.calc.functions import (
     absolute,
     largest,
@@ -39,6 +40,15 @@ def class_number(values: Expr, outputs: Axis) -> Expr:
     if outputs.size > 1:
         return place_of_largest(values, outputs)
     return where(values.at(outputs, 0) > 0.5, 1, 0)
+
+
+def numbered_classes(model: Model, name: str, classes: Sequence[str], outputs: Axis) -> Axis:
+    """An axis that counts as `class_number` does."""
+    return Axis(name, model.labelled_axis(name, classes).size, first=int(outputs.size > 1))
+
+
+def class_name(class_names: Ref, number: Expr) -> Expr:
+    return Pick(class_names, class_names.axes[0], number)
 
 
 def share_right(outputs: Expr, targets: Expr, answers: Axis) -> Expr:

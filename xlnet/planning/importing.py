@@ -31,7 +31,7 @@ def resolve_model(path: Path, overrides: Mapping[str, object]) -> Imported:
 
     model, dataset, sources = read_onnx(path), None, (path,)
     if data.image:
-        model = _as_image(model, (1, *data.image)[-3:])
+        model = _as_image(model, data.image_shape)
     if data.file:
         model, dataset = with_table(model, data, Path())
     net, name = model.net, legible(path.stem)

@@ -70,10 +70,15 @@ class Data(Section, frozen=True):
     def is_text(self) -> bool:
         return self.text is not None or self.lines is not None
 
+    @property
+    def image_shape(self) -> tuple[int, ...]:
+        """Channels, rows and columns; empty unless the inputs are an image."""
+        return (1, *self.image)[-3:] if self.image else ()
+
     def shape(self, inputs: int) -> tuple[int, ...]:
         """Of an image or a sequence with so many numbers; empty for a plain list."""
         if self.image:
-            return (1, *self.image)[-3:]
+            return self.image_shape
         return (self.steps, inputs // self.steps) if self.steps else ()
 
 

@@ -72,7 +72,7 @@ class Beforehand:
         if spec.pretraining.augment:
             if not spec.data.image:
                 raise InputError("pretraining.augment moves images. Set data.image, or remove it.")
-            rows = augmented(rows, (1, *spec.data.image)[-3:], spec.network.seed)
+            rows = augmented(rows, spec.data.image_shape, spec.network.seed)
         for network in dict.fromkeys(each.network for each in spec.variants.values()):
             own = replace(spec, network=network)
             first = self.start or start_of(own, self.training)

@@ -3,7 +3,7 @@
 from xlnet.calc import Axis, Const, Expr, Pick, Ref
 from xlnet.calc.entries import blank
 from xlnet.calc.functions import joined, largest, place_of_largest, total, where
-from xlnet.nn.scores import class_number
+from xlnet.nn.scores import class_name, class_number
 from xlnet.sheet import decimals
 from xlnet.spec.outputs import PROBABILITIES
 from xlnet.study.encoding import spans
@@ -22,7 +22,7 @@ from xlnet.views.look import (
     YELLOW,
     add_title,
 )
-from xlnet.views.predictions import Predictions, class_labels, class_name
+from xlnet.views.predictions import Predictions, class_labels
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from xlnet.calc import Axis, Expr, Pick, Ref
+from xlnet.calc import Axis, Expr, Ref
 from xlnet.calc.functions import total, where
 from xlnet.nn import scores
 from xlnet.nn.trace import Trace
@@ -160,9 +160,7 @@ def batch_loss(study: Draft, losses: Expr, rows: Axis, run: Run | None = None) -
 
 
 def class_axis(study: Draft, name: str) -> Axis:
-    """Numbered as `class_number` does it."""
-    size = study.model.labelled_axis(name, study.dataset.classes).size
-    return Axis(name, size, first=int(study.network.outputs.size > 1))
+    return scores.numbered_classes(study.model, name, study.dataset.classes, study.network.outputs)
 
 
 def class_labels(study: Draft) -> list[str]:
@@ -171,10 +169,6 @@ def class_labels(study: Draft) -> list[str]:
     is_bare = not dataset.target_columns[0].categories and len(dataset.target_names) == 1
     column = "column " * dataset.codebook.is_numbered + dataset.target_names[0]
     return [f"{column} = {name}" if is_bare else name for name in dataset.classes]
-
-
-def class_name(class_names: Ref, number: Expr) -> Expr:
-    return Pick(class_names, class_names.axes[0], number)
 
 
 def _add_classes(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from xlnet.calc import Expr, Ref
 from xlnet.calc.functions import largest
-from xlnet.nn.scores import METRIC_TITLES, class_number
+from xlnet.nn.scores import METRIC_TITLES, class_name, class_number
 from xlnet.sheet import Accepts, Style, decimals
 from xlnet.spec.outputs import PROBABILITIES
 from xlnet.spec.section import LARGEST_SEED
@@ -23,7 +23,7 @@ from xlnet.views.look import (
     sentence,
     whole_number,
 )
-from xlnet.views.predictions import Predictions, class_labels, class_name
+from xlnet.views.predictions import Predictions, class_labels
 from xlnet.views.shown_run import ShownRun
 
 _LABEL = TEXT.but(align="left")

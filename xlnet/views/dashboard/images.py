@@ -5,14 +5,14 @@ from math import floor
 from xlnet.calc import Axis, Expr, Pick, Position, Ref
 from xlnet.calc.functions import joined, or_text, total, where
 from xlnet.nn.network import Layer
-from xlnet.nn.scores import class_number
+from xlnet.nn.scores import class_name, class_number
 from xlnet.sheet import Chart, ColourScale, Sheet, Style
 from xlnet.views.dashboard import fit
 from xlnet.views.dashboard.panel import SCREEN_WIDTH, SQUARE, Pair, Stack
 from xlnet.views.draft import Draft
 from xlnet.views.gallery import CAPTION, CELL, Gallery
 from xlnet.views.look import DATA, DIVERGING, FORWARD, WHOLE, YELLOW, add_title, sentence
-from xlnet.views.predictions import Predictions, class_labels, class_name
+from xlnet.views.predictions import Predictions, class_labels
 from xlnet.views.table import BODY, Table
 from xlnet.views.tiles import ink, shading
 

@@ -1,7 +1,7 @@
 """An imported model while it is laid out."""
 
-from xlnet.calc import Axis, Expr, Pick, Ref
-from xlnet.nn.scores import class_number
+from xlnet.calc import Expr, Ref
+from xlnet.nn.scores import class_name, class_number, numbered_classes
 from xlnet.sheet import Book
 from xlnet.study.imported import ImportedStudy
 from xlnet.study.imported_model import Imported
@@ -16,10 +16,9 @@ class ImportedDraft(ImportedStudy, Tabs):
         self.tabs = []
         self.class_names: Ref | None = None
         if classes := self.codebook.classes:
-            axis = self.model.labelled_axis("class", classes)
-            counted = Axis(axis.name, axis.size, first=int(self.outputs.size > 1))
-            self.class_names = self.model.given("name of the class", classes, counted)
+            axis = numbered_classes(self.model, "class", classes, self.outputs)
+            self.class_names = self.model.given("name of the class", classes, axis)
 
     def class_of(self, outputs: Expr) -> Expr:
         assert self.class_names
-        return Pick(self.class_names, self.class_names.axes[0], class_number(outputs, self.outputs))
+        return class_name(self.class_names, class_number(outputs, self.outputs))

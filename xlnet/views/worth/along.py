@@ -21,12 +21,13 @@ from xlnet.calc.functions import (
     where,
 )
 from xlnet.nn import scores
+from xlnet.nn.scores import class_name
 from xlnet.sheet import Chart, ChartAxis, decimals
 from xlnet.views.charts import line
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, EDITABLE, FORWARD, PLAIN, add_title, one_of
-from xlnet.views.predictions import Predictions, class_labels, class_name
+from xlnet.views.predictions import Predictions, class_labels
 from xlnet.views.table import BODY, Table
 from xlnet.views.threshold import HEAD, LABEL
 from xlnet.views.worth.influence import CHART_ROWS, Columns, sampled_rows
