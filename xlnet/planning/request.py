@@ -1,6 +1,6 @@
 """What the user asked for: a lesson or a spec, with the options laid over it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from xlnet.spec.parsing import Settings, layered, parse_toml, to_spec
 from xlnet.spec.rewording import LAYOUT_KEYS, reworded
 from xlnet.text import legible, read_text
 
+_START_VALUES = {"weights", "biases"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"}
 
 
@@ -90,7 +91,7 @@ def _overridden(written: Settings, changes: Settings, name: str) -> tuple[Settin
         )
     if "text" in changed:
         kept["data"] = {k: v for k, v in kept["data"].items() if k == "tokens"}
-        kept["workbook"] = {k: v for k, v in kept.get("workbook", {}).items() if k != "prompt"}
+        kept["workbook"] = _without(kept.get("workbook", {}), {"prompt"})
     if "file" in changed:
         kept["data"] = {k: v for k, v in kept["data"].items() if k in ("scale", "validation")}
         if early := kept.get("pretraining"):
@@ -99,26 +100,22 @@ def _overridden(written: Settings, changes: Settings, name: str) -> tuple[Settin
             }
     for new, old in (
         ("hidden", {"layers"}),
-        ("layers", {"hidden", "activation", "weights", "biases"}),
+        ("layers", {"hidden", "activation", *_START_VALUES}),
     ):
         if new in changed:
-            kept["network"] = {k: v for k, v in kept["network"].items() if k not in old}
+            kept["network"] = _without(kept["network"], old)
     if "start_from" in changed:
-        kept["network"] = {
-            k: v for k, v in kept["network"].items() if k not in ("weights", "biases")
-        }
+        kept["network"] = _without(kept["network"], _START_VALUES)
         if "pretrain" not in changed:
             kept.pop("pretraining", None)
     if changed & {"hidden", "seed", "file", "features", "target"} and "weights" in kept["network"]:
-        kept["network"] = {
-            k: v for k, v in kept["network"].items() if k not in ("weights", "biases")
-        }
+        kept["network"] = _without(kept["network"], _START_VALUES)
         notes.append("The spec's own start values gave way to values drawn from the seed.")
     values = {key: new for part in changes.values() for key, new in part.items() if key in changed}
     kept = reworded(kept, name, values)
     if "playground" in kept and changed - LAYOUT_KEYS:
         stale = {"recipes", "active"} if "hidden" in changed else {"recipes"}
-        kept["playground"] = {k: v for k, v in kept["playground"].items() if k not in stale}
+        kept["playground"] = _without(kept["playground"], stale)
     given = layered(kept, changes)
     if "layers" in given["network"] and (
         short := {"hidden", "activation"} & given["network"].keys()
@@ -132,3 +129,7 @@ def _overridden(written: Settings, changes: Settings, name: str) -> tuple[Settin
         if given["pretraining"]["iterations"] == 0:
             del given["pretraining"]
     return given, notes
+
+
+def _without(section: Settings, keys: Collection[str]) -> Settings:
+    return {key: value for key, value in section.items() if key not in keys}
