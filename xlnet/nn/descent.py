@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from xlnet.calc import Axis, Expr, Index, Model, Ref, Symbol
 from xlnet.nn.claims import Update
+from xlnet.nn.constants import Constants
 from xlnet.nn.learning import Learning
 from xlnet.nn.optimizers import OPTIMIZERS
 from xlnet.spec import Training
@@ -28,9 +29,8 @@ class Descent:
     """Trains along `iterations`. Each holds the state after that many updates."""
 
     def __init__(
-        self, model: Model, learning: Learning, iterations: Axis, constants: dict[str, Ref]
+        self, model: Model, learning: Learning, iterations: Axis, constants: Constants
     ) -> None:
-        """`constants` gathers the optimizer's fixed numbers, by name, for a view to show."""
         self.model, self.learning, self.iterations = model, learning, iterations
         self.constants = constants
         network = learning.network
@@ -102,10 +102,7 @@ class _Memory(NamedTuple):
         return self.descent.learning.training
 
     def constant(self, name: str, symbol: str, value: float) -> Expr:
-        model, constants = self.descent.model, self.descent.constants
-        if name not in constants:
-            constants[name] = model.known_as(model.define(name, value), symbol)
-        return constants[name]
+        return self.descent.constants.named(name, symbol, value)
 
     def running(self, name: str, symbol: str, advance: _Advance) -> Expr:
         symbols = self.descent.learning.network.parameter_symbol(symbol, symbol + "({})")

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from xlnet.calc import Axis, Expr, Model, Pick, Ref, Symbol
 from xlnet.calc.functions import count_numbers, larger, mod, total
 from xlnet.nn.claims import Batches, Claims
+from xlnet.nn.constants import Constants
 from xlnet.nn.descent import Descent, iteration_axis
 from xlnet.nn.learning import Learning
 from xlnet.nn.masks import Mask, draw_mask
@@ -41,11 +42,10 @@ class Run:
         network: Network,
         data: Observations,
         start: Ref,
-        constants: dict[str, Ref],
+        constants: Constants,
         seed: Callable[[], Ref],
         switches: Switches | None = None,
     ) -> None:
-        """`constants` gathers fixed numbers that formulas use, by their defined names."""
         self.model, self.name, self.number, self.spec = model, name, number, spec
         self.network, self.start, self.constants = network, start, constants
         training = spec.training
@@ -142,16 +142,10 @@ class Run:
     def _setting(self, meaning: str, symbol: str, value: float) -> Ref:
         return self.model.known_as(self.model.given(meaning, value), symbol)
 
-    def _constant(self, name: str, symbol: str, value: float) -> Ref:
-        if name not in self.constants:
-            ref = self.model.define(name.replace("_", " "), value)
-            self.constants[name] = self.model.known_as(ref, symbol)
-        return self.constants[name]
-
     def _falling_rate(self) -> Ref | None:
         if self.spec.training.decay is None:
             return None
-        decay = self._constant(self.own("rate_decay"), "T", self.spec.training.decay)
+        decay = self.constants.named(self.own("rate_decay"), "T", self.spec.training.decay)
         rate = falling_rate(self.learning.settings["learning_rate"], self.counter, decay)
         self.model.known_as(self.counter, "t")
         return self.model.known_as(self.model.define("rate of the iteration", rate), "ηₜ")
@@ -160,7 +154,7 @@ class Run:
         model, t, part = self.model, self.iterations, data.training
         wanted = self.spec.training.batch_size
         count = part.rows.size if wanted == "all" else min(wanted, part.rows.size)
-        size = self._constant(self.own("batch_size"), "n", count)
+        size = self.constants.named(self.own("batch_size"), "n", count)
         observations, row_numbers = part.rows, None
         if count == part.rows.size:
             repeated = [] if self.layout == "rows" else [t]
@@ -168,7 +162,7 @@ class Run:
             targets = model.define("target", part.targets, *repeated)
         else:
             observations = Axis("observation", count)
-            rows = self._constant("training_rows", "N", part.rows.size)
+            rows = self.constants.named("training_rows", "N", part.rows.size)
             row_numbers = model.declare("training row in the batch", t, observations)
             first = mod(self.counter * size, rows) + 1
             model.recur(row_numbers, observations, first, mod(row_numbers, rows) + 1)

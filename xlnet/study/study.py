@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from xlnet.calc import Axis, Expr, Model, Ref
 from xlnet.nn.claims import Claims
+from xlnet.nn.constants import Constants
 from xlnet.nn.graph import make_network
 from xlnet.nn.network import Network
 from xlnet.nn.scores import Metric, metric_for
@@ -45,7 +46,7 @@ class Study:
         else:
             self.setup = Switchboard(model, problem, opening) if opening else Setup(model, problem)
         self.data = data = Observations(self.setup, self.claims)
-        self.constants: dict[str, Ref] = {}
+        self.constants = Constants(model)
         self.seeds: dict[int, Ref] = {}
         self.draws: dict[tuple[int, Axis], Draws] = {}  # by seed, and axis of the parameters
         self.starts: dict[NetworkSpec, Start] = {}

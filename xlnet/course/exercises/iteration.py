@@ -17,6 +17,7 @@ from xlnet.course.exercises.symbols import symbols_of
 from xlnet.course.pieces import formula_of
 from xlnet.errors import Disagreement
 from xlnet.nn.claims import Claims, Update
+from xlnet.nn.constants import Constants
 from xlnet.nn.descent import Descent
 from xlnet.nn.graph import make_network
 from xlnet.nn.learning import Learning
@@ -111,7 +112,7 @@ class Iteration:
     def _descent(self) -> Descent:
         """Training reveals what the optimizer remembers, which then becomes a given."""
         model, updates = self.model, Axis("iteration", _UPDATE, first=0)
-        descent = Descent(model, self.learning, updates, {})
+        descent = Descent(model, self.learning, updates, Constants(model))
         descent.train(self.parameters, self.parameters, model.numbering(updates))
         trained = solve(model.equations, model.givens)
         self.learning.claim.updates.clear()

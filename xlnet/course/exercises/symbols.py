@@ -18,7 +18,7 @@ def symbols_of(cards: Cards, constants: Sequence[Ref]) -> list[str]:
     letters = {"x": "input", "y": "target"} | {each.letter: each.title for each in network.tensors}
     for ref in constants:
         meaning = model.equations.quantities[ref.quantity].meaning
-        letters[model.symbols[ref.quantity].general] = meaning.replace("_", " ")
+        letters[model.symbols[ref.quantity].general] = meaning
     given = ", ".join(f"{letter}: {meaning}" for letter, meaning in letters.items())
     return [f"Given are {given}.", *_on_layers(network), *key_of(cards), *[_OLD] * bool(constants)]
 
