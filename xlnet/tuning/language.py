@@ -33,7 +33,8 @@ _MOST_ITERATIONS, _FEWEST_ITERATIONS = 100, 3
 _ON_DATA = 100  # lines of each part that a long list leaves there, at most
 _TINY_LIST, _SHORT_LIST, _LONG_LIST = 20, 200, 2000
 _WIDE_VOCABULARY = 80
-_TRIED, _USUAL_PRETRAINING, _FOR_A_TINY_LIST = (10, 20, 40, 80, 160, 320, 640), 1200, 100
+_TRIED, _USUAL_PRETRAINING, _FOR_A_TINY_LIST = (40, 80, 160, 320, 640), 1200, 100
+_PENALTY, _STRONGEST = 2, 0.06  # L2 times the lines, and L2 at most
 _MOST_MEASURED = 3000  # lines
 
 
@@ -108,8 +109,10 @@ class Language:
         spec, lines = self.spec, self._lines_to_pretrain_on()
         assert spec.pretraining
         start = start or start_of(spec, self.dataset)
-        iterations = spec.pretraining.iterations or _best_length(spec, lines, start)
-        self.spec = spec = _lasting(spec, iterations)
+        if not spec.pretraining.iterations:
+            self.spec = spec = _best_pretraining(spec, lines, start)
+        assert spec.pretraining
+        iterations = spec.pretraining.iterations
         values = pretrained(spec, lines, start, Rows(lines.inputs, lines.targets))
         self.starts = {spec.network: values}
         source = counted(len(lines.inputs), "line" if self.others else "training line")
@@ -177,27 +180,30 @@ def _gpt(width: int) -> tuple[specs.LayerSpec, ...]:
     )
 
 
-def _lasting(spec: Spec, iterations: int) -> Spec:
+def _pretraining(spec: Spec, **keys: object) -> Spec:
     assert spec.pretraining
-    return replace(spec, pretraining=replace(spec.pretraining, iterations=iterations))
+    return replace(spec, pretraining=replace(spec.pretraining, **keys))
 
 
-def _best_length(spec: Spec, lines: Dataset, start: Named) -> int:
-    """A short list is soon learned by heart. So some of its training lines judge each length."""
-    if len(lines.inputs) >= _LONG_LIST:
-        return _USUAL_PRETRAINING
+def _best_pretraining(spec: Spec, lines: Dataset, start: Named) -> Spec:
+    """A short list is soon learned by heart. So some of its training lines judge each setting."""
+    count = len(lines.inputs)
+    if count >= _LONG_LIST:
+        return _pretraining(spec, iterations=_USUAL_PRETRAINING)
     if len(set(lines.contents())) < 0.8 * _TINY_LIST:
-        return _FOR_A_TINY_LIST
+        return _pretraining(spec, iterations=_FOR_A_TINY_LIST)
     parts = split(lines, 0.2, spec.network.seed, shuffle=True)
     fitted, judged = lines.take(parts.training), lines.take(parts.validation)
-    losses: dict[int, float] = {}
-    for length in _TRIED:
-        values = pretrained(
-            _lasting(spec, length), lines, start, Rows(fitted.inputs, fitted.targets)
-        )
-        losses[length] = round(_loss(spec, values, judged), 4)
-        if losses[length] > min(losses.values()):
-            break
+    rows, losses = Rows(fitted.inputs, fitted.targets), dict[Spec, float]()
+    usual = round(min(_PENALTY / count, _STRONGEST), 3)
+    for l2 in (usual, usual / 10) if count < _SHORT_LIST else (usual,):
+        before = np.inf
+        for length in _TRIED:
+            tried = _pretraining(spec, iterations=length, l2=l2)
+            losses[tried] = round(_loss(spec, pretrained(tried, lines, start, rows), judged), 4)
+            if losses[tried] > before:
+                break
+            before = losses[tried]
     return min(losses, key=losses.__getitem__)
 
 
