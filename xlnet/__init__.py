@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from xlnet.outputs.weights import Export, export
     from xlnet.verifier import Verification, verify
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Animation",
     "Assignment",
