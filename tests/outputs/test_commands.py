@@ -1,6 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
+from tests.specs import write_spec
 from xlnet.cli import cli
 
 COMMANDS = ["animate", "export", "pdf"]
@@ -39,3 +40,10 @@ def test_bad_input_writes_nothing(xor, command):
         assert result.exit_code == 2
         assert message in result.stderr
     assert {path: path.read_bytes() for path in xor.parent.iterdir()} == before
+
+
+def test_a_score_is_rounded_as_the_sheet_shows_it(command, tmp_path):
+    """With equal inputs, one guess is right for 9 of 16 rows: 56.25%."""
+    data = {"inputs": [[0]] * 16, "targets": [[0]] * 9 + [[1]] * 7}
+    spec = write_spec(tmp_path / "s.toml", data=data, training={"iterations": 1})
+    assert "for all rows has 56.3%" in command("build", spec).stdout

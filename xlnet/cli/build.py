@@ -17,6 +17,7 @@ from xlnet.cli.common import (
     lesson_names,
     progress,
     reading_options,
+    warn,
 )
 from xlnet.errors import InputError
 
@@ -144,11 +145,11 @@ def _build_lessons(folder: Path, as_json: bool, settings: dict[str, Any]) -> Non
 
 def _open(path: Path) -> None:
     if click.launch(str(path.absolute())) != 0:
-        click.secho("No program was found to open it with. Open it by hand.", fg="yellow", err=True)
+        warn("No program was found to open it with. Open it by hand.")
 
 
 def _tell(result: "Build") -> None:
-    from xlnet.data.words import counted
+    from xlnet.data.words import as_in_sheet, counted
 
     for note in result.notes:
         click.echo(note)
@@ -163,18 +164,19 @@ def _tell(result: "Build") -> None:
     name, kind, rows = result.score_name, "score", "rows"
     if result.token:
         name, kind, rows, style = f"Loss a {result.token}", "loss", "lines", ".3f"
+    shown = {key: as_in_sheet(score, style) for key, score in result.scores.items()}
     scores = [
-        f"{result.scores[key]:{style}} on the {part} {rows}"
+        f"{shown[key]} on the {part} {rows}"
         for key, part in ((f"training_{kind}", "training"), (f"validation_{kind}", "held-out"))
         if key in result.scores
     ]
     if result.iterations:
-        guess = f"one guess for all {rows} has {result.scores[f'baseline_{kind}']:{style}}"
+        guess = f"one guess for all {rows} has {shown[f'baseline_{kind}']}"
         click.echo(f"{name} {' and '.join(scores)}, where {guess}. {result.status}")
     elif scores:  # a model from elsewhere
-        click.echo(f"{result.score_name} {result.scores['training_score']:{style}} on Data's rows.")
+        click.echo(f"{result.score_name} {shown['training_score']} on Data's rows.")
     for warning in result.warnings:
-        click.secho(warning, fg="yellow", err=True)
+        warn(warning)
     click.echo(
         f"Open it and change a yellow cell. To check it: xlnet verify {for_shell(result.path)}"
     )

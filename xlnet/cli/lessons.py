@@ -1,13 +1,12 @@
 """xlnet list and xlnet new."""
 
-import json
 from filecmp import cmp
 from functools import partial
 from pathlib import Path
 
 import click
 
-from xlnet.cli.common import PATH, for_shell, force_option, json_option, lesson_names
+from xlnet.cli.common import PATH, echo_json, for_shell, force_option, json_option, lesson_names
 
 
 @click.command("list")
@@ -23,7 +22,7 @@ def list_lessons(as_json: bool) -> None:
 
     found = lessons()
     if as_json:
-        click.echo(json.dumps([each._asdict() for each in found], indent=2))
+        echo_json([each._asdict() for each in found])
         return
     width = max(len(each.name) for each in found)
     for name, summary in found:

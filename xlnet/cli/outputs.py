@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 import xlnet
-from xlnet.cli.common import PATH, force_option, lesson_names, progress
+from xlnet.cli.common import PATH, force_option, lesson_names, progress, warn
 
 
 @click.command()
@@ -27,7 +27,7 @@ def animate(source: str, output: Path | None, force: bool) -> None:
     frames, last = len(result.iterations), result.iterations[-1]
     click.echo(f"Wrote {result.path}: iterations 0 to {last:,} in {frames} frames.")
     for note in result.notes:
-        click.secho(note, fg="yellow", err=True)
+        warn(note)
 
 
 @click.command()

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 import xlnet
-from xlnet.cli.common import PATH, force_option, progress, reading_options
+from xlnet.cli.common import PATH, force_option, progress, reading_options, warn
 
 
 @click.command()
@@ -32,4 +32,4 @@ def predict(
     rows = counted(len(next(iter(result.columns.values()))), "row")
     click.echo(f"Wrote {result.path}: {rows}, predicted at iteration {result.iteration:,}.")
     for warning in result.warnings:
-        click.secho(warning, fg="yellow", err=True)
+        warn(warning)

@@ -27,6 +27,7 @@ from xlnet.data.words import MISSING, NO_NUMBER, Cell, key, quoted, text
 from xlnet.errors import InputError
 
 LARGEST = 1e100
+_DECIMALS: tuple[Decimal, ...] = ("point", "comma")
 
 
 class Reader:
@@ -194,9 +195,6 @@ class Reader:
     @cached_property
     def _decimals_shown(self) -> set[Decimal]:
         return {shown for cells in self.columns if (shown := _decimal_shown(_sample(cells)))}
-
-
-_DECIMALS: tuple[Decimal, ...] = ("point", "comma")
 
 
 def _are_dates(sample: Sequence[Cell]) -> bool:

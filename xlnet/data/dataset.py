@@ -62,6 +62,11 @@ class Dataset(Struct, frozen=True):
         numbers = np.nan_to_num(np.hstack([self.inputs, self.targets]), nan=np.inf) + 0.0
         return [row.tobytes() for row in numbers]
 
+    def without(self, other: "Dataset") -> "Dataset":
+        """Less the rows that `other` has too."""
+        theirs = set(other.contents())
+        return self.take(np.flatnonzero([row not in theirs for row in self.contents()]))
+
     def take(self, rows: NDArray[np.intp]) -> "Dataset":
         return replace(
             self,

@@ -9,11 +9,11 @@ import numpy as np
 
 from xlnet.data.codebook import MISSING_LABEL, Column
 from xlnet.data.values import Values
-from xlnet.data.words import MISSING, Cell, key, listed, one_of, quoted, text
+from xlnet.data.words import MISSING, NO_NUMBER, Cell, key, listed, one_of, quoted, text
 
 YES = one_of("yes|y|true|1|ja|wahr|oui|vrai|sí|si|sì|sim|verdadero|tak|да")
 NO = one_of("no|n|false|0|nein|falsch|non|faux|não|falso|nee|nej|nie|нет")
-_UNDECIDED = one_of("none|nil|unknown|not available|not applicable|no data|maybe|unsure|don't know")
+_UNDECIDED = (NO_NUMBER - MISSING) | one_of("maybe|unsure|don't know")
 _WORDS = ("Na", "Nan")  # sodium and a name; a missing value is NA, na, NaN or nan
 
 

@@ -13,11 +13,11 @@ from xlnet.data.columns import LARGEST, Reader
 from xlnet.data.dataset import Dataset
 from xlnet.data.grid import MAX_ROWS, too_large
 from xlnet.data.leaks import date_order, originals
-from xlnet.data.matching import input_places, open_table, read_like, unknown_labels
+from xlnet.data.matching import input_places, named_targets, open_table, read_like, unknown_labels
 from xlnet.data.pixels import choose_pixels
 from xlnet.data.table import DataTable
 from xlnet.data.values import Values, encoded
-from xlnet.data.words import Cell, counted, listed, quoted, text
+from xlnet.data.words import Cell, counted, listed, numbered, quoted, text
 from xlnet.errors import InputError
 from xlnet.spec.schema import Data
 from xlnet.spec.section import Matrix
@@ -104,7 +104,7 @@ def _codebook(
 
 
 def _from_file(data: Data, path: Path, known: Codebook | None, is_format_1: bool) -> Dataset:
-    names = (data.target,) if isinstance(data.target, str) else data.target or ()
+    names = named_targets(data)
     names = names or tuple(column.name for column in (known.targets if known else ()))
     table = open_table(path, data, names)
     if not names:
@@ -203,7 +203,7 @@ def _usable_rows(
     if lines := [table.lines[row] for row in np.flatnonzero(~has_target)]:
         notes.append(
             f"Without {names}, and so predicted on New rows and not trained on: "
-            f"row{'s' * (len(lines) > 1)} {listed(lines)}."
+            f"{numbered('row', lines)}."
         )
     return has_target, keep, notes
 

@@ -13,6 +13,10 @@ from xlnet.errors import InputError
 from xlnet.spec.schema import Data
 
 
+def named_targets(data: Data) -> tuple[str, ...]:
+    return (data.target,) if isinstance(data.target, str) else data.target or ()
+
+
 def open_table(path: Path, data: Data, expected: Sequence[str]) -> DataTable:
     header = None if data.header is None else data.header in (True, "yes")
     return read_table(path, data.sheet, expected, header=header, encoding=data.encoding)

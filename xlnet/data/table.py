@@ -21,7 +21,7 @@ from xlnet.data.grid import (
 )
 from xlnet.data.header import Shape, first_row, matches
 from xlnet.data.spellings import is_number
-from xlnet.data.words import Cell, key, listed, quoted, text
+from xlnet.data.words import Cell, key, listed, numbered, quoted, text
 from xlnet.errors import InputError
 
 LAST = "last"  # stands for the last column, unless one has that name
@@ -128,7 +128,7 @@ def _table(
             del body[0]
     else:
         body = list(range(top, len(lengths)))
-        header = _numbered([grid.rows[at] for at in body])
+        header = _names_by_number([grid.rows[at] for at in body])
     body = [at for at in body if lengths[at] > 1 or not text(grid.rows[at][0]).startswith("#")]
     for column in [*shape.filled[:1], *(c for c in shape.filled[1:4] if c not in shape.numeric)]:
         body = [
@@ -170,8 +170,7 @@ def _table(
     elif top:
         notes.append(f"The column names are in row {grid.lines[top]}.")
     if skipped := sorted(set(grid.lines[top + 1 :]).difference(grid.lines[at] for at in body)):
-        which = f"row{'s' * (len(skipped) > 1)} {listed(skipped)}"
-        notes.append(f"Skipped {which}: headings, totals or remarks, not data.")
+        notes.append(f"Skipped {numbered('row', skipped)}: headings, totals or remarks, not data.")
     used = [
         at
         for at in range(width)
@@ -185,7 +184,7 @@ def _table(
     )
 
 
-def _numbered(rows: list[list[Cell]]) -> list[str]:
+def _names_by_number(rows: list[list[Cell]]) -> list[str]:
     """Names from 1, for the columns from the first that holds anything to the last."""
     width = len(rows[0])
     filled = [at for at in range(width) if any(text(row[at]) for row in rows)] or [0]

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from decimal import ROUND_HALF_UP, Decimal, localcontext
+from math import isfinite
 
 Cell = str | float  # a number only where a workbook stores one
 
@@ -54,3 +56,14 @@ def listed(items: Sequence[object], most: int = 6) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def numbered(noun: str, numbers: Sequence[int], most: int = 6) -> str:
+    """Such as "row 4", or "rows 4 and 9"."""
+    return f"{noun}{'s' * (len(numbers) > 1)} {listed(numbers, most)}"
+
+
+def as_in_sheet(number: float, style: str) -> str:
+    """Like `format`, but a half rounds away from 0, as it does in a spreadsheet's cell."""
+    with localcontext(rounding=ROUND_HALF_UP):
+        return format(Decimal(text(number)), style) if isfinite(number) else str(number)

@@ -10,7 +10,7 @@ from xlnet import reference
 from xlnet.data import Codebook, Column, Dataset, DataTable, load
 from xlnet.data.codebook import Task
 from xlnet.data.columns import Reader
-from xlnet.data.matching import open_table
+from xlnet.data.matching import named_targets, open_table
 from xlnet.data.roles import decide_task
 from xlnet.data.values import Values
 from xlnet.data.words import counted, listed, quoted
@@ -38,7 +38,7 @@ def own_codebook(model: TrainedNet) -> Codebook:
 def with_table(model: TrainedNet, data: Data, folder: Path) -> tuple[TrainedNet, Dataset]:
     """The model, ending in probabilities if the table has classes, and the table in its terms."""
     notes: list[str] = []
-    names = (data.target,) if isinstance(data.target, str) else data.target or ()
+    names = named_targets(data)
     if not (codebook := model.codebook):
         table = open_table(folder / str(data.file), data, names)
         if not names:

@@ -121,10 +121,10 @@ class Partial:
         while k >= 0 and isinstance(layers[k].spec, (kinds.Dropout, *between)):
             k -= 1
         is_open = k >= 0 and _is_linear(layers[k].spec) and not ready.is_scaled
-        if name == "softmax" and not (is_open and isinstance(layers[k].spec, kinds.Dense)):
-            layers, k = list((ready := ready._with_own_layer(as_dense=True)).layers), len(layers)
-        elif not is_open:
-            layers, k = list((ready := ready._with_own_layer()).layers), len(layers)
+        needs_dense = name == "softmax"
+        if not is_open or (needs_dense and not isinstance(layers[k].spec, kinds.Dense)):
+            ready = ready._with_own_layer(as_dense=needs_dense)
+            layers, k = list(ready.layers), len(layers)
         layers[k] = layers[k]._replace(spec=structs.replace(layers[k].spec, activation=name))
         return replace(ready, layers=tuple(layers))
 

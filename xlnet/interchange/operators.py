@@ -14,11 +14,11 @@ from onnx import TensorProto
 
 from xlnet.interchange import constants, image_operators
 from xlnet.interchange.folding import Partial, Unsupported, need
+from xlnet.interchange.image_operators import Ints
 from xlnet.reference.activations import LEAK
 from xlnet.reference.arrays import Array, Shape
 from xlnet.spec import layers as kinds
 
-Ints = Sequence[int]
 _F = TypeVar("_F", bound=Callable[..., Any])
 OPERATORS: dict[str, Callable[..., Any]] = dict(image_operators.OPERATORS)
 ON_INTEGERS = {"Cast", "Scaler", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Shape"}

@@ -62,10 +62,8 @@ def pdf(
 
 def printed_sheets(file: WorkbookFile) -> tuple[str, ...]:
     with package.open_package(file.path) as source:
-        main = package.linked_part(package.relationships(source, ""), "officeDocument") or ""
-        tabs = package.parse_part(source, main).iterfind("{*}sheets/{*}sheet")
-        visible = (tab for tab in tabs if tab.get("state", "visible") == "visible")
-        names = (package.unescape(tab.attrib["name"]) for tab in visible)
+        tabs = package.tabs(package.parse_part(source, package.workbook_part(source)))
+        names = (name for name, tab in tabs.items() if tab.get("state", "visible") == "visible")
         printed = tuple(
             name
             for name in names

@@ -37,7 +37,7 @@ def write_light_copy(
 ) -> None:
     """Of a sheet that is not among the `grids`, the charts' own copy of the values is taken."""
     with package.open_package(file.path) as source, ZipFile(to, "w") as copy:
-        main = package.linked_part(package.relationships(source, ""), "officeDocument") or ""
+        main = package.workbook_part(source)
         parts = {main: _with_others_hidden(package.parse_part(source, main), printed)}
         plotted: list[float | str] = []
         for chart in _charts(source, [file.sheet_parts[sheet] for sheet in printed]):
@@ -57,12 +57,12 @@ def write_light_copy(
 
 
 def _with_others_hidden(book: Element, printed: Sequence[str]) -> Element:
-    tabs = book.findall("{*}sheets/{*}sheet")
-    is_printed = [package.unescape(tab.attrib["name"]) in printed for tab in tabs]
-    for tab, is_shown in zip(tabs, is_printed, strict=True):
-        tab.set("state", "visible" if is_shown else "hidden")
+    tabs = package.tabs(book)
+    for name, tab in tabs.items():
+        tab.set("state", "visible" if name in printed else "hidden")
+    first = min(map(list(tabs).index, printed))
     for window in book.iterfind("{*}bookViews/{*}workbookView"):
-        window.set("activeTab", str(is_printed.index(True)))  # or LibreOffice shows it again
+        window.set("activeTab", str(first))  # or LibreOffice shows it again
     return book
 
 

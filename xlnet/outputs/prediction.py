@@ -16,7 +16,7 @@ from xlnet.data.columns import Reader
 from xlnet.data.matching import open_table, read_like, unknown_labels
 from xlnet.data.spellings import as_written
 from xlnet.data.values import Values, encoded
-from xlnet.data.words import listed, quoted, text
+from xlnet.data.words import numbered, quoted, text
 from xlnet.data.writing import csv_bytes, inert
 from xlnet.errors import InputError
 from xlnet.files import check_destination, whole_file
@@ -142,5 +142,5 @@ def _far_values(trained: Trained, table: DataTable, inputs: list[Values]) -> Ite
         if len(far) and not values.labels:
             yield (
                 f"{quoted(values.name)} is far outside the training range, {low:.6g} to "
-                f"{high:.6g}, in row{'s' * (len(far) > 1)} {listed([table.lines[k] for k in far])}."
+                f"{high:.6g}, in {numbered('row', [table.lines[k] for k in far])}."
             )

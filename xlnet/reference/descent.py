@@ -1,4 +1,4 @@
-"""Gradient descent: the scaling, the batches, the optimizers and the training loop."""
+"""Gradient descent: the batches, the optimizers and the training loop."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,7 +9,6 @@ from xlnet.reference import backpropagation as backprop
 from xlnet.reference.arrays import Array, Named
 from xlnet.reference.net import Net
 from xlnet.reference.objective import cost, penalty_slope
-from xlnet.spec import Training
 from xlnet.spec.layers import Dropout
 
 # PyTorch's defaults, and the customary momentum.
@@ -104,7 +103,11 @@ def train(
     training, count = net.training, net.training.iterations + 1
     rates, l1, l2 = (
         np.asarray(usual if given is None else given, float)[..., np.newaxis]
-        for given, usual in zip((learning_rate, l1, l2), _settings(training), strict=True)
+        for given, usual in [
+            (learning_rate, training.learning_rate),
+            (l1, training.l1),
+            (l2, training.l2),
+        ]
     )
     is_penalised = l1.any() or l2.any()
     input_axis, target_axis = -1 - len(net.shape), -2
@@ -141,10 +144,6 @@ def train(
         flat, state = update(net, flat, gradient, state, iteration + 1, rates)
     history = np.stack([kept[iteration] for iteration in wanted], axis=-2)
     return net.named(history), np.stack(np.broadcast_arrays(*costs), axis=-1)
-
-
-def _settings(training: Training) -> tuple[float, float, float]:
-    return training.learning_rate, training.l1, training.l2
 
 
 def _masks(

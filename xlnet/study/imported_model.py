@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlnet.data import Codebook, Dataset
+from xlnet.data.words import as_in_sheet
 from xlnet.interchange.model import TrainedNet
 from xlnet.spec import Spec
 from xlnet.spec.parsing import Settings
@@ -44,13 +45,14 @@ class Imported(NamedTuple):
         if (count := len(dataset.inputs)) <= room:
             return dataset, []
         outputs, targets = self.model.predict(dataset.inputs), dataset.targets
-        if dataset.task == "multiclass":
-            score = f"accuracy is {np.mean(outputs.argmax(1) == targets.argmax(1)):.1%}"
-        elif dataset.task == "binary":
-            score = f"accuracy is {np.mean(np.abs(outputs - targets) < 0.5):.1%}"
-        else:
+        if dataset.task == "regression":
             unexplained = ((outputs - targets) ** 2).mean(0) / np.maximum(targets.var(0), 1e-300)
-            score = f"R² is {1 - unexplained.mean():.3f}"
+            score = f"R² is {as_in_sheet(1 - unexplained.mean(), '.3f')}"
+        else:
+            is_right = np.abs(outputs - targets) < 0.5
+            if dataset.task == "multiclass":
+                is_right = outputs.argmax(1) == targets.argmax(1)
+            score = f"accuracy is {as_in_sheet(is_right.mean(), '.1%')}"
         note = (
             f"On all {count:,} rows the model's {score}. The workbook has room for {room:,} of "
             "them, drawn at random; xlnet predict takes any number."

@@ -1,4 +1,4 @@
-"""All that xlnet trains before it lays out a workbook, and the words that own up to it."""
+"""All that xlnet trains before it lays out a workbook, and the notes that say so."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -72,7 +72,7 @@ class Beforehand:
         if spec.pretraining.augment:
             if not spec.data.image:
                 raise InputError("pretraining.augment moves images. Set data.image, or remove it.")
-            rows = augmented(rows, spec.data.image_shape, spec.network.seed)
+            rows = augmented(rows, spec.network.seed)
         for network in dict.fromkeys(each.network for each in spec.variants.values()):
             own = replace(spec, network=network)
             first = self.start or start_of(own, self.training)

@@ -158,8 +158,7 @@ class Language:
         """Never a held-out line, nor a copy of one."""
         if not self.others:
             return self.dataset.take(self.parts.training)
-        own, held_out = self.others[0], set(self.dataset.take(self.parts.validation).contents())
-        own = own.take(np.flatnonzero([row not in held_out for row in own.contents()]))
+        own = self.others[0].without(self.dataset.take(self.parts.validation))
         if not len(own.inputs):
             raise InputError("Every line under [pretraining] is held out in [data]. Give others.")
         is_filed = bool(self.spec.pretraining and self.spec.pretraining.text)

@@ -30,8 +30,7 @@ def own_rows(spec: Spec, dataset: Dataset, parts: Split, folder: Path) -> Datase
     own = load(data, folder, dataset.codebook)
     if (own.input_names, own.target_names) != (dataset.input_names, dataset.target_names):
         raise InputError("The data under [pretraining] must have the same columns as [data].")
-    held_out = set(dataset.take(parts.validation).contents())
-    own = own.take(np.flatnonzero([row not in held_out for row in own.contents()]))
+    own = own.without(dataset.take(parts.validation))
     if not len(own.inputs):
         raise InputError("Every row under [pretraining] is held out in [data]. Give it others.")
     return own.take(split(own, 0, spec.network.seed, shuffle=data.file is not None).training)

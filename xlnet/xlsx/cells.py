@@ -6,16 +6,14 @@ from functools import cache, lru_cache
 from itertools import product
 from typing import IO, NamedTuple
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xlnet.sheet import Area
+from xlnet.sheet import MAX_COLUMNS, MAX_ROWS, Area
 from xlnet.xlsx.grid import Position
 from xlnet.xlsx.package import local_name, unescape
-
-MAX_ROWS = 1_048_576
-MAX_COLUMNS = 16_384
 
 _CHUNK_BYTES = 1 << 20
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,7})")
@@ -132,6 +130,14 @@ def rich_text(element: ElementTree.Element) -> str:
         text for run in element.findall(f"{namespace}r") for text in run.findall(f"{namespace}t")
     ]
     return unescape("".join(run.text or "" for run in runs))
+
+
+def read_strings(archive: ZipFile, part: str | None) -> list[str]:
+    """The shared strings, if the workbook has a part for them."""
+    if not part:
+        return []
+    with archive.open(part) as xml:
+        return [rich_text(item) for item in finished(xml, "si")]
 
 
 def finished(xml: IO[bytes], name: str) -> Iterator[ElementTree.Element]:

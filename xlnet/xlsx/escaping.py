@@ -1,6 +1,7 @@
 """Any text as the content of an XML element."""
 
 import re
+from html import escape
 
 # XML can't hold control characters or lone surrogates, and Excel reads _x0041_ as an escape.
 _UNWRITABLE = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -16,7 +17,7 @@ def writable(text: str) -> str:
 
 
 def xml_text(text: str) -> str:
-    return writable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return escape(writable(text), quote=False)
 
 
 def cell_text(text: str) -> str:

@@ -113,6 +113,11 @@ def recalculate(
         return {sheet: result.stored(sheet).resized(*size) for sheet, size in extents.items()}
 
 
+def time_for_small_files(count: int) -> float:
+    """The seconds after which a conversion of students' files is given up."""
+    return 40 + 2 * count
+
+
 def convert(
     paths: Sequence[str | PathLike[str]],
     to: str,

@@ -121,6 +121,23 @@ def linked_part(links: dict[str, Relationship], kind: str) -> str | None:
     return next((link.target for link in links.values() if link.kind == kind), None)
 
 
+def workbook_part(archive: ZipFile) -> str:
+    """The name of the part that lists the sheets; empty if there is none."""
+    return linked_part(relationships(archive, ""), "officeDocument") or ""
+
+
+def tabs(workbook: ElementTree.Element) -> dict[str, ElementTree.Element]:
+    """The workbook part's entry for each sheet, by name and in order."""
+    return {unescape(tab.attrib["name"]): tab for tab in workbook.iterfind("{*}sheets/{*}sheet")}
+
+
+def sheet_links(
+    workbook: ElementTree.Element, links: dict[str, Relationship]
+) -> dict[str, Relationship]:
+    """Of the workbook part's `links`, that to each sheet, by name and in order."""
+    return {name: links[link_id(tab) or ""] for name, tab in tabs(workbook).items()}
+
+
 def link_id(element: ElementTree.Element) -> str | None:
     """An element's r:id, whose namespace differs between the format's two dialects."""
     return next((value for key, value in element.items() if key.endswith("ships}id")), None)

@@ -31,17 +31,17 @@ class WorkbookFile:
     ) -> None:
         self.path = Path(path)
         with package.open_package(self.path, max_bytes) as archive:
-            main = package.linked_part(package.relationships(archive, ""), "officeDocument")
-            if main is None or not main.endswith(".xml"):
+            main = package.workbook_part(archive)
+            if not main.endswith(".xml"):
                 raise package.not_a_workbook(self.path)
             workbook = package.parse_part(archive, main)
             if package.local_name(workbook) != "workbook":
                 raise package.not_a_workbook(self.path)
             links = package.relationships(archive, main)
             self.sheet_parts = {
-                package.unescape(sheet.attrib["name"]): archive.getinfo(link.target).filename
-                for sheet in workbook.iterfind("{*}sheets/{*}sheet")
-                if (link := links[package.link_id(sheet) or ""]).kind == "worksheet"
+                name: archive.getinfo(link.target).filename
+                for name, link in package.sheet_links(workbook, links).items()
+                if link.kind == "worksheet"
             }
             self.names: dict[str, str] = {
                 name.attrib["name"]: name.text or ""
@@ -95,10 +95,7 @@ class WorkbookFile:
 
     def _walk(self, sheet: str) -> Iterator[cells.Cell]:
         with package.open_package(self.path) as archive:
-            strings = []
-            if self._strings_part:
-                with archive.open(self._strings_part) as xml:
-                    strings = [cells.rich_text(item) for item in cells.finished(xml, "si")]
+            strings = cells.read_strings(archive, self._strings_part)
             # An open part keeps the whole file open, and Windows then lets nobody replace it.
             with archive.open(self.sheet_parts[sheet]) as xml:
                 yield from cells.walk(xml, strings)

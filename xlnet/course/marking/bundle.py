@@ -13,8 +13,6 @@ from xlnet.course.record import Site
 from xlnet.errors import InputError
 from xlnet.xlsx import libreoffice
 
-_SECONDS_TO_CONVERT, _SECONDS_FOR_EACH = 40, 2
-
 
 def bundle(
     site: Site | None,
@@ -76,7 +74,7 @@ def _converted(files: Mapping[str, bytes], scratch: Path) -> dict[str, bytes]:
     paths = [scratch / f"marked {k}.xlsx" for k in range(len(files))]
     for path, content in zip(paths, files.values(), strict=True):
         path.write_bytes(content)
-    seconds = _SECONDS_TO_CONVERT + _SECONDS_FOR_EACH * len(paths)
+    seconds = libreoffice.time_for_small_files(len(paths))
     with suppress(InputError):  # they then go as they are, which LibreOffice opens all the same
         converted = libreoffice.convert(paths, _suffix(next(iter(files)))[1:], scratch, seconds)
         return {name: path.read_bytes() for name, path in zip(files, converted, strict=True)}

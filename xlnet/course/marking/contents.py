@@ -66,15 +66,10 @@ def _area(target: str) -> Area | None:
 def read(path: Path, passed_over: Collection[str] = ()) -> Contents:
     """Less the sheets with those names."""
     with package.open_package(path) as archive:
-        main = package.linked_part(package.relationships(archive, ""), "officeDocument") or ""
+        main = package.workbook_part(archive)
         workbook, links = package.parse_part(archive, main), package.relationships(archive, main)
-        strings = []
-        if part := package.linked_part(links, "sharedStrings"):
-            strings = [cells.rich_text(item) for item in cells.finished(archive.open(part), "si")]
-        sheets = {
-            package.unescape(sheet.attrib["name"]): links[package.link_id(sheet) or ""]
-            for sheet in workbook.iterfind("{*}sheets/{*}sheet")
-        }
+        strings = cells.read_strings(archive, package.linked_part(links, "sharedStrings"))
+        sheets = package.sheet_links(workbook, links)
         pages, room = {}, MAX_CELLS
         for name, link in sheets.items():
             if link.kind == "worksheet" and name not in passed_over:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from xlnet.course.marking.formulas import arguments, is_number, tokens
 from xlnet.course.marking.outcomes import Verdict
 from xlnet.course.record import Paper
-from xlnet.data.words import listed
+from xlnet.data.words import listed, numbered
 from xlnet.xlsx.cells import REFERENCE, position
 from xlnet.xlsx.grid import Position
 
@@ -83,7 +83,7 @@ def shared_formulas(
             partners[one][other] = partners[other][one] = [trait.step for trait in traits]
     for student, others in partners.items():
         numbers = sorted({step for each in others.values() for step in each})
-        where = f"step{'s' * (len(numbers) > 1)} {listed(numbers, 20)}"
+        where = numbered("step", numbers, 20)
         yield student, f"shares wrong or unusual formulas with {listed(list(others))}, in {where}"
 
 

@@ -35,13 +35,11 @@ _FIRST_FORMAT = 900  # above those that an application numbers, from 164
 def marked_copy(path: Path, sheet: str, marks: Mapping[str, Mark], lines: Sequence[str]) -> bytes:
     """`marks` are by address. Raises InputError if the file is written in an unusual way."""
     with package.open_package(path) as archive:
-        main = package.linked_part(package.relationships(archive, ""), "officeDocument") or ""
+        main = package.workbook_part(archive)
         folder, name = posixpath.split(main)
         links, listing = package.relationships(archive, main), f"{folder}/_rels/{name}.rels"
-        tabs = {
-            package.unescape(tab.attrib["name"]): links[package.link_id(tab) or ""].target
-            for tab in package.parse_part(archive, main).iterfind("{*}sheets/{*}sheet")
-        }
+        sheets = package.sheet_links(package.parse_part(archive, main), links)
+        tabs = {title: link.target for title, link in sheets.items()}
         styles = package.linked_part(links, "styles") or ""
         edited = (main, listing, styles, "[Content_Types].xml", *tabs.values())
         xml = {part: archive.read(part).decode() for part in edited}

@@ -50,8 +50,15 @@ class Marker:
         status: Status = "review" if unclear else "graded"
         answers = tuple(cell_name(*work.cells[k]) for k in self.recogniser.answers)
         return Outcome(
-            *(status, "", found.student.id, tuple(verdicts), tuple(flags), work.strays()),
-            *(found.signed, is_key(contents, self.record.paper.title), found.sheet, answers),
+            status,
+            student=found.student.id,
+            verdicts=tuple(verdicts),
+            flags=tuple(flags),
+            strays=work.strays(),
+            signed=found.signed,
+            is_key=is_key(contents, self.record.paper.title),
+            sheet=found.sheet,
+            answers=answers,
         )
 
     def _best_reading(self, contents: Contents, found: Recognition) -> tuple[Work, list[Verdict]]:

@@ -15,7 +15,7 @@ from xlnet.course.marking.contents import Contents, Page
 from xlnet.course.marking.locating import homes, locate
 from xlnet.course.record import ID_NAME, LIST_SHEET, Record, Student
 from xlnet.course.stacks import agree, places
-from xlnet.data.words import quoted
+from xlnet.data.words import counted, quoted
 from xlnet.errors import InputError
 from xlnet.sheet import Area
 from xlnet.xlsx.grid import Position
@@ -32,6 +32,12 @@ class Recognition(NamedTuple):
     stored: Array  # the numbers that the file has in them
     flags: list[str]
     signed: str  # the id of a classmate whose name or id stands beside the code
+
+    def changed_givens(self, givens: list[int]) -> list[str]:
+        """A flag, unless these cells still hold the student's own numbers."""
+        changed = int((~agree(self.stored, np.array(self.student.numbers)))[givens].sum())
+        flag = f"{counted(changed, 'given number')} changed, and put back for marking"
+        return [flag] if changed else []
 
 
 class Recogniser:

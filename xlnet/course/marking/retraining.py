@@ -8,9 +8,8 @@ from xlnet.course.marking.outcomes import Outcome, Status, Verdict
 from xlnet.course.marking.recalculating import recalculate
 from xlnet.course.marking.recognising import Recognition, is_key
 from xlnet.course.record import TUNE, Paper
-from xlnet.course.stacks import agree, by_name, places
+from xlnet.course.stacks import by_name, places
 from xlnet.course.tuning import GOAL, PENALTY, RATE, SCORE, held_out_score, is_steady
-from xlnet.data.words import counted
 from xlnet.sheet import cell_name
 
 
@@ -20,9 +19,7 @@ def retrained(paper: Paper, contents: Contents, found: Recognition) -> Outcome:
     givens, settings = (places(paper.blocks, paper.of_role(each)) for each in ("given", "setting"))
     row = dealt.copy()
     row[settings] = _settings(contents, found, settings)
-    numbers, flags = by_name(paper.blocks, row), list(found.flags)
-    if changed := int((~agree(found.stored, dealt))[givens].sum()):
-        flags.append(f"{counted(changed, 'given number')} changed, and put back for marking")
+    numbers, flags = by_name(paper.blocks, row), [*found.flags, *found.changed_givens(givens)]
 
     score, goal = held_out_score(paper.tuning, numbers), float(numbers[GOAL])
     status: Status = "graded"
@@ -46,7 +43,10 @@ def retrained(paper: Paper, contents: Contents, found: Recognition) -> Outcome:
     is_reached = bool(score >= goal)
     verdict = Verdict(TUNE, int(is_reached), False, "" if is_reached else "mistake", mistake=words)
     return Outcome(
-        *(status, "", found.student.id, (verdict,), tuple(flags)),
+        status,
+        student=found.student.id,
+        verdicts=(verdict,),
+        flags=tuple(flags),
         signed=found.signed,
         is_key=is_key(contents, paper.title),
         sheet=found.sheet,

@@ -11,12 +11,12 @@ from zipfile import ZipFile, is_zipfile
 
 from xlnet.course.marking.outcomes import Outcome
 from xlnet.errors import InputError
+from xlnet.text import legible
 from xlnet.xlsx import libreoffice
 from xlnet.xlsx.package import COMPOUND_SIGNATURE
 
 MAX_MEGABYTES, MAX_UNPACKED_MEGABYTES = 10, 30  # of one file
 MAX_FILES, MAX_TOTAL_MEGABYTES = 20_000, 2_000
-_SECONDS_TO_CONVERT, _SECONDS_FOR_EACH = 40, 2
 _DEEPEST_ZIP = 1  # a student's own zip, within the site's
 _JUNK = re.compile(r"(^|/)(__MACOSX/|\._|\.DS_Store$|\.git/|\.~lock|~\$|Thumbs\.db$|desktop\.ini$)")
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -104,7 +104,7 @@ class _Gatherer:
                 f"The submissions are over the limit of {MAX_FILES:,} files or "
                 f"{MAX_TOTAL_MEGABYTES:,} MB. Name a folder that holds only this assignment's."
             )
-        name = name.encode(errors="replace").decode()
+        name = legible(name)
         try:
             with opener() as file:
                 content = file.read(MAX_MEGABYTES * 10**6 + 1)
@@ -158,7 +158,7 @@ def _converted(paths: list[Path]) -> dict[Path, Path | Outcome]:
         reason = "it is an {} file: install LibreOffice, and grade again"
         return {path: Outcome("review", reason.format(path.suffix)) for path in paths}
     with suppress(InputError):
-        seconds = _SECONDS_TO_CONVERT + _SECONDS_FOR_EACH * len(paths)
+        seconds = libreoffice.time_for_small_files(len(paths))
         converted = libreoffice.convert(paths, "xlsx", paths[0].parent, seconds)
         return dict(zip(paths, converted, strict=True))
     if len(paths) == 1:

@@ -30,7 +30,6 @@ from xlnet.course.stacks import (
     varies,
     worked_out,
 )
-from xlnet.data.words import counted
 from xlnet.sheet import cell_name
 from xlnet.xlsx.cells import position
 from xlnet.xlsx.grid import Position
@@ -77,7 +76,7 @@ class Work:
         self.cells = tuple(found.cells)
         self.key = np.array([found.student.numbers, *scheme.trials])
         self.givens = places(scheme.blocks, scheme.paper.of_role("given"))
-        self.stored = found.stored
+        self.found, self.stored = found, found.stored
         self.planted = found.student.bug and scheme.blocks[found.student.bug.block]
         self.results = self._recalculate(self.givens, slice(None))
         # The values that later steps may follow from, with NaN where there is nothing to go on.
@@ -201,9 +200,7 @@ class Work:
         return form(self._formula(cell), self.cells)
 
     def flags(self) -> list[str]:
-        flags = []
-        if changed := int((~agree(self.stored, self.key[0]))[self.givens].sum()):
-            flags.append(f"{counted(changed, 'given number')} changed, and put back for marking")
+        flags = self.found.changed_givens(self.givens)
         pages = self.contents.pages.values()
         if any(reaches_outside(f.text) for page in pages for f in page.formulas.values()):
             flags.append("a formula reaches outside the workbook, and was not run")
