@@ -80,10 +80,8 @@ def _loss_painter(trained: Trained, axes: Axes, losses: Array) -> Painter:
         checkpoints, measured = held_out
         if (is_finite := measured < BLOWN_UP).any():
             curves["held out"] = checkpoints[is_finite], measured[is_finite], ORANGE
-    add_titles(axes, "Iteration", "Loss")
-    axes.set_xlim(0, last)
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
-    _scale_loss(trained, axes, np.concatenate([values for _, values, _ in curves.values()]))
+    every = np.concatenate([values for _, values, _ in curves.values()])
+    _add_loss_axes(trained, axes, last, every)
     add_legend(axes, [(name, line_key(colour)) for name, (*_, colour) in curves.items()])
     passed = []
     for x, y, colour in curves.values():
@@ -113,16 +111,17 @@ def _loss_painter(trained: Trained, axes: Axes, losses: Array) -> Painter:
     return paint
 
 
-def _scale_loss(trained: Trained, axes: Axes, losses: Array) -> None:
+def _add_loss_axes(trained: Trained, axes: Axes, last: int, losses: Array) -> None:
     """Logarithmic also where a training blows up, which would flatten all that came before."""
     high = float(losses.max()) or 1.0
+    axes.set(xlim=(0, last), ylim=(0, high * 1.05))
+    add_titles(axes, "Iteration", "Loss")
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     if trained.spec.workbook.loss_axis == "logarithmic" or high > 1000 * losses[0] > 0:
         low = min(float(losses[losses > 0].min(initial=high)), high / 20)
-        axes.set(yscale="log", ylim=(low / 1.5, high * 1.5), ylabel="Loss (logarithmic)")
+        axes.set(ylim=(low / 1.5, high * 1.5), yscale="log", ylabel="Loss (logarithmic)")
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter(NullFormatter())
-    else:
-        axes.set_ylim(0, high * 1.05)
 
 
 def _palette() -> Image.Image:

@@ -75,6 +75,9 @@ def add_titles(axes: Axes, across: str, up: str) -> None:
     axes.set_xlabel(shortened(across, axes.bbox.width))
     axes.set_ylabel(shortened(up, axes.bbox.height))
     axes.locator_params(nbins=7, steps=[1, 2, 5, 10])
+    # A power of ten for the whole axis would stand where the legend is.
+    if not 1e-3 < np.abs(axes.get_ylim()).max() < 1e7:
+        axes.yaxis.set_major_formatter("{x:.4g}")
 
 
 def add_legend(axes: Axes, entries: Sequence[tuple[str, Line2D]]) -> None:

@@ -41,6 +41,9 @@ def text_painter(trained: Trained, axes: Axes, iterations: list[int]) -> Painter
         top = (count + 0.6) * _LINE_HEIGHT / height
         below = axes.inset_axes((0, -0.1, 1, 1.1 - top))
         paint_map = _attention(below, maps, by_iteration("attention_tokens"))
+    else:
+        axes.text(0, -_LINE_HEIGHT / 2, "What the network writes", color=f"#{DATA.dark}")
+        places[:, 1] += 1.5 * _LINE_HEIGHT
 
     def paint(iteration: int) -> Iterator[Artist]:
         texts = (legible(str(line), "…") for line in lines.get(iteration, ())[:count])
