@@ -65,8 +65,10 @@ class WorkedLine(NamedTuple):
         def written(number: WorkedNumber) -> Expr:
             value = Const(float(evaluate(number.value, (), values)))
             power = magnitude(value)
-            text = unsigned(digits_of(value, power), power)
-            return signed(value, text, Const(float(number.needs_brackets)))
+            digits = digits_of(value, power)
+            return signed(
+                value, digits, unsigned(digits, power), Const(float(number.needs_brackets))
+            )
 
         return str(evaluate(self.live(written), (), values).item())
 
@@ -113,9 +115,10 @@ def _ten_to(power: Expr) -> Expr:
     return exp(power * ln(10))
 
 
-def signed(value: Expr, text: Expr, needs_brackets: Expr) -> Expr:
+def signed(value: Expr, digits: Expr, text: Expr, needs_brackets: Expr) -> Expr:
+    """Never −0, whether or not an application takes a tiny value for 0, as IronCalc does."""
     negative = where(needs_brackets > 0, joined("(−", text, ")"), joined("−", text))
-    return where(value < 0, negative, text)
+    return where(both(value < 0, digits > 0), negative, text)
 
 
 class _WithNumbers(Notation):

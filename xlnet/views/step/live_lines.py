@@ -38,7 +38,7 @@ class LiveLines:
         power = model.define("power of ten", magnitude(values))
         digits = model.define("digits", digits_of(values, power))
         size = model.define("number without its sign", unsigned(digits, power), is_text=True)
-        texts = model.define("number as text", signed(values, size, brackets), is_text=True)
+        texts = model.define("number as text", signed(values, digits, size, brackets), is_text=True)
 
         table = Table(sheet, [BODY + axis])
         for title, ref, style in [
