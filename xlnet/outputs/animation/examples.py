@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 
 from xlnet.calc import Array
-from xlnet.outputs.animation.lettering import SMALL_SIZE, Captions, shortened
-from xlnet.outputs.animation.observations import class_names, classes_of, outputs_for
+from xlnet.outputs.animation.lettering import SMALL_SIZE, TEXT_SIZE, Captions, shortened
+from xlnet.outputs.animation.observations import class_names, classes_of, outputs_for, rows_right
 from xlnet.outputs.animation.style import SHADES, Painter, around, share_of
 from xlnet.reopened.trained import Trained
 from xlnet.spec.layers import Conv
@@ -47,7 +47,7 @@ def examples_painter(trained: Trained, axes: Axes, iterations: list[int]) -> Pai
         places.append((middle, bottom + _CAPTION_HEIGHT / 2 - 2))
     names = [shortened(name, across - 50, SMALL_SIZE) for name in names]
     answers = Captions(axes, SMALL_SIZE)
-    score = axes.text(_GAP, top + _HEADING_HEIGHT - _GAP, "")
+    score = Captions(axes, TEXT_SIZE, is_centred=False)
 
     def paint(iteration: int) -> Iterator[Artist]:
         yield from paint_filters(iteration)
@@ -57,10 +57,9 @@ def examples_painter(trained: Trained, axes: Axes, iterations: list[int]) -> Pai
         sure = outputs.max(1) if outputs.shape[1] > 1 else np.maximum(outputs, 1 - outputs)[:, 0]
         texts = [f"{names[chosen[k]]}: {sure[k].clip(0, 1):.0%}" for k in shown]
         colours = [BLUE if is_right[k] else RED for k in shown]
-        yield answers.written(texts, np.array(places), colours)
-        right = f"{is_right.sum():,} of {len(actual):,} {rows.title} rows right"
-        score.set_text(f"{right}. Wrong answers are red.")
-        yield score
+        yield answers.written(texts, places, colours)
+        heading = f"{rows_right(is_right.sum(), rows)}. Wrong answers are red."
+        yield score.written([heading], [(_GAP, top + _HEADING_HEIGHT / 2)])
 
     return paint
 

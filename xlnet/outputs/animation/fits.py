@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 
 from xlnet.calc import Array
-from xlnet.outputs.animation.lettering import SMALL_SIZE, Captions, shortened
+from xlnet.outputs.animation.lettering import SMALL_SIZE, TEXT_SIZE, Captions, shortened
 from xlnet.outputs.animation.observations import (
     CLASS_COLOURS,
     MOST_MARKED,
@@ -21,6 +21,7 @@ from xlnet.outputs.animation.observations import (
     mark_key,
     mark_size,
     outputs_for,
+    rows_right,
     target_names,
     thinned,
 )
@@ -190,19 +191,20 @@ def _confusion(trained: Trained, axes: Axes) -> Painter:
     axes.invert_yaxis()
     numbers = Captions(axes, min(34, width / 2.4))
     middles = np.stack(np.meshgrid(places, places), -1).reshape(-1, 2)
-    score = axes.text(0, 1.03, "", transform=axes.transAxes)
+    score = Captions(axes, TEXT_SIZE, is_centred=False, by=axes.transAxes)
     actual, outputs_at = classes_of(rows.targets), outputs_for(trained, rows.inputs)
     steps = SHADES.N // 2
 
-    def paint(iteration: int) -> tuple[Artist, ...]:
+    def paint(iteration: int) -> Iterator[Artist]:
         pairs = actual * count + classes_of(outputs_at(iteration))
         counts = np.bincount(pairs, minlength=count * count).reshape(count, count)
         shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
         # Rounded up, so that a single mistake shows.
         squares.set_array(np.ceil(shares * steps) / steps * (2 * np.eye(count) - 1))
-        score.set_text(f"{counts.trace():,} of {len(actual):,} {rows.title} rows right")
+        yield squares
         colours = [INK if number else GREY for number in counts.flat]
-        return squares, numbers.written(map(str, counts.flat), middles, colours), score
+        yield numbers.written(map(str, counts.flat), middles, colours)
+        yield score.written([rows_right(counts.trace(), rows)], [(0, 1.045)])
 
     return paint
 

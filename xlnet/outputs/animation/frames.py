@@ -9,12 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter
+from matplotlib.transforms import IdentityTransform
 from PIL import Image
 
 from xlnet.calc import Array
 from xlnet.outputs.animation.examples import examples_painter
 from xlnet.outputs.animation.fits import fit_painter
-from xlnet.outputs.animation.lettering import legible, shortened
+from xlnet.outputs.animation.lettering import Captions, legible, shortened
 from xlnet.outputs.animation.style import (
     DOTS_PER_INCH,
     SHADES,
@@ -32,6 +33,7 @@ BLOWN_UP = 1e100
 _WIDTH, _HEIGHT = 1200, 600
 _FIT, _LOSS = (110, 70, 480, 430), (720, 70, 450, 430)  # left, bottom, width and height
 _TITLE_SIZE, _TITLE_WIDTH, _BASELINE = 28, 676, 0.942
+_COUNTER_SIZE, _COUNTERS = 24, ((720, 573), (1030, 573))  # where the iteration and the loss stand
 _STEPS_TO_WHITE = 10
 
 
@@ -88,10 +90,7 @@ def _loss_painter(trained: Trained, axes: Axes, losses: Array) -> Painter:
         axes.plot(x, y, f"#{tint(tint(colour))}")
         passed += axes.plot([], [], f"#{colour}", solid_capstyle="round")
     (dot,) = axes.plot([], [], "o", color=f"#{INK}", ms=13, clip_on=False)
-    left = axes.get_position().x0
-    counter = axes.figure.text(left, _BASELINE, "", size=24)
-    value = axes.figure.text(left + 0.26, _BASELINE, "", size=24, color=f"#{DATA.dark}")
-
+    heading = Captions(axes, _COUNTER_SIZE, is_centred=False, by=IdentityTransform())
     canvas, reached, so_far = cast(FigureCanvasAgg, axes.figure.canvas), 0, None
 
     def paint(iteration: int) -> Iterator[Artist]:
@@ -104,9 +103,9 @@ def _loss_painter(trained: Trained, axes: Axes, losses: Array) -> Painter:
             yield line
         reached, so_far = iteration, canvas.copy_from_bbox(axes.bbox)
         dot.set_data([iteration], [max(losses[iteration], axes.get_ylim()[0])])
-        counter.set_text(f"Iteration {iteration:,} of {last:,}")
-        value.set_text(f"loss {losses[iteration]:#.3g}".rstrip("."))
-        yield from (dot, counter, value)
+        yield dot
+        texts = f"Iteration {iteration:,} of {last:,}", f"loss {losses[iteration]:#.3g}".rstrip(".")
+        yield heading.written(texts, _COUNTERS, (INK, DATA.dark))
 
     return paint
 

@@ -1,9 +1,10 @@
 """Users' words in a frame: which fonts draw them, and how much of them fits."""
 
+import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
+from itertools import accumulate
 
-import numpy as np
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -11,9 +12,9 @@ from matplotlib.collections import PathCollection
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath, text_to_path
-from matplotlib.transforms import Affine2D, IdentityTransform
+from matplotlib.transforms import Affine2D, IdentityTransform, Transform
+from numpy.typing import ArrayLike
 
-from xlnet.calc import Array
 from xlnet.views.look import INK
 
 TEXT_SIZE, SMALL_SIZE = 20, 18
@@ -38,8 +39,11 @@ def legible(text: str, otherwise: str) -> str:
     return text if text and is_drawable else otherwise
 
 
+@lru_cache(1024)
 def text_width(text: str, size: float) -> float:
-    return text_to_path.get_text_width_height_descent(text, FontProperties(size=size), False)[0]
+    """With any space at its ends, which is why it is measured between two bars."""
+    measure, font = text_to_path.get_text_width_height_descent, FontProperties(size=size)
+    return measure(f"|{text}|", font, False)[0] - measure("||", font, False)[0]
 
 
 def shortened(text: str, width: float, size: float = TEXT_SIZE) -> str:
@@ -51,14 +55,16 @@ def shortened(text: str, width: float, size: float = TEXT_SIZE) -> str:
 
 
 class Captions:
-    """Many short texts that change. As outlines they are drawn far faster than as Text artists."""
+    """Short texts that change. As outlines they are drawn far faster than as Text artists."""
 
-    def __init__(self, axes: Axes, size: float, is_centred: bool = True) -> None:
+    def __init__(
+        self, axes: Axes, size: float, is_centred: bool = True, by: Transform | None = None
+    ) -> None:
+        """Their places are in the data's units, or else those that the transform takes."""
         self._size, self._is_centred = size, is_centred
-        self._outlines: dict[str, Path] = {}
         self._artist = PathCollection(
             [],
-            offset_transform=axes.transData,
+            offset_transform=by or axes.transData,
             transform=IdentityTransform(),
             linewidths=0,
             snap=False,
@@ -66,20 +72,33 @@ class Captions:
         )
         axes.add_collection(self._artist, autolim=False).set_clip_on(False)
 
-    def written(self, texts: Iterable[str], places: Array, colours: Iterable[str] = ()) -> Artist:
-        self._artist.set_paths([self._outline(text) for text in texts])
+    def written(
+        self, texts: Iterable[str], places: ArrayLike, colours: Iterable[str] = (INK,)
+    ) -> Artist:
+        self._artist.set_paths([_outline(text, self._size, self._is_centred) for text in texts])
         self._artist.set_offsets(places)
-        self._artist.set_facecolor([f"#{colour}" for colour in list(colours) or [INK]])
+        self._artist.set_facecolor([f"#{colour}" for colour in colours])
         return self._artist
 
-    def _outline(self, text: str) -> Path:
-        if not text.strip():  # TextPath fails where there is nothing to draw
-            return Path(np.empty((0, 2)))
-        if text not in self._outlines:
-            left = -text_width(text, self._size) / 2 if self._is_centred else self._size / 2
-            shift = Affine2D().translate(left, -self._size / 3)
-            self._outlines[text] = shift.transform_path(TextPath((0, 0), text, self._size))
-        return self._outlines[text]
+
+@lru_cache(1024)
+def _outline(text: str, size: float, is_centred: bool) -> Path:
+    """Digits are set one by one, so that a number which changes needs no new outlines."""
+    pieces = re.findall(r"\d|\D+", text) if text.isascii() else [text]
+    *lefts, width = accumulate((text_width(piece, size) for piece in pieces), initial=0.0)
+    origin = -width / 2 if is_centred else 0
+    return Path.make_compound_path(
+        *(
+            Affine2D().translate(origin + left, -size / 3).transform_path(_piece(piece, size))
+            for piece, left in zip(pieces, lefts, strict=True)
+            if piece.strip()
+        )
+    )
+
+
+@lru_cache(1024)
+def _piece(text: str, size: float) -> Path:
+    return TextPath((0, 0), text, size)
 
 
 @cache

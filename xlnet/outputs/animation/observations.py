@@ -35,6 +35,10 @@ def classes_of(outputs: Array) -> Array:
     return np.asarray(outputs.argmax(1) if outputs.shape[1] > 1 else outputs[:, 0] > 0.5, int)
 
 
+def rows_right(count: int, rows: PartRows) -> str:
+    return f"{count:,} of {len(rows.inputs):,} {rows.title} rows right"
+
+
 def input_names(trained: Trained) -> list[str]:
     return [legible(name, f"input {k}") for k, name in enumerate(trained.input_names, 1)]
 

@@ -35,7 +35,7 @@ def text_painter(trained: Trained, axes: Axes, iterations: list[int]) -> Painter
     axes.set(xlim=(0, width), ylim=(height, 0))
     axes.set_axis_off()
     written = Captions(axes, _LINE_SIZE, is_centred=False)
-    places = np.c_[np.full(count, -_LINE_SIZE / 2), (np.arange(count) - 1) * _LINE_HEIGHT]
+    places = np.c_[np.zeros(count), (np.arange(count) - 1) * _LINE_HEIGHT]
     paint_map = None
     if maps:
         top = (count + 0.6) * _LINE_HEIGHT / height
@@ -85,7 +85,7 @@ def _plane(trained: Trained, axes: Axes, vectors: dict[int, Array]) -> Painter:
     every = np.array(list(vectors.values()))[:, :_MOST_POINTS]
     axes.set(xlim=around(every[..., 0]), ylim=around(every[..., 1]))
     add_titles(axes, "Number 1 in the vector", "Number 2 in the vector")
-    names = [legible(str(token), "?") for token in trained.named("plotted_tokens")]
+    names = ["  " + legible(str(token), "?") for token in trained.named("plotted_tokens")]
     (dots,) = axes.plot([], [], ms=9, **mark(0, (BLUE,)))
     labels = Captions(axes, TEXT_SIZE, is_centred=False)
 
