@@ -165,7 +165,7 @@ def test_a_view_that_does_not_fit_is_left_out_with_the_reason(tmp_path):
 @pytest.mark.parametrize("name", ["regressor", "customers", "linear"])
 def test_a_laptop_shows_the_whole_dashboard(name):
     sheets = compose(resolve(name, {})).book.sheets
-    assert sum(sheets[0].widths.values()) <= 1140  # which LibreOffice draws 1,270 pixels wide
+    assert sum(sheets[0].widths.values()) <= 1200  # measured in a window of 1366×768
 
 
 def test_one_output_has_the_classes_0_and_1_on_predictions(built_lesson):
