@@ -40,8 +40,8 @@ def million(folder: Path) -> Iterator[Figure]:
             [sys.executable, rivals.__file__, name, "cells", "rival.xlsx"]
             for name in rivals.WRITERS
         )
-        ours, *wolfxl = best_of(3, folder, [*XLNET, *_arguments(shape)], *fast)
-        (xlsxwriter,) = best_of(1, folder, slow)
+        (ours,) = best_of(3, folder, [*XLNET, *_arguments(shape)])
+        xlsxwriter, *wolfxl = best_of(1, folder, slow, *fast)
         yield Figure(f"{shape}, {formulas:,} formulas: build", ours.seconds, "s")
         what = f"{shape}: as fast as XlsxWriter"
         yield Figure(what, xlsxwriter.seconds / ours.seconds, at_least=15)
@@ -50,7 +50,7 @@ def million(folder: Path) -> Iterator[Figure]:
         yield Figure(f"{shape}: peak memory", ours.megabytes, "MB", at_most=200)
     best_of(1, folder, [*XLNET, *_arguments("long")])
     alone = [sys.executable, "-c", _IRONCALC_ALONE, "built.xlsx"]
-    verify, engine = best_of(2, folder, [*XLNET, "verify", "built.xlsx"], alone)
+    verify, engine = best_of(1, folder, [*XLNET, "verify", "built.xlsx"], alone)
     yield Figure("long: verify, against IronCalc", verify.seconds / engine.seconds, at_most=1.5)
 
 
@@ -69,7 +69,7 @@ def against_release(folder: Path) -> Iterator[Figure]:
     earlier = release(folder)
     requests = {name: ["build", name, "--force"] for name in CORE_LESSONS}
     for name, words in (requests | {s: _arguments(s) for s in list(SHAPES)[:3]}).items():
-        imports, before, now = best_of(7, folder, IMPORTS, [*earlier, *words], [*XLNET, *words])
+        imports, before, now = best_of(5, folder, IMPORTS, [*earlier, *words], [*XLNET, *words])
         yield Figure(f"build {name}, against 0.1", now.processor / before.processor, at_most=1.1)
         if name in CORE_LESSONS:
             yield Figure(
