@@ -19,6 +19,8 @@ from xlnet.views.compose import compose
 def dump_cells(request: dict[str, object], folder: Path) -> int:
     """Writes the file `cells` for what `build` would be asked, and counts the formulas."""
     settings = {"file" if key == "data" else key: value for key, value in request.items()}
+    if "image" in settings:
+        settings["image"] = list(map(int, settings["image"].split("x")))
     with chdir(folder):
         book = compose(resolve(settings.pop("source", None), settings)).book
     values = solve(book.model.equations, book.model.givens)

@@ -104,3 +104,20 @@ def test_a_subnormal_number_is_stored_as_zero():
     book = Book()
     book.add_sheet("Page").place(book.model.given("n", 1e-320), 0, 0, Style())
     assert "<v>0.0</v>" in parts(written(book), "sheet1.xml")[0]
+
+
+@pytest.mark.parametrize("cells", [1, 1_000_000])
+def test_a_height_and_a_background_keep_their_place_among_repeated_rows(monkeypatch, cells):
+    monkeypatch.setattr(stencil, "_CELLS_AT_A_TIME", cells)
+    book, stripes, plain, grey = Book(), Axis("stripe", 9), Style(), Style(fill="DDDDDD")
+    sheet = book.add_sheet("Page")
+    sheet.period, sheet.heights = 2, {7: 40, 30: 60}
+    sheet.write(stripes * 2, Axis("column", 2), None, grey)
+    sheet.place(book.model.given("n", np.arange(9.0), stripes), stripes * 2, 1, plain)
+    page = openpyxl.load_workbook(written(book)).active
+    assert {k: row.height for k, row in page.row_dimensions.items() if row.height} == {
+        8: 30,
+        31: 45,
+    }
+    assert [cell.value for cell in page["B"][:18:2]] == list(range(9))
+    assert [page[at].fill.fill_type for at in ("A17", "B17", "A16")] == ["solid", None, None]
