@@ -17,7 +17,7 @@ SHAPES = {
     "blocks": {"source": "customers", "iterations": 2050},
     "wide": {"source": "wide.toml", "iterations": 330},
     "convolutional": {"data": str(_DIGITS), "target": "digit", "image": "8x8", "iterations": 135},
-    "GPT": {"text": "lines.txt", "pretrain": 0, "iterations": 43},
+    "GPT": {"text": "lines.txt", "pretrain": 0, "iterations": 53},
 }
 _WIDE = """
 format = 1
