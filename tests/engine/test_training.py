@@ -63,7 +63,7 @@ def _outputs_at(path, iteration):
 HEADS = [
     (output, loss)
     for output, loss in product(get_args(schema.Output), get_args(schema.LossName))
-    if (output, loss) != ("linear", "cross_entropy")
+    if loss != "cross_entropy" or output in ("sigmoid", "softmax")
 ]
 
 

@@ -138,6 +138,9 @@ class _FormulaPrinter(Printer):
             position = (position - pick.along.first if pick.along.first else position) * step + 1
         elif pick.along.first == 0:
             position = position + 1
+        if pick.along.size == 1:  # Gnumeric's INDEX takes no single cell
+            only = self._range(pick.table.at(pick.along, 0), ())
+            return Text(f"CHOOSE({self.print(position).text},{only})")
         # Gnumeric takes a lone index for a row, even in a range of one row.
         row = "1," * bool(self.book.locate(pick.table).column.step(pick.along))
         cells = self._range(pick.table, (pick.along,))
