@@ -29,6 +29,8 @@ _PICTURED = {
     "one-step": "First step!A1:U42",
     "linear": "Surface!A1:AQ27",
     "threshold": "Threshold!A1:P25",
+    "convolution": "Step!A1:Y40",
+    "digits": "Dashboard!A1:AM19",
 }
 WEEKS = {
     "One neuron, and the idea of a loss": ["perceptron", "linear"],

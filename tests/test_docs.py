@@ -39,6 +39,7 @@ def _with_marks(page):
 @pytest.mark.parametrize(
     "page", [_with_marks(page) for page in SHOWN if any(examples(SHOWN[page]))]
 )
+@pytest.mark.slow
 def test_every_example_runs(page, command, built_lesson, monkeypatch):
     monkeypatch.setattr(click, "launch", lambda _: 0)
     for package in "onnx", "torch":
@@ -104,7 +105,7 @@ SECTIONS = {
     "[playground]": Playground,
     "[lesson]": schema.Lesson,
 }
-OWN_SECTION = {*(heading.strip("[]") for heading in SECTIONS), "runs", "exercise"}
+OWN_SECTION = {*(heading.strip("[]") for heading in SECTIONS), "runs", "exercise", "pretraining"}
 WORKED_OUT = {"title", "output", "loss", "task"}  # the schema's default is only a stand-in
 
 

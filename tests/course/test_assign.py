@@ -48,6 +48,7 @@ def test_every_lesson_gives_an_exercise(tmp_path, lesson):
 
 
 @pytest.mark.parametrize("seed", range(24))
+@pytest.mark.slow
 def test_any_small_spec_gives_an_exercise(tmp_path, seed):
     exercise = {"kinds": [BOTH[:1], BOTH[1:], BOTH][seed % 3], "by_hand": seed % 4 == 0}
     spec = write_spec(tmp_path / "spec.toml", **random_spec(seed), exercise=exercise)

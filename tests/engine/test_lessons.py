@@ -21,6 +21,7 @@ NAMES = [lesson.name for lesson in lessons()]
 
 
 @pytest.mark.parametrize("name", SMALL_LESSONS)
+@pytest.mark.slow
 def test_a_lesson_passes_the_lint_and_verifies(built_lesson, name):
     assert lint(built_lesson(name)) == []
     result = assert_verifies(built_lesson(name))
@@ -28,6 +29,7 @@ def test_a_lesson_passes_the_lint_and_verifies(built_lesson, name):
 
 
 @pytest.mark.parametrize("name", SMALL_LESSONS)
+@pytest.mark.slow
 def test_a_lesson_survives_a_hard_recalculation_in_libreoffice(office, built_lesson, name):
     with office.open(built_lesson(name)) as opened:
         opened.hard_recalculate()
@@ -48,6 +50,7 @@ def difference_in_gnumeric(path, copy):
 
 @pytest.mark.gnumeric
 @pytest.mark.parametrize("name", SMALL_LESSONS)
+@pytest.mark.slow
 def test_a_lesson_recalculates_right_in_gnumeric(built_lesson, copy, name):
     assert difference_in_gnumeric(built_lesson(name), copy) is None
 

@@ -36,6 +36,7 @@ def test_as_opened_after_edits_and_after_a_hard_recalculation(office, book):
 
 
 @pytest.mark.parametrize("seed", range(100, 106))
+@pytest.mark.slow
 def test_the_same_for_any_valid_spec(office, tmp_path, seed):
     walk_the_three_paths(office, build_spec(tmp_path, random_spec(seed)))
 
@@ -79,6 +80,7 @@ def test_another_seed_retrains(office, book):
     [{}, {"optimizer": "sgd", "batch_size": "all", "l2": 0.1}, {"optimizer": "momentum"}],
     ids=["adam", "sgd", "momentum"],
 )
+@pytest.mark.slow
 def test_copying_the_last_iteration_down_trains_further(office, tmp_path, copy, layout, training):
     path, more = build_spec(tmp_path, every_sheet(layout, **training)), 4
     manifest = Built(path).manifest

@@ -42,6 +42,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.slow
 def test_too_large_a_workbook_is_refused_within_a_gigabyte(tmp_path, case):
     spec, options, advice = CASES[case]
     write_spec(tmp_path / "big.toml", **spec)

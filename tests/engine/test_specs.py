@@ -124,6 +124,7 @@ def mangled_text(text, seed):
 
 
 @pytest.mark.parametrize("first", [0, 40])
+@pytest.mark.slow
 def test_a_mangled_spec_gives_a_workbook_or_a_message(command, first):
     codes, path = set(), Path("a.toml")
     for seed in range(first, first + 40):

@@ -62,6 +62,7 @@ def quantities(workbook, meaning):
 
 @pytest.mark.parametrize("name", NETWORKS)
 @pytest.mark.parametrize("most_columns", [0, 2000], ids=["looked up", "summed"])
+@pytest.mark.slow
 def test_step_arrives_at_the_next_iteration(live, name, most_columns, monkeypatch):
     monkeypatch.setattr(batch, "_MOST_COLUMNS", most_columns)
     workbook = live(name, "step")

@@ -50,6 +50,7 @@ def table_with(text, folder):
 
 
 @pytest.mark.parametrize("kind", TEXTS)
+@pytest.mark.slow
 def test_in_a_spec(tmp_path, kind):
     path = build_spec(tmp_path, spec_with(TEXTS[kind] + "\0\r\n" * (kind == "control")))
     assert lint(path) == []
@@ -58,6 +59,7 @@ def test_in_a_spec(tmp_path, kind):
 
 
 @pytest.mark.parametrize("kind", TEXTS)
+@pytest.mark.slow
 def test_in_a_table(tmp_path, kind):
     path = build_spec(tmp_path, table_with(TEXTS[kind], tmp_path))
     assert lint(path) == []

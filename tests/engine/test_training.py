@@ -72,6 +72,7 @@ HEADS = [
     [(k, *each) for k, each in enumerate(product(get_args(schema.ActivationName), HEADS))],
     ids=lambda value: "-".join(value) if isinstance(value, tuple) else None,
 )
+@pytest.mark.slow
 def test_whole_runs_follow_the_reference(tmp_path, number, activation, head):
     """Every activation with every output and loss; the other settings take turns."""
     draw = np.random.default_rng(number)
@@ -102,6 +103,7 @@ def test_whole_runs_follow_the_reference(tmp_path, number, activation, head):
 
 
 @pytest.mark.parametrize("seed", range(16))
+@pytest.mark.slow
 def test_any_valid_spec_builds_verifies_and_passes_the_lint(tmp_path, seed):
     path = build_spec(tmp_path, random_spec(seed))
     assert assert_verifies(path).notes == ()

@@ -57,6 +57,7 @@ def guess_loss(live):
 
 @pytest.mark.parametrize("falls", [False, True])
 @pytest.mark.parametrize("name", ["bent", "noisy", "classes"])
+@pytest.mark.slow
 def test_verdicts_on_a_table_hold_beside_a_longer_run(table, name, falls):
     short, long = table(name, falls), table(name, falls, 10 * ITERATIONS)
     unit, seen = guess_loss(short), []

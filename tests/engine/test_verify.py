@@ -45,6 +45,7 @@ def formula_cells(path):
 
 
 @pytest.mark.parametrize("plant", FAULTS)
+@pytest.mark.slow
 def test_a_fault_in_any_sheet_is_traced_to_its_cell(tmp_path, copy, plant):
     layout = ["rows", "blocks"][list(FAULTS).index(plant) % 2]
     book, draw = build_spec(tmp_path, every_sheet(layout)), random.Random(plant.__name__)
@@ -126,12 +127,14 @@ EDITS = {
 
 
 @pytest.mark.parametrize("edits", EDITS)
+@pytest.mark.slow
 def test_a_copy_saved_by_openpyxl_verifies(book, copy, edits):
     result = assert_verifies(edited(book, copy, **EDITS[edits]))
     assert (result.has_stored_values, result.notes) == (False, ())
 
 
 @pytest.mark.parametrize("edits", EDITS)
+@pytest.mark.slow
 def test_a_copy_saved_by_libreoffice_verifies(office, book, copy, edits):
     with office.open(book) as opened:
         for name, values in EDITS[edits].items():
@@ -176,6 +179,7 @@ HARD = {
 
 
 @pytest.mark.parametrize("case", HARD)
+@pytest.mark.slow
 def test_hard_numbers_raise_no_false_alarm(tmp_path, case, engine):
     assert assert_verifies(build_spec(tmp_path, HARD[case]), engine).notes == ()
 
@@ -196,6 +200,7 @@ def test_an_edit_that_diverges_is_no_fault_and_is_told(tmp_path, copy, engine):
     ("name", "value"),
     [("learning_rate", "fast"), ("data_inputs", None), ("initial_parameters", "=1/0")],
 )
+@pytest.mark.slow
 def test_an_unusable_input_is_named(command, book, copy, name, value):
     result = command("verify", edited(book, copy, **{name: value}))
     assert result.exit_code == 2

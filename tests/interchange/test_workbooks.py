@@ -135,6 +135,7 @@ def test_images_are_scored_as_far_as_there_is_room(tmp_path, monkeypatch):
     ],
     ids=["images", "two classes", "amounts"],
 )
+@pytest.mark.slow
 def test_training_goes_on_from_the_model(steps, dims, classes, tmp_path, monkeypatch):
     monkeypatch.setattr("xlnet.views.new_rows._MOST_FORMULAS", 10 if len(dims) > 2 else 10**6)
     inputs = ROWS if len(dims) == 2 else np.abs(8 * normal(40, 36)).round()

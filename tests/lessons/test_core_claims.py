@@ -123,6 +123,7 @@ def test_one_step(lesson, built_lesson):
             assert student["predictions"] > 0.99
 
 
+@pytest.mark.slow
 def test_customers(lesson, built_lesson):
     dashboard = load_workbook(built_lesson("customers"))["Dashboard"]
     beside = {cell.value: cell.row for cell in dashboard["B"]}

@@ -91,6 +91,7 @@ def test_the_four_sign_combinations_give_one_curve(tmp_path, settings):
 
 @pytest.mark.parametrize("layout", ["rows", "blocks"])
 @pytest.mark.parametrize("optimizer", ["sgd", "momentum", "rmsprop", "adam"])
+@pytest.mark.slow
 def test_step_arrives_at_the_next_iteration(tmp_path, layout, optimizer):
     settings = {"optimizer": optimizer, "layout": layout, "batch_size": 5, "l2": 0.01}
     settings |= {"decay": 40, "betas": [0.8, 0.9]} if optimizer == "adam" else {}

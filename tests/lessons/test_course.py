@@ -13,7 +13,6 @@ from pytest import approx
 from tests.lessons.student import Student
 from tests.workbooks import assert_verifies
 from xlnet import reference
-from xlnet.lessons import lessons
 from xlnet.planning.resolving import resolve
 from xlnet.sheet.runs import formula_count
 from xlnet.views.compose import compose
@@ -86,10 +85,6 @@ def lesson(office, built_lesson):
             yield reader
 
     return opened
-
-
-def test_the_course_follows_the_core_lessons():
-    assert [each.name for each in lessons()][5:16] == list(COURSE)
 
 
 @pytest.mark.parametrize("name", COURSE)

@@ -54,14 +54,14 @@ def test_each_square_holds_the_loss_of_its_line(tmp_path, spec, factor):
     errors = slopes[:, None] * x + intercepts[:, None, None] - y
     assert get("surface_losses") == approx(factor * np.mean(errors**2, axis=-1))
     best = [get("best_slope").item(), get("best_intercept").item()]
-    assert best == approx(np.polyfit(x, y, 1)) and best == approx([slopes[13], intercepts[13]])
+    assert best == approx(np.polyfit(x, y, 1)) and best == approx([slopes[10], intercepts[10]])
 
 
 def test_the_path_lies_on_its_squares_and_rewinds(office, built_lesson):
     with office.open(built_lesson("linear")) as book:
         student = Student(book, built_lesson("linear"))
         book.set("show_iteration", 7)
-        middles = (np.arange(27) + 0.5) / 27
+        middles = (np.arange(21) + 0.5) / 21
         across, up = student.array("surface_path").T
         slopes = np.interp(across, middles, student.array("surface_slopes"))
         intercepts = np.interp(up, middles, student.array("surface_intercepts")[::-1])
@@ -78,6 +78,7 @@ def test_the_path_lies_on_its_squares_and_rewinds(office, built_lesson):
         ("autoencoder", "Code", {"learning_rate": 1e50}),
     ],
 )
+@pytest.mark.slow
 def test_a_wild_edit_shows_no_error(office, built_lesson, tmp_path, name, sheet, edit):
     with office.open(built_lesson(name)) as book:
         for place, value in edit.items():

@@ -55,11 +55,13 @@ def panels(book, manifest):
     }
 
 
+@pytest.mark.slow
 def test_every_kind_passes_the_lint_and_verifies(path):
     assert lint(path) == []
     assert_verifies(path)
 
 
+@pytest.mark.slow
 def test_rewinding_shows_what_a_shorter_training_ends_with(office, path, tmp_path, request):
     kind = KINDS[request.node.callspec.params["path"]]
     shorter = build_spec(tmp_path, kind, iterations=2)
@@ -83,6 +85,7 @@ def printed(book, folder):
     return subprocess.check_output(["pdftotext", pdf, "-"], text=True)
 
 
+@pytest.mark.slow
 def test_a_rate_that_blows_up_gives_a_hint_and_no_errors(office, path, tmp_path):
     with office.open(path) as book:
         # Large numbers first, and then overflow.
@@ -125,8 +128,9 @@ def test_each_run_has_its_own_status(tmp_path):
         {"name": "dead", "weights": [[[1], [0.1]], [[1, 1]]], "biases": [[2, -5], [0]]},
         {"name": "sound", "weights": [[[1], [0.1]], [[1, 1]]], "biases": [[2, 5], [0]]},
     ]
+    # So slow that no fit is good yet: a good one may have dead neurons to spare.
     built = build_spec(
-        tmp_path, {"data": LINE, "runs": runs}, activation="relu", learning_rate=0.005
+        tmp_path, {"data": LINE, "runs": runs}, activation="relu", learning_rate=0.00001
     )
     lines = [stored(built)(name).item() for name in ("status", "status_2", "status_3")]
     assert [line.startswith("Twin neurons") for line in lines] == [True, False, False]

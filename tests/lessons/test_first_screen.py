@@ -30,6 +30,9 @@ def test_the_first_screen_has_whole_pictures_and_the_control(name):
         return sum(dashboard.heights.get(above, ROW_PIXELS) for above in range(row))
 
     in_sight = [area for _, area in dashboard.charts if top_of(area.top) < SCREEN_HEIGHT]
+    if drawing := dashboard.book.names.get("drawing"):  # a picture in cells, as its answer is
+        in_sight += [dashboard.book.locate(drawing).area]
+        in_sight += [dashboard.book.locate(dashboard.book.names["own_prediction"]).area]
     assert in_sight
     for area in *in_sight, dashboard.book.locate(dashboard.book.names["show_iteration"]).area:
         assert top_of(area.bottom + 1) <= SCREEN_HEIGHT

@@ -67,6 +67,7 @@ def test_the_spec_and_the_switches_offer_the_same():
     assert (set(get_args(DataSetName)), set(get_args(Feature))) == (set(DATA_SETS), set(FEATURES))
 
 
+@pytest.mark.slow
 def test_a_chosen_recipe_takes_over_the_switches_and_gives_them_back(office, built_lesson):
     with office.open(built_lesson("playground")) as book:
         own = one(book, "validation_loss")
@@ -142,6 +143,7 @@ SETTINGS = [
 
 
 @pytest.mark.parametrize("settings", SETTINGS)
+@pytest.mark.slow
 def test_verify_holds_under_every_switch(opened, tmp_path, settings):
     before = opened.get("loss_history")
     change(opened, **settings)
@@ -242,6 +244,7 @@ def test_faulty_points_are_named_once_they_are_chosen(opened, small, points, wor
     assert words in one(opened, "status")
 
 
+@pytest.mark.slow
 def test_a_bad_value_in_any_switch_is_flagged(office, opened, small):
     change(opened, use_x1="off", use_x2="off")
     assert "switch at least one on" in one(opened, "status")

@@ -40,7 +40,7 @@ def test_building_all_lists_them_in_order_and_spares_a_teachers_own_page(command
     page, arguments = Path("site/index.html"), ["build", "--all", "-o", "site", "--iterations", "2"]
     assert [command(*arguments).exit_code for _ in range(2)] == [0, 0]
     links = re.findall('href="(.*?)"', page.read_text("utf-8"))
-    assert links == ["xor.xlsx", "linear.xlsx"]
+    assert links == ["linear.xlsx", "xor.xlsx"]
     assert all((page.parent / link).is_file() for link in links)
     page.write_text("mine")
     assert "--force" in command(*arguments).output

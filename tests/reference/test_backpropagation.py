@@ -14,9 +14,10 @@ from xlnet.spec import Training
 from xlnet.spec.schema import ActivationName, LossName, Output
 
 ENDINGS = [
-    ending
-    for ending in product(get_args(Output), get_args(LossName))
-    if ending != ("linear", "cross_entropy")
+    (output, loss)
+    for output, loss in product(get_args(Output), get_args(LossName))
+    if output != "step"  # the perceptron rule is no gradient
+    if loss != "cross_entropy" or output in ("sigmoid", "softmax")
 ]
 HIDDEN = [(), *product(get_args(ActivationName)), *product(get_args(ActivationName), repeat=2)]
 

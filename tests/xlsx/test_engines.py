@@ -24,6 +24,7 @@ def path(tmp_path):
 
 
 @each_engine
+@pytest.mark.slow
 def test_recalculates_every_kind_of_cell_and_leaves_the_file_alone(engine, tmp_path):
     name = "--help 100% é#;'😀" + (os.fsdecode(b"\xff") if sys.platform == "linux" else "")
     cells = {"A1": 3, "B1": "=1/A1", "C1": "=1E-20/A1", "D1": '=""', "XFD1048576": 1}
@@ -118,6 +119,7 @@ def test_libreoffice_works_while_the_user_has_it_open(path, office):
 
 
 @pytest.mark.libreoffice
+@pytest.mark.slow
 def test_convert_keeps_order_and_replaces_nothing(tmp_path):
     sources = []
     for number in (1, 2):

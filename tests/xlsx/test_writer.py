@@ -29,6 +29,7 @@ def written(book):
 
 
 @pytest.mark.parametrize("name", SMALL_LESSONS)
+@pytest.mark.slow
 def test_every_number_format_is_one_that_excel_knows(built_lesson, name):
     (styles,) = parts(built_lesson(name), "styles.xml")
     codes = re.findall('formatCode="([^"]*)"', styles)

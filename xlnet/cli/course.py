@@ -37,7 +37,7 @@ def assign(
     \b
     Examples:
       xlnet assign one-step --roster class.csv -o week3
-      xlnet assign one-step --roster canvas.csv --shared -o week3
+      xlnet assign one-step --roster canvas.csv --shared -o week4
     """
     from xlnet.course import assigning
     from xlnet.course.record import SHARED_FILE

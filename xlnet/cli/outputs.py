@@ -67,7 +67,8 @@ def pdf(file: Path, output: Path | None, force: bool) -> None:
     \b
     Examples:
       xlnet pdf output/regressor.xlsx -o handout.pdf
-      xlnet pdf week3 -o exam.pdf
+      xlnet assign one-step --count 3 -o midterm
+      xlnet pdf midterm -o exam.pdf
     """
     from xlnet.data.words import counted
 

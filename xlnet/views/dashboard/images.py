@@ -51,7 +51,8 @@ def add(
     if in_sight * side >= _LOWEST_CHART:
         room, rows = Stack(sheet, right.left, right.width, right.row), in_sight
     else:
-        under = max(controls.row, left.row)
+        # Below the first screen, so that the window does not cut it.
+        under = max(controls.row, left.row, right.row + in_sight + 1)
         room = Stack(sheet, controls.left, right.left - controls.left - 1, under)
         rows = int(_CHART // side)
     room.chart(charts[0], rows)
