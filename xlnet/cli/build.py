@@ -160,7 +160,7 @@ def _tell(result: "Build") -> None:
         f"Wrote {result.path}: {network}, {training}, {result.formulas:,} formulas.",
         bold=True,
     )
-    style = ".1%" if result.metric == "accuracy" else ".3f"
+    style = ".1%" if result.metric == "accuracy" else "z.3f"
     name, kind, rows = result.score_name, "score", "rows"
     if result.token:
         name, kind, rows, style = f"Loss a {result.token}", "loss", "lines", ".3f"

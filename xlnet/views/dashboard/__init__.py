@@ -151,7 +151,8 @@ def description(study: Draft) -> str:
     learns = f"lowers its {LOSSES[training.loss].title}{optimizer}"
     if study.spec.network.output == "step" and training.optimizer == "sgd":
         learns = "learns by the perceptron rule"
-    return f"{network} {learns}{batches}. New here? The Start sheet says what to try."
+    start = "It is pretrained. " if study.spec.pretraining else ""
+    return f"{network} {learns}{batches}. {start}New here? The Start sheet says what to try."
 
 
 def _hidden_neurons(run: Run) -> str:

@@ -70,7 +70,7 @@ def _add_grid(gallery: Gallery, study: Draft, predictions: Predictions) -> None:
     (field,) = predictions.own.fields
     low, high = study.data.pixel_range
     gallery.heading(f"Draw: {high:g} is ink, empty is 0")
-    scale = ColourScale(((low, YELLOW), (high, "4A4A4A")))
+    scale = ColourScale(((low, YELLOW), (high, "757575")))
     style = CELL.but(size=8, number="General", fill=YELLOW, colour="111111", edge_colour="D9CF7A")
     gallery.add(field.cell, scale, style, field.accepts)
     if len(gallery.sheet.book.blocks(field.cell.quantity)) == 1 and field.cell.axes[0].size == 1:
