@@ -9,6 +9,7 @@ from tests.specs import write_spec
 from tests.workbooks import Live
 
 GOOD = ("Converged", "Good fit")
+SETTLED = (*GOOD, "Levelled off")
 RATES = [1e-5, 1e-3, 0.004, 0.01, 0.05, 0.1, 0.2, 3]
 SMALL = {"hidden": [6], "activation": "relu", "optimizer": "adam", "batch_size": 16, "l2": 0.003}
 ITERATIONS = 80
@@ -21,6 +22,7 @@ def _tables():
     return {
         "bent": (x[:, :3], np.abs(x[:, 0]) + x[:, 1] + 0.2 * noise),
         "noisy": (x[:, :3], x[:, 0] - x[:, 1] + 1.2 * noise),
+        "wavy": (x[:, :2], np.sin(3 * x[:, 0]) + 0.8 * x[:, 1]),
         "classes": (x[:, :3], np.array(list("abc"))[x[:, :3].argmax(axis=1)]),
         "lopsided": (x[:, :2], np.where(0.3 * x[:, 0] + noise > 1.1, "Yes", "No")),
         "by heart": (x[:50], noise[:50]),
@@ -68,7 +70,7 @@ def test_verdicts_on_a_table_hold_beside_a_longer_run(table, name, falls):
     for rate in RATES:
         status, now = short("status", learning_rate=rate), left(short, rate)
         seen.append(status)
-        if status.startswith(GOOD):
+        if status.startswith(SETTLED):
             assert now - left(long, rate) < 0.12 and now < 0.9, (rate, status)
         elif status.startswith(("Still improving", "Too slow")):
             gain = now - left(long, rate)
@@ -79,7 +81,22 @@ def test_verdicts_on_a_table_hold_beside_a_longer_run(table, name, falls):
             assert "tenth of the learning rate" in status or "Lower the learning" in status
             assert min(left(long, rate / 10), left(long, rate / 100)) < now, (rate, status)
     assert seen[0].startswith(("Too slow", "Still improving"))
-    assert any(status.startswith(GOOD) for status in seen), seen
+    assert any(status.startswith(SETTLED) for status in seen), seen
+
+
+@pytest.mark.parametrize("falls", [False, True])
+def test_a_plateau_is_not_called_converged(table, falls):
+    settings = {"activation": "tanh", "l2": 0, "batch_size": 48}
+    short, long = (table("wavy", falls, count, **settings) for count in (40, 300))
+    assert long("validation_score", learning_rate=0.1) > 0.85
+    assert short("validation_score", learning_rate=0.1) < 0.7
+    status = short("status", learning_rate=0.1)
+    assert status.startswith("Levelled off") and "train longer" in status
+
+
+def test_a_curve_that_a_falling_rate_has_flattened_is_not_called_converged():
+    assert Live("linear")("status").startswith("Converged")
+    assert Live("linear", iterations=200, decay=100)("status").startswith("Good fit")
 
 
 @pytest.mark.parametrize("lesson", ["regressor", "classifier", "xor"])
@@ -136,7 +153,7 @@ def test_the_advice_on_overfitting_names_an_iteration_that_is_better():
     iteration = int(live("status").split("Show iteration to ")[1].split(",")[0])
     assert live("validation_loss", show_iteration=iteration) < live("validation_loss") / 4
     assert not live("status", show_iteration=iteration).startswith("Overfitting")
-    assert live("status_2").startswith(GOOD)
+    assert live("status_2").startswith(SETTLED)
 
 
 def test_always_answering_no_is_not_called_good(table):

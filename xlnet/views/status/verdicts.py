@@ -16,6 +16,7 @@ from xlnet.views.status.evidence import Evidence
 
 _GUESSING = 0.9  # of one guess's loss: from here on, next to nothing was learned
 _GOOD = 0.2
+_NEXT_TO_NOTHING = 0.06
 _TENTH = "Try a tenth of the learning rate."
 
 
@@ -110,7 +111,7 @@ def cases(study: Draft, shown: ShownRun, evidence: Evidence) -> Iterator[Diagnos
         "times the learning rate.",
     )
     retry = f"Try another learning rate or {other_start}"
-    or_data = "; if none helps, the inputs say too little." if evidence.held_out else "."
+    or_data = ", or train longer. The inputs may also say too little." if evidence.held_out else "."
     if shown.mistakes_spared and evidence.held_out:
         advice: Operand = retry + or_data
         if threshold := study.book.names.get("threshold"):
@@ -140,16 +141,20 @@ def cases(study: Draft, shown: ShownRun, evidence: Evidence) -> Iterator[Diagnos
         left > _GUESSING,
         f"Stuck: little or no better than one guess for all rows. {retry}{or_data}",
     )
-    yield Diagnosis(left < _GOOD, f"Converged: {the_loss} is low, and has settled.", False, True)
-    settled = joined(
-        f"{the_loss} has settled ",
+    # A flat curve may be a plateau, and a falling rate flattens every curve. So only a loss that
+    # has next to nothing left to lose, at a constant rate, is known to have converged.
+    if not shown.run.spec.training.decay:
+        words = f"Converged: {the_loss} has settled close to 0."
+        yield Diagnosis(left < _NEXT_TO_NOTHING, words, False, True)
+    yield Diagnosis(left < _GOOD, f"Good fit: {the_loss} is low.", False, True)
+    levelled = joined(
+        f"Levelled off: {the_loss} is ",
         rounded(100 * larger(1 - left, 0), 0),
-        "% below that of one guess for all rows.",
+        "% below that of one guess. The rest may be noise; if not, train longer or try another "
+        f"{other_start}.",
     )
-    if not evidence.held_out:
-        # With held-out rows, what is left is mostly their noise. Here it may be a plateau.
-        yield Diagnosis(left > 0.3, joined("Levelled off: ", settled, f" {retry}."), False)
-    yield Diagnosis(left >= _GOOD, joined("Converged: ", settled), False, True)
+    # With held-out rows, what is left is often their noise, and spare neurons do no harm.
+    yield Diagnosis(left >= _GOOD, levelled, False, evidence.held_out is not None)
 
 
 def _perceptron(evidence: Evidence) -> Iterator[Diagnosis]:
