@@ -12,7 +12,7 @@ import pytest
 import xlnet
 from tests.data.samples import saved
 from tests.lint import lint
-from tests.workbooks import assert_verifies, recalculated, stored
+from tests.workbooks import assert_verifies, cells_of, recalculated, stored
 from xlnet.errors import InputError
 
 HEADER = ["id", "size", "age", "gene", "lab", "y"]
@@ -103,6 +103,18 @@ def test_an_edited_label_or_gap_reaches_the_training(amounts, tmp_path):
     get = recalculated(path)
     assert get("data_inputs")[0].tolist() == [19.56, 0, 0, 1, 0, 0, 0, 1, 0.5, 0]
     assert np.isnan(get("data_inputs")[1, 0]) and not get("status")[0, 0].startswith("Check")
+    assert_verifies(path)
+
+
+def test_the_mean_and_the_spread_follow_a_number_typed_over_a_formula(amounts, office, tmp_path):
+    with office.open(amounts.path) as book:
+        for row, cells in enumerate(cells_of(amounts.path, "data_inputs")[:12]):
+            book.set(cells[0], 100 + row)
+            book.set(cells[8], 5 if row % 2 == 0 else None)  # fills gaps, and makes new ones
+        numbers = np.array(book.get("training_inputs"))[:, [0, 8]]
+        assert not book.get("status")[0][0].startswith("Check")
+        book.save(path := tmp_path / "saved.xlsx")
+    assert numbers.mean(axis=0) == pytest.approx(0) and numbers.std(axis=0) == pytest.approx(1)
     assert_verifies(path)
 
 

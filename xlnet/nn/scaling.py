@@ -1,11 +1,11 @@
 """Fills in gaps and brings each column to a common scale, by the training rows alone."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 from xlnet.calc import Axis, Expr, Index, Model, Operand, Ref
-from xlnet.calc.entries import is_filled, or_zero
+from xlnet.calc.entries import is_filled, is_number, or_zero
 from xlnet.calc.functions import absolute, larger, largest, smallest, sqrt, total, where
 from xlnet.nn.scores import mean, variance
 
@@ -30,13 +30,13 @@ class Sample(NamedTuple):
     table: Ref  # row, column
     size: int
     marks: Ref | None = None
-    # By column, cells that may be blank. They are the typed ones: a formula's "" is no number.
-    gappy: Mapping[int, Ref] = {}
+    gappy: Collection[int] = ()  # the columns that may have gaps
 
     def means(self, model: Model) -> Ref:
         rows, axis = self.table.axes
         means = model.declare("mean", axis)
-        for place, cells, has_gaps in self._columns([True] * axis.size):
+        for place, has_gaps in stretches(axis, [k in self.gappy for k in range(axis.size)]):
+            cells = self.table.at(axis, place)
             count: Operand = self.size
             if has_gaps:
                 count = larger(total(self._marked(is_filled(cells), 1), rows), 1)
@@ -44,32 +44,36 @@ class Sample(NamedTuple):
             model.assign(means.at(axis, place), amount / count)
         return means
 
-    def deviations(self, model: Model, means: Ref, wanted: Sequence[bool]) -> Ref:
-        """A gap counts as the mean. 0 for a column that is not wanted."""
+    def deviations(
+        self, model: Model, means: Ref, wanted: Sequence[bool]
+    ) -> tuple[Ref, dict[Index, Ref]]:
+        """A gap counts as the mean, and a column that is not wanted gets 0.
+
+        Also returns the distances from the mean that need cells, by their columns.
+        """
         rows, axis = self.table.axes
-        deviations = model.declare("standard deviation", axis)
-        for place, cells, has_gaps in self._columns(wanted):
-            off = (or_zero(cells) if has_gaps else cells) - means.at(axis, place)
-            squares = self._marked(*([is_filled(cells)] if has_gaps else []), off, off)
-            model.assign(deviations.at(axis, place), sqrt(total(squares, rows) / self.size))
-        for place, is_wanted in stretches(axis, wanted):
-            if not is_wanted:
-                model.assign(deviations.at(axis, place), 0)
-        return deviations
+        deviations, distances = model.declare("standard deviation", axis), {}
+        kinds = [(each, each and k in self.gappy) for k, each in enumerate(wanted)]
+        for place, (is_wanted, has_gaps) in stretches(axis, kinds):
+            cells, centre = self.table.at(axis, place), means.at(axis, place)
+            if not has_gaps:
+                squares = self._marked(cells - centre, cells - centre)
+            elif self.table.quantity in model.givens:
+                distance = or_zero(cells) - centre
+                squares = self._marked(is_filled(cells), distance, distance)
+            else:  # a formula's gap is the text "", and a sum over a range can't subtract from it
+                distance = where(is_number(cells), cells - centre, 0)
+                distances[place] = model.define("distance from the mean", distance)
+                squares = self._marked(distances[place], distances[place])
+            deviation = sqrt(total(squares, rows) / self.size) if is_wanted else 0
+            model.assign(deviations.at(axis, place), deviation)
+        return deviations, distances
 
     def _marked(self, first: Expr, *factors: Operand) -> Expr:
         product = self.marks * first if self.marks else first
         for factor in factors:
             product = product * factor
         return product
-
-    def _columns(self, wanted: Sequence[bool]) -> Iterator[tuple[Index, Ref, bool]]:
-        axis = self.table.axes[1]
-        complete = [each and k not in self.gappy for k, each in enumerate(wanted)]
-        for place, is_complete in stretches(axis, complete):
-            if is_complete:
-                yield place, self.table.at(axis, place), False
-        yield from ((Index(k), cells, True) for k, cells in self.gappy.items() if wanted[k])
 
 
 def stretches(axis: Axis, kinds: Sequence[_Kind]) -> Iterator[tuple[Index, _Kind]]:

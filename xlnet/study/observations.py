@@ -235,17 +235,16 @@ class Observations:
             return table
         return preparation.define(f"scaled {role}", table, fill=False, scale=True)
 
-    def _gappy(self) -> dict[int, Ref]:
-        """By input, the cells that may be blank."""
+    def _gappy(self) -> set[int]:
+        """The inputs that may be blank."""
         if self.inputs.quantity not in self.model.equations.may_be_blank:
-            return {}
-        columns = {k: self.inputs.at(self.input_axis, k) for k in range(self.input_axis.size)}
-        gappy = {} if self.typed_inputs else columns
-        for column, cells, labels, place, _ in self.typed_inputs:
+            return set()
+        gappy = set() if self.typed_inputs else set(range(self.input_axis.size))
+        for column, _, labels, place, _ in self.typed_inputs:
             if not labels:
-                gappy[place.offset] = cells
+                gappy.add(place.offset)
             elif column.has_gaps:
-                gappy |= {k: columns[k] for k in range(place.lowest, place.highest + 1)}
+                gappy.update(range(place.lowest, place.highest + 1))
         return gappy
 
     def _rows(self, table: Ref, order: Ref | None) -> Expr:
@@ -284,7 +283,7 @@ def _claim(
             preparation.method,
             sample.table,
             training,
-            dict(sample.gappy),
+            {},
             preparation.scaled,
             preparation.is_shared,
             statistics,

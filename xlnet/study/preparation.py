@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xlnet.calc import Expr, Model, Ref
+from xlnet.calc import Expr, Index, Model, Ref
 from xlnet.calc.entries import is_number
 from xlnet.calc.functions import where
 from xlnet.data.dataset import FixedScaling
@@ -27,6 +27,7 @@ class Preparation:
         self.method = method if any(self.scaled) else "none"
         self.means: Ref | None = None
         self.deviations: Ref | None = None
+        self.distances: dict[Index, Ref] = {}  # from the mean, by their columns
         self.scaling: Scaling | None = None
         if fixed:
             self.method = "fixed"
@@ -40,9 +41,9 @@ class Preparation:
         if fills or self.method == "standard":
             self.means = sample.means(model)
         if self.means and self.method == "standard":
-            # The 0/1 columns of a label with gaps hold "", which can't be squared.
+            # A column with gaps takes further cells, which only its scaling would repay.
             wanted = [each or k not in sample.gappy for k, each in enumerate(self.scaled)]
-            self.deviations = sample.deviations(model, self.means, wanted)
+            self.deviations, self.distances = sample.deviations(model, self.means, wanted)
             self._scale(*standard(self.means, self.deviations, is_shared))
 
     def measure_range(self, training: Ref) -> None:
