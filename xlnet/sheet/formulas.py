@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from xlnet.calc import Axis, Call, Const, Expr, Index, Pick, Position, Reduce, Ref
+from xlnet.calc import Axis, Call, Const, Expr, Index, Pick, Position, Reduce, Ref, size_of
 from xlnet.calc.printing import (
     ATOM,
     COMPARISON,
@@ -25,6 +25,9 @@ from xlnet.sheet.book import Book
 from xlnet.sheet.ranges import spanned
 
 MAX_FORMULA = 8192
+# Terms of a sum that one range can't span. LibreOffice adds nine products, as of a 3 × 3 window,
+# in 0.6 of the time that it takes for three SUMPRODUCTs of three.
+_MOST_TYPED = 9
 _SLOT = "\0"  # stands for an address while the text is put together
 
 
@@ -99,6 +102,8 @@ class _FormulaPrinter(Printer):
             case Reduce(function, Call("POINT", (Ref() as y, Ref() as x)), over):
                 return Text(f"{function}({self._range(y, over)},{self._range(x, over)})")
         ranged = spanned(expr, self.book)
+        if expr.function == "SUM" and size_of(ranged) < size_of(expr.over) <= _MOST_TYPED:
+            ranged = ()
         written = [axis for axis in expr.over if axis not in ranged]
         listed = [expr.operand.substitute(position) for position in positions(written)]
         if expr.function == "ARGMAX" and not ranged:

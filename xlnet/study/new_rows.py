@@ -20,10 +20,12 @@ from xlnet.calc.functions import (
 )
 from xlnet.data import Column
 from xlnet.data.codebook import FAR, MISSING_LABEL
+from xlnet.spec import Spec
 from xlnet.study.encoding import spans
 from xlnet.study.observations import Observations
 
 FREE_ROWS = 200
+_FREE_IMAGES = 20  # each takes hundreds of cells, used or not
 MOST_WAITING = 1000  # of the table's own rows without a target
 _WATCHED_OTHERS = 20  # columns that are no inputs, but show that a row is in use
 _NO_LABEL = -1  # the number of a missing label, where the table had none
@@ -56,16 +58,21 @@ class Limits(NamedTuple):
     margin: Ref
 
 
+def free_rows(spec: Spec) -> int:
+    return _FREE_IMAGES if spec.data.image else FREE_ROWS
+
+
 class NewRows:
     def __init__(self, data: Observations) -> None:
         self.data, self.model = data, data.model
         model, dataset = self.model, data.setup.problem.dataset
         waiting = dataset.without_target[:MOST_WAITING]
-        self.rows = Axis("new row", len(waiting) + FREE_ROWS)
+        free = free_rows(data.setup.problem.spec)
+        self.rows = Axis("new row", len(waiting) + free)
         numeric = {each.name for each in dataset.input_columns if not each.categories}
         self.cells: list[Ref] = []  # for each column of the file
         for at, name in enumerate(dataset.codebook.header):
-            typed = [row[at] for row in waiting] + [""] * FREE_ROWS
+            typed = [row[at] for row in waiting] + [""] * free
             values = [BLANK if each == "" else each for each in typed] if name in numeric else typed
             self.cells.append(model.allow_blanks(model.given(f"new {name}", values, self.rows)))
 

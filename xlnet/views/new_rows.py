@@ -7,7 +7,7 @@ from xlnet.nn.scores import class_name, class_number
 from xlnet.sheet import decimals
 from xlnet.spec.outputs import PROBABILITIES
 from xlnet.study.encoding import spans
-from xlnet.study.new_rows import FREE_ROWS, MOST_WAITING, Finding, NewRows
+from xlnet.study.new_rows import MOST_WAITING, Finding, NewRows, free_rows
 from xlnet.views.data import column_look, label_choice
 from xlnet.views.draft import Draft
 from xlnet.views.look import (
@@ -41,7 +41,8 @@ def add(study: Draft, predictions: Predictions) -> None:
     dataset = study.dataset
     if not dataset.codebook.header:
         return
-    if FREE_ROWS * predictions.own.trace.cell_count > _MOST_FORMULAS:
+    free = free_rows(study.spec)
+    if free * predictions.own.trace.cell_count > _MOST_FORMULAS:
         study.notes.append("The network is too large for a sheet of new rows. Use xlnet predict.")
         return
     new = NewRows(study.data)
@@ -49,12 +50,12 @@ def add(study: Draft, predictions: Predictions) -> None:
     sheet = study.add_tab(
         "New rows", YELLOW, Chapter.DATA, "paste rows, and get their predictions."
     )
-    waiting = new.rows.size - FREE_ROWS
+    waiting = new.rows.size - free
     place = f"Under the table's {waiting:,} without a target, paste" if waiting else "Paste"
     add_title(
         sheet,
         sheet.name,
-        f"{place} up to {FREE_ROWS} rows into the yellow cells, with the columns of your file. "
+        f"{place} up to {free} rows into the yellow cells, with the columns of your file. "
         "Nothing retrains. For more rows, use xlnet predict.",
     )
     if len(dataset.without_target) > MOST_WAITING:
