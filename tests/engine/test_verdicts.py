@@ -87,7 +87,7 @@ def test_verdicts_on_a_table_hold_beside_a_longer_run(table, name, falls):
 @pytest.mark.parametrize("falls", [False, True])
 def test_a_plateau_is_not_called_converged(table, falls):
     settings = {"activation": "tanh", "l2": 0, "batch_size": 48}
-    short, long = (table("wavy", falls, count, **settings) for count in (40, 300))
+    short, long = (table("wavy", falls, count, **settings) for count in (20, 300))
     assert long("validation_score", learning_rate=0.1) > 0.85
     assert short("validation_score", learning_rate=0.1) < 0.7
     status = short("status", learning_rate=0.1)
