@@ -60,7 +60,17 @@ assert xlnet.verify(built.path).ok
 ```
 
 `xlnet.build(source, output, data=…, target=…, force=…)` takes any key of `[data]`, `[network]`,
-`[training]` or `[workbook]` as a keyword.
+`[training]` or `[workbook]` as a keyword. It returns a `Build`, which `build --json` prints:
+
+| field | holds |
+|---|---|
+| `path`, `iterations`, `formulas` | the workbook, and its numbers of iterations and formulas |
+| `sizes` | the size of each layer, the inputs first |
+| `metric` | `"accuracy"`, `"r_squared"`, `"absolute_error"` (one row) or `None` (no data) |
+| `score_name` | the metric for reading, such as `"R²"` |
+| `scores` | the losses and scores, by their [defined names](workbooks.md#defined-names) |
+| `status`, `notes`, `warnings` | the status line, what xlnet decided, and warnings about size |
+| `token` | for text, `"letter"` or `"word"` |
 
 ## Shell completion
 

@@ -7,6 +7,7 @@ import numpy as np
 from xlnet import reference
 from xlnet.calc import Array
 from xlnet.course.record import Tuning
+from xlnet.reference.scores import r_squared
 from xlnet.spec import Training
 
 # The names of the paper's blocks, and so a part of the record's format.
@@ -35,8 +36,8 @@ def held_out_score(tuning: Tuning, numbers: Mapping[str, Array]) -> Array:
             learning_rate=numbers[RATE],
             l2=numbers[PENALTY],
         )
-        errors = reference.predict(net, net.named(net.flat(history)[..., 0, :]), other_x) - other_y
-        return np.asarray(1 - (errors**2).mean(axis=(-2, -1)) / other_y.var(axis=(-2, -1)))
+        last = net.named(net.flat(history)[..., 0, :])
+        return r_squared(reference.predict(net, last, other_x), other_y)
 
 
 def is_steady(tuning: Tuning, numbers: Mapping[str, Array], score: Array) -> Array:

@@ -21,6 +21,7 @@ from xlnet.data.writing import csv_bytes, inert
 from xlnet.errors import InputError
 from xlnet.files import check_destination, whole_file
 from xlnet.interchange.model import TrainedNet
+from xlnet.reference.scores import classes_of
 from xlnet.reopened.trained import Trained, from_workbook
 from xlnet.spec.outputs import PROBABILITIES
 from xlnet.spec.parsing import to_spec
@@ -103,7 +104,7 @@ def _answers(codebook: Codebook, outputs: Array) -> dict[str, list[str] | list[f
     if classes:
         shares = outputs if outputs.shape[1] > 1 else np.hstack([1 - outputs, outputs])
         answers: dict[str, list[str] | list[float]] = {
-            "prediction": [classes[k] for k in shares.argmax(axis=1)]
+            "prediction": [classes[k] for k in classes_of(outputs)]
         }
         return answers | {f"probability: {c}": shares[:, k].tolist() for k, c in enumerate(classes)}
     titles = [f"prediction: {name}" for name in names] if len(names) > 1 else ["prediction"]

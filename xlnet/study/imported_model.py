@@ -9,6 +9,7 @@ import numpy as np
 from xlnet.data import Codebook, Dataset
 from xlnet.data.words import as_in_sheet
 from xlnet.interchange.model import TrainedNet
+from xlnet.reference.scores import accuracy, r_squared
 from xlnet.spec import Spec
 from xlnet.spec.parsing import Settings
 
@@ -46,13 +47,10 @@ class Imported(NamedTuple):
             return dataset, []
         outputs, targets = self.model.predict(dataset.inputs), dataset.targets
         if dataset.task == "regression":
-            unexplained = ((outputs - targets) ** 2).mean(0) / np.maximum(targets.var(0), 1e-300)
-            score = f"R² is {as_in_sheet(1 - unexplained.mean(), '.3f')}"
+            score = f"R² is {as_in_sheet(float(r_squared(outputs, targets)), '.3f')}"
         else:
-            is_right = np.abs(outputs - targets) < 0.5
-            if dataset.task == "multiclass":
-                is_right = outputs.argmax(1) == targets.argmax(1)
-            score = f"accuracy is {as_in_sheet(is_right.mean(), '.1%')}"
+            share = accuracy(outputs, targets, are_classes=dataset.task == "multiclass")
+            score = f"accuracy is {as_in_sheet(float(share), '.1%')}"
         note = (
             f"On all {count:,} rows the model's {score}. The workbook has room for {room:,} of "
             "them, drawn at random; xlnet predict takes any number."

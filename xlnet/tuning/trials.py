@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from xlnet import reference
 from xlnet.data import Dataset
 from xlnet.reference.arrays import Array, Named
+from xlnet.reference.scores import accuracy, r_squared
 from xlnet.spec import Spec
 from xlnet.tuning.in_numpy import Rows, net_of, start_of
 
@@ -55,16 +56,13 @@ class Trials:
 
     def _score(self, outputs: Array) -> Array:
         """R², or the like of accuracy, from `outputs` by setting, fold, row and output."""
-        targets = self.judged.targets
-        squares = ((outputs - targets) ** 2).mean(axis=(1, 2))
-        if self.dataset.task == "regression":
-            return np.asarray(1 - squares.sum(axis=-1) / (targets.var(axis=(0, 1)).sum() or 1))
-        if self.dataset.task == "binary":
-            wrong = ((outputs > 0.5) != (targets > 0.5)).mean(axis=(1, 2, 3))
-            brier = 2 * squares.mean(axis=-1)
-        else:
-            wrong = (outputs.argmax(axis=-1) != targets.argmax(axis=-1)).mean(axis=(1, 2))
-            brier = squares.sum(axis=-1)
+        targets, task = np.concatenate(self.judged.targets), self.dataset.task
+        outputs = outputs.reshape(-1, *targets.shape)  # the folds' rows are scored together
+        if task == "regression":
+            return r_squared(outputs, targets)
+        wrong = 1 - accuracy(outputs, targets, are_classes=task == "multiclass")
+        squares = ((outputs - targets) ** 2).mean(axis=1)
+        brier = squares.sum(axis=-1) if task == "multiclass" else 2 * squares.mean(axis=-1)
         # Accuracy alone jumps with single rows. Brier's score is smooth, and about 1.4 times it.
         return np.asarray(1 - (wrong + brier / 1.4) / 2)
 

@@ -10,8 +10,9 @@ from matplotlib.collections import QuadMesh
 
 from xlnet.calc import Array
 from xlnet.outputs.animation.lettering import SMALL_SIZE, TEXT_SIZE, Captions, shortened
-from xlnet.outputs.animation.observations import class_names, classes_of, outputs_for, rows_right
+from xlnet.outputs.animation.observations import class_names, outputs_for, rows_right
 from xlnet.outputs.animation.style import SHADES, Painter, around, share_of
+from xlnet.reference.scores import classes_of
 from xlnet.reopened.trained import Trained
 from xlnet.spec.layers import Conv
 from xlnet.views.look import BLUE, DATA, RED

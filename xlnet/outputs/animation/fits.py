@@ -13,7 +13,6 @@ from xlnet.outputs.animation.observations import (
     CLASS_COLOURS,
     MOST_MARKED,
     class_names,
-    classes_of,
     has_output_per_class,
     held_out_key,
     input_names,
@@ -34,6 +33,7 @@ from xlnet.outputs.animation.style import (
     line_key,
     share_of,
 )
+from xlnet.reference.scores import classes_of
 from xlnet.reopened.trained import Trained
 from xlnet.views.look import DATA, GREY, INK, LINE_COLOURS, RED, tint
 

@@ -31,10 +31,6 @@ def has_output_per_class(trained: Trained) -> bool:
     return bool(trained.classes) and len(trained.target_names) > 1
 
 
-def classes_of(outputs: Array) -> Array:
-    return np.asarray(outputs.argmax(1) if outputs.shape[1] > 1 else outputs[:, 0] > 0.5, int)
-
-
 def rows_right(count: int, rows: PartRows) -> str:
     return f"{count:,} of {len(rows.inputs):,} {rows.title} rows right"
 
