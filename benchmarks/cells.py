@@ -6,8 +6,6 @@ from contextlib import chdir
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
-
 from benchmarks.rivals import Row
 from xlnet.calc import Values, solve
 from xlnet.planning.resolving import resolve
@@ -37,18 +35,13 @@ def _rows(book: Book, sheet: Sheet, values: Values) -> Iterator[Row]:
     height, width = sheet.used
     starting: dict[int, list[tuple[CellRuns, int]]] = {}
     for each in runs(book, sheet, values):
-        for run, row in enumerate(each.rows):
+        for run, row in enumerate(each.rows.tolist()):
             starting.setdefault(row, []).append((each, run))
     for row in range(height):
         contents, stored = [None] * width, [None] * width
         for each, run in starting.pop(row, []):
-            done, column, value = (
-                (row - each.rows[run]) // sheet.period,
-                each.columns[run],
-                each.values,
-            )
-            if isinstance(value, np.ndarray):
-                value = value.item(run, done)
+            done, column = (row - each.rows.item(run)) // sheet.period, each.columns.item(run)
+            value = None if each.values is None else each.values.item(run, done)
             contents[column] = value
             if each.formula:
                 formula = "".join(_text(piece, run, done) for piece in each.formula)
@@ -60,5 +53,6 @@ def _rows(book: Book, sheet: Sheet, values: Values) -> Iterator[Row]:
 
 def _text(piece: Piece, run: int, done: int) -> str:
     if isinstance(piece, MovingRow):
-        return str(piece.firsts[run] + piece.step * done)
+        first = piece.firsts if isinstance(piece.firsts, int) else piece.firsts.item(run)
+        return str(first + piece.step * done)
     return piece if isinstance(piece, str) else piece[run]

@@ -12,6 +12,8 @@ from msgspec import Struct
 class _IndexArithmetic(Struct, frozen=True, array_like=True):
     def __add__(self, other: IndexLike) -> Index:
         left, right = as_index(self), as_index(other)
+        if not left.steps or not right.steps:
+            return Index(left.offset + right.offset, left.steps or right.steps)
         steps = dict(left.steps)
         for axis, step in right.steps:
             steps[axis] = steps.get(axis, 0) + step
@@ -93,6 +95,8 @@ class Index(_IndexArithmetic, frozen=True):
 
     def solved_for(self, wanted: Index) -> dict[Axis, Index] | None:
         """The positions of its axes that give `wanted`, like digits; None if there are none."""
+        if not self.lowest <= wanted.offset <= self.highest:
+            return None
         digits = {axis: Index() for axis in self.axes}
         places = sorted(
             (each for each in self.steps if each[0].size > 1), key=lambda each: -each[1]
@@ -100,7 +104,7 @@ class Index(_IndexArithmetic, frozen=True):
         rest = wanted.offset - self.offset
         for axis, step in places:
             digit, rest = divmod(rest, step)
-            digits[axis] += digit
+            digits[axis] = Index(digit)
         for moving, stride in (each for each in wanted.steps if each[0].size > 1):
             fitting = [(axis, stride // step) for axis, step in places if stride % step == 0]
             if not fitting:
@@ -118,18 +122,19 @@ class Index(_IndexArithmetic, frozen=True):
             position = positions.get(axis, axis)
             if isinstance(position, int):
                 offset += step * position
-                continue
-            index = as_index(position)
-            offset += step * index.offset
-            for inner, inner_step in index.steps:
-                steps[inner] = steps.get(inner, 0) + step * inner_step
+            elif isinstance(position, Index):
+                offset += step * position.offset
+                for inner, inner_step in position.steps:
+                    steps[inner] = steps.get(inner, 0) + step * inner_step
+            else:
+                steps[position] = steps.get(position, 0) + step
         return _index(offset, steps)
 
 
-IndexLike = int | _IndexArithmetic
+IndexLike = int | Axis | Index
 
 
-def as_index(position: IndexLike) -> Index:
+def as_index(position: int | _IndexArithmetic) -> Index:
     if isinstance(position, Index):
         return position
     if isinstance(position, Axis):

@@ -103,11 +103,21 @@ class Ref(_Node, frozen=True):
         # As `merged` would, without a tuple for each index: a build asks for this very often.
         return tuple({axis: None for index in self.indices for axis, _ in index.steps})
 
-    def substitute(self, positions: Mapping[Axis, IndexLike]) -> Self:
-        return replace(self, indices=tuple(index.substitute(positions) for index in self.indices))
+    def substitute(self, positions: Mapping[Axis, IndexLike]) -> Ref:
+        return Ref(self.quantity, tuple([index.substitute(positions) for index in self.indices]))
 
     def refs(self) -> Iterator[Ref]:
         yield self
+
+    def solved_for(self, part: Ref) -> dict[Axis, Index] | None:
+        """The positions of its axes at which it is `part`; None if that lies outside it."""
+        position: dict[Axis, Index] = {}
+        # A list that stands in parts is the last axis, so that one rules out the most.
+        for own, wanted in zip(self.indices[::-1], part.indices[::-1], strict=True):
+            if (digits := own.solved_for(wanted)) is None:
+                return None
+            position = digits | position
+        return position
 
 
 class Call(_Node, frozen=True):

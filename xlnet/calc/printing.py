@@ -1,13 +1,13 @@
 """Expressions as text. Formulas and equations in symbols share the rules for brackets."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import product
 from typing import ClassVar
 
 from msgspec import Struct
 
-from xlnet.calc.axes import Axis, Index, size_of
+from xlnet.calc.axes import Axis, size_of
 from xlnet.calc.expressions import Call, Const, Expr, Pick, Position, Reduce, Ref
 from xlnet.calc.functions import first_of, unmasked
 from xlnet.calc.model import Model, Rule
@@ -117,7 +117,7 @@ class Notation(Printer):
     def equation_at(self, cell: Ref) -> str:
         """Of one cell, which stands for all of its rule; then of one for each other rule."""
         cell, rules = self.rule_at(cell)[0], self._rules(cell)
-        own = next(rule for rule in rules if any(True for _ in _positions_of(rule.target, cell)))
+        own = next(rule for rule in rules if rule.target.solved_for(cell) is not None)
         quantity, equations = self.model.equations.quantities[cell.quantity], []
         symbol = self.model.symbols.get(cell.quantity, Symbol("", quantity.axes))
         for rule in [own, *(each for each in rules if each is not own and len(rules) <= _CASES)]:
@@ -133,7 +133,7 @@ class Notation(Printer):
         """A cell and its own formula. For one that stays blank, the first that does not."""
         rules = self._rules(cell)
         for rule in rules:
-            for position in _positions_of(rule.target, cell):
+            if (position := rule.target.solved_for(cell)) is not None:
                 margin, expr = unmasked(rule.expr.substitute(position))
                 if margin is None or margin.offset >= 0:
                     return cell, expr
@@ -221,10 +221,3 @@ class Notation(Printer):
         for axis in symbol.axes:
             number = number * axis.size + indices[axis].offset
         return symbol.names[number]
-
-
-def _positions_of(target: Ref, cell: Ref) -> Iterator[dict[Axis, Index]]:
-    """Where a rule's target is this cell, if anywhere."""
-    solved = [own.solved_for(at) for own, at in zip(target.indices, cell.indices, strict=True)]
-    if None not in solved:
-        yield {axis: at for each in solved for axis, at in (each or {}).items()}

@@ -101,9 +101,8 @@ def find_block(
     if not place.parts:
         return place, dict(zip(quantity.axes, ref.indices, strict=True))
     for part in place.parts:
-        solved = [own.solved_for(at) for own, at in zip(part.ref.indices, ref.indices, strict=True)]
-        if None not in solved:
-            return part.place, {axis: at for each in solved for axis, at in (each or {}).items()}
+        if (position := part.ref.solved_for(ref)) is not None:
+            return part.place, position
     return None
 
 

@@ -40,7 +40,7 @@ class Sheet(Struct):
     widths: dict[int, float] = {}  # pixels
     heights: dict[int, float] = {}  # pixels
     folded: set[int] = set()  # columns in an outline group
-    dividers: set[tuple[int, int]] = set()  # left edges: quantity, column
+    dividers: dict[int, set[int]] = {}  # by quantity, the columns with a left edge
     merges: list[Area] = []
     charts: list[tuple[Chart, Area]] = []
     validations: list[tuple[Area, Accepts]] = []

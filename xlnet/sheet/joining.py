@@ -29,7 +29,8 @@ def join(target: Sheet, sheet: Sheet, left: int) -> None:
     ]
     target.widths |= {column + left: width for column, width in sheet.widths.items()}
     target.folded |= {column + left for column in sheet.folded}
-    target.dividers |= {(quantity, column + left) for quantity, column in sheet.dividers}
+    for quantity, columns in sheet.dividers.items():
+        target.dividers[quantity] = {column + left for column in columns}
     for row, height in sheet.heights.items():
         target.heights[row] = max(height, target.heights.get(row, ROW_PIXELS))
     target.used = max(target.used[0], sheet.used[0]), max(target.used[1], left + sheet.used[1])

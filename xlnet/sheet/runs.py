@@ -1,15 +1,14 @@
 """A sheet's cells as runs: one cell's formula, repeated down its column with other values."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import compress
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
-from xlnet.calc import Array, Axis, Const, Equations, Expr, Index, Ref, Values, view
+from xlnet.calc import Array, Axis, Const, Equations, Expr, Index, Ref, Values, size_of, view
 from xlnet.calc.functions import unmasked
 from xlnet.sheet.area import Place, column_letters
 from xlnet.sheet.book import Book, Sheet
@@ -20,7 +19,7 @@ from xlnet.sheet.style import FITTING, SCIENTIFIC, Style, decimals
 class MovingRow(NamedTuple):
     """A row number, as the first cell of each run has it, and its growth from cell to cell."""
 
-    firsts: list[int]
+    firsts: Array | int
     step: int
 
 
@@ -30,12 +29,12 @@ Piece = str | list[str] | MovingRow  # of a formula: the same in all runs, or ea
 class CellRuns(Struct, frozen=True):
     """Each has `length` cells, one in each of the sheet's row groups from its row on."""
 
-    rows: list[int]
-    columns: list[int]
+    rows: Array
+    columns: Array
     length: int
     style: Style
     formula: Sequence[Piece] = ()  # empty for a typed value
-    values: Array | str | float | None = None  # by run and cell, or the same for all
+    values: Array | None = None  # by run and cell
     may_be_blank: bool = False
     divided: Collection[int] = ()  # the columns that have a left edge
 
@@ -45,37 +44,33 @@ class CellRuns(Struct, frozen=True):
         style = self.style
         return [style, style.but(edges=style.edges + "l")] if self.divided else [style]
 
-    def only(self, are_kept: list[bool]) -> "CellRuns":
-        def kept(piece: Piece) -> Piece:
-            if isinstance(piece, MovingRow):
-                return MovingRow(list(compress(piece.firsts, are_kept)), piece.step)
-            return piece if isinstance(piece, str) else list(compress(piece, are_kept))
+    @property
+    def starts(self) -> Iterator[tuple[int, int]]:
+        return zip(self.rows.tolist(), self.columns.tolist(), strict=True)
 
-        return replace(
-            self,
-            rows=list(compress(self.rows, are_kept)),
-            columns=list(compress(self.columns, are_kept)),
-            formula=list(map(kept, self.formula)),
-            values=self.values[are_kept] if isinstance(self.values, np.ndarray) else self.values,
-        )
+
+class _LabelRun(Struct, frozen=True):
+    start: tuple[int, int]
+    length: int
+    style: Style
+    content: str | float | None
 
 
 def runs(book: Book, sheet: Sheet, values: Values) -> list[CellRuns]:
-    """An empty cell gives way to whatever else starts in its place."""
-    found = [*_label_runs(sheet), *_quantity_runs(book, sheet, values)]
-    shown = [each for each in found if each.values is not None]
-    taken = {start for each in shown for start in zip(each.rows, each.columns, strict=True)}
-    for empty in reversed([each for each in found if each.values is None]):
-        starts = list(zip(empty.rows, empty.columns, strict=True))
-        shown.append(empty.only([start not in taken for start in starts]))
-        taken.update(starts)
-    return [each for each in shown if each.rows]
+    """An empty label gives way to whatever else starts in its place, and to a later one."""
+    quantities, labels = list(_quantity_runs(book, sheet, values)), list(_label_runs(sheet))
+    filled = [label for label in labels if label.content is not None]
+    empty = {label.start: label for label in labels if label.content is None}
+    for starts in (label.start for label in filled), *(each.starts for each in quantities):
+        for start in empty.keys() & starts:
+            del empty[start]
+    return [*_gathered([*filled, *empty.values()]), *quantities]
 
 
 def formula_at_corner(expr: Expr, book: Book, place: Place) -> str:
     """The formula for the top left cell of `place`, anchored for the others."""
     down = next(iter(place.row.axes), None)
-    return "".join(map(str, _formula(template(expr, book, place, down), [], None)))
+    return "".join(map(str, _formula(template(expr, book, place, down), {}, None)))
 
 
 def formula_count(equations: Equations, among: Collection[int] | None = None) -> int:
@@ -89,12 +84,27 @@ def formula_count(equations: Equations, among: Collection[int] | None = None) ->
     return count
 
 
-def _label_runs(sheet: Sheet) -> Iterator[CellRuns]:
+def _label_runs(sheet: Sheet) -> Iterator[_LabelRun]:
     for place, content, style in sheet.labels:
-        axes = place.row.axes + place.column.axes
-        down, others = _split_axes(axes, place, sheet) if axes else (None, [])
-        rows, columns = place.row.each(others), place.column.each(others)
-        yield CellRuns(rows, columns, down.size if down else 1, style, (), content)
+        row, column = place.row, place.column
+        if not row.steps and not column.steps:
+            yield _LabelRun((row.offset, column.offset), 1, style, content)
+            continue
+        down, others = _split_axes(row.axes + column.axes, place, sheet)
+        for start in zip(row.each(others), column.each(others), strict=True):
+            yield _LabelRun(start, down.size if down else 1, style, content)
+
+
+def _gathered(labels: Iterable[_LabelRun]) -> Iterator[CellRuns]:
+    """Those that look alike go together, since a sheet may have thousands."""
+    alike = defaultdict(list)
+    for label in labels:
+        alike[label.length, label.style, type(label.content)].append(label)
+    for (length, style, kind), group in alike.items():
+        rows, columns = np.array([label.start for label in group]).T
+        contents = np.array([[label.content] for label in group], object if kind is str else float)
+        values = None if group[0].content is None else contents.repeat(length, axis=1)
+        yield CellRuns(rows, columns, length, style, (), values)
 
 
 def _quantity_runs(book: Book, sheet: Sheet, values: Values) -> Iterator[CellRuns]:
@@ -119,20 +129,37 @@ def _quantity_runs(book: Book, sheet: Sheet, values: Values) -> Iterator[CellRun
             ):
                 others.append(down)  # it turns a row into a column, so nothing repeats
                 down = None
-        rows, columns = place.row.each(others), place.column.each(others)
-        numbers = view(target, [*others, down] if down else others, values).reshape(len(rows), -1)
+        count = size_of(others)
+        numbers = view(target, [*others, down] if down else others, values).reshape(count, -1)
+        kept = np.flatnonzero(np.array(margin.each(others)) >= 0) if margin else np.arange(count)
+        if not kept.size:
+            continue
+        positions = _positions(kept, others)
+        rows, columns = (
+            np.full(kept.size, _at(index, positions)) for index in (place.row, place.column)
+        )
         is_blank = expr is None and numbers.dtype == float and np.isnan(numbers).all()
-        found = CellRuns(
+        yield CellRuns(
             rows,
             columns,
             down.size if down else 1,
             styles[target.quantity],
-            _formula(pattern, others, down) if pattern else (),
-            None if is_blank else numbers,
+            _formula(pattern, positions, down) if pattern else (),
+            None if is_blank else numbers[kept] if margin else numbers,
             target.quantity in equations.may_be_blank,
-            {column for column in set(columns) if (target.quantity, column) in sheet.dividers},
+            sheet.dividers.get(target.quantity, set()).intersection(columns.tolist()),
         )
-        yield found.only([at >= 0 for at in margin.each(others)]) if margin else found
+
+
+def _positions(numbers: Array, axes: Sequence[Axis]) -> dict[Axis, Array]:
+    """Where the runs with these numbers lie on each axis."""
+    sizes = [axis.size for axis in axes]
+    return dict(zip(axes, np.unravel_index(numbers, sizes), strict=True)) if axes else {}
+
+
+def _at(index: Index, positions: Mapping[Axis, Array]) -> Array | int:
+    """For each run's first cell, or one number for all."""
+    return sum([step * positions[a] for a, step in index.steps if a in positions], index.offset)
 
 
 def _split_axes(
@@ -145,19 +172,19 @@ def _split_axes(
     return down, [axis for axis in dict.fromkeys(axes) if axis != down]
 
 
-def _formula(pattern: Template, others: list[Axis], down: Axis | None) -> list[Piece]:
-    def spelt(index: Index, spell: Callable[[int], str]) -> Piece:
-        varies = any(map(index.step, others))
-        return list(map(spell, index.each(others))) if varies else spell(index.offset)
+def _formula(pattern: Template, positions: Mapping[Axis, Array], down: Axis | None) -> list[Piece]:
+    def spelt(numbers: Array | int, spell: Callable[[int], str]) -> Piece:
+        return spell(numbers) if isinstance(numbers, int) else list(map(spell, numbers.tolist()))
 
     pieces: list[Piece] = []
     for text, slot in zip(pattern.pieces, pattern.slots, strict=False):
         if isinstance(slot, Index):
-            pieces += [text, spelt(slot, str)]
+            pieces += [text, spelt(_at(slot, positions), str)]
             continue
-        number, step = slot.row + 1, slot.row.step(down)
-        pieces += [text + slot.column_anchor, spelt(slot.column, column_letters), slot.row_anchor]
-        pieces.append(MovingRow(number.each(others), step) if step else spelt(number, str))
+        letters = spelt(_at(slot.column, positions), column_letters)
+        row, step = _at(slot.row, positions) + 1, slot.row.step(down)
+        pieces += [text + slot.column_anchor, letters, slot.row_anchor]
+        pieces.append(MovingRow(row, step) if step else spelt(row, str))
     return [*pieces, pattern.pieces[-1]]
 
 

@@ -108,7 +108,8 @@ class Table:
         for position, names in groups:
             heading, line = (each(position) if callable(each) else each for each in (title, note))
             self.head(heading, line, names, hue, width, style or hue.cell)
-            self.sheet.dividers.update((ref.quantity, self.next_column) for ref in refs)
+            for ref in refs:
+                self.sheet.dividers.setdefault(ref.quantity, set()).add(self.next_column)
             self.groups.append((self.next_column, len(names), hue, is_grouped))
             self.next_column += len(names)
         return columns

@@ -1,7 +1,7 @@
 """A sheet's rows as XML, with a run's formula written once where the file format allows."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count, pairwise
+from itertools import count, islice, pairwise
 
 import numpy as np
 from msgspec.structs import replace
@@ -48,38 +48,35 @@ class _Rows:
         custom = {row // period for row in heights}
         bounds = {0, self.stencil.group_count, *custom, *(group + 1 for group in custom)}
         for first, end in pairwise(sorted(bounds)):
-            rows = list(range(first * period, (first + 1) * period))
+            rows = np.arange(first * period, (first + 1) * period)
             ends = [
                 f'" ht="{heights[row] * POINTS_PER_PIXEL:g}" customHeight="1">'
                 if heights.get(row)
                 else '">'
-                for row in rows
+                for row in rows.tolist()
             ]
-            opening: list[Part] = ['<row r="', self._row_numbers(rows), ends]
-            self.stencil.add(rows, [-1] * period, end - first, opening)
-            self.stencil.add(rows, [MAX_COLUMNS] * period, end - first, ["</row>"])
+            opening: list[Part] = ['<row r="', MovingRow(rows + 1, period), ends]
+            self.stencil.add(rows, np.full(period, -1), end - first, opening)
+            self.stencil.add(rows, np.full(period, MAX_COLUMNS), end - first, ["</row>"])
 
     def _add_shared(self, runs: CellRuns, text: list[Piece]) -> None:
         """The first cell of a run holds the formula, for the application to copy down."""
-        assert isinstance(runs.values, np.ndarray)
-        ids = [str(next(self.share_ids)) for _ in runs.rows]
-        starts = zip(map(column_letters, runs.columns), runs.rows, strict=True)
+        assert runs.values is not None
+        ids = list(map(str, islice(self.share_ids, len(runs.rows))))
+        starts = ((column_letters(column), row) for row, column in runs.starts)
         ranges = [f"{letters}{row + 1}:{letters}{row + runs.length}" for letters, row in starts]
         first = replace(runs, length=1, values=runs.values[:, :1])
         self._add(first, ['<f t="shared" ref="', ranges, '" si="', ids, '">', *text, "</f>"])
-        below = [row + 1 for row in runs.rows]
-        rest = replace(runs, rows=below, length=runs.length - 1, values=runs.values[:, 1:])
+        rest = replace(runs, rows=runs.rows + 1, length=runs.length - 1, values=runs.values[:, 1:])
         self._add(rest, ['<f t="shared" si="', ids, '"/>'])
 
     def _add(self, runs: CellRuns, formula: Sequence[Piece]) -> None:
         plain, *divided = (f'" s="{self.style_ids[style]}"' for style in runs.styles)
-        style = [divided[0] if c in runs.divided else plain for c in runs.columns]
-        letters = list(map(column_letters, runs.columns))
-        start: list[Part] = ['<c r="', letters, self._row_numbers(runs.rows), style]
+        columns = runs.columns.tolist()
+        style = [divided[0] if c in runs.divided else plain for c in columns] if divided else plain
+        letters = list(map(column_letters, columns))
+        start: list[Part] = ['<c r="', letters, MovingRow(runs.rows + 1, self.period), style]
         self.stencil.add(runs.rows, runs.columns, runs.length, start + _content(runs, formula))
-
-    def _row_numbers(self, rows: list[int]) -> MovingRow:
-        return MovingRow([row + 1 for row in rows], self.period)
 
 
 def _content(runs: CellRuns, formula: Sequence[Piece]) -> list[Part]:
@@ -88,10 +85,8 @@ def _content(runs: CellRuns, formula: Sequence[Piece]) -> list[Part]:
     A blank is an empty cell where it is typed, and an empty text where a formula gives it.
     """
     values = runs.values
-    if not isinstance(values, np.ndarray):
-        if isinstance(values, str):
-            return [_TEXT.format(cell_text(values).replace("%", "%%"))]
-        return ["/>" if values is None else f"><v>{values!r}</v></c>"]
+    if values is None:
+        return ["/>"]
     if values.dtype == object:
         texts = set(values.flat)
         if formula:

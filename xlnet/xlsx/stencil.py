@@ -4,7 +4,7 @@ Python makes the patterns. NumPy puts them in order and fills the holes, many ce
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise, repeat
+from itertools import pairwise, repeat
 
 import numpy as np
 import orjson
@@ -36,18 +36,19 @@ class Stencil:
     def __init__(self, period: int) -> None:
         self.period, self.group_count = period, 0
         self.patterns: list[str] = []
-        self.rows: list[int] = []
-        self.columns: list[int] = []
+        self.rows: list[Array] = []
+        self.columns: list[Array] = []
         self.lengths: list[int] = []
         self.row_holes, self.value_holes = _Holes(), _Holes()
         self.numbers: list[Array] = []
         self.number_count = 0
         self.texts: list[bytes] = []
 
-    def add(self, rows: list[int], columns: list[int], length: int, parts: Sequence[Part]) -> None:
+    def add(self, rows: Array, columns: Array, length: int, parts: Sequence[Part]) -> None:
         """Runs of `length` cells, whose XML is `parts` joined."""
-        count, moving, values = len(rows), list[MovingRow](), list[tuple[range, int]]()
+        count, moving, values = len(rows), list[MovingRow](), list[tuple[Array, int]]()
         texts: list[Iterator[str] | list[str]] = []
+        common = ""  # the text since the last part that differs from run to run
         for part in parts:
             if isinstance(part, MovingRow):
                 moving.append(part)
@@ -55,14 +56,18 @@ class Stencil:
             elif isinstance(part, np.ndarray):
                 values.append((self._stored(part), 1))
                 part = _VALUE_HOLE
-            texts.append(repeat(part, count) if isinstance(part, str) else part)
-        self.patterns += map("".join, zip(*texts, strict=True))
-        self.rows += rows
-        self.columns += columns
-        self.lengths += [length] * count
+            if isinstance(part, str):
+                common += part
+            else:
+                texts += repeat(common, count), part
+                common = ""
+        self.patterns += map("".join, zip(*texts, repeat(common, count), strict=True))
+        self.rows.append(rows)
+        self.columns.append(columns)
+        self.lengths.append(length)
         self.row_holes.add(count, moving)
         self.value_holes.add(count, values)
-        self.group_count = max(self.group_count, max(rows) // self.period + length)
+        self.group_count = max(self.group_count, int(rows.max()) // self.period + length)
 
     def filled(self) -> Iterator[tuple[bytes, float]]:
         """Pieces of the XML, each with the share of the row groups that is then done."""
@@ -72,7 +77,7 @@ class Stencil:
                 for xml, end in filler.filled(groups, repeats):
                     yield xml, end / self.group_count
 
-    def _stored(self, values: Array) -> range:
+    def _stored(self, values: Array) -> Array:
         """The number of each run's first value."""
         if values.dtype.kind in "OS":
             first = _FIRST_TEXT + len(self.texts)
@@ -81,28 +86,25 @@ class Stencil:
             first = self.number_count
             self.numbers.append(values)
             self.number_count += values.size
-        return range(first, first + values.size, values.shape[1])
+        return np.arange(first, first + values.size, values.shape[1])
 
 
-class _Holes:
+class _Holes(list[Array]):
     """Each stands for a whole number, which grows by its step from cell to cell of the run."""
 
-    def __init__(self) -> None:
-        self.counts: list[int] = []  # by run
-        self.firsts: list[int] = []  # by hole, one run after another
-        self.steps: list[int] = []
-
-    def add(self, runs: int, holes: Sequence[tuple[Sequence[int], int]]) -> None:
-        self.counts += [len(holes)] * runs
-        self.firsts += chain.from_iterable(zip(*[firsts for firsts, _ in holes], strict=True))
-        self.steps += [step for _, step in holes] * runs
+    def add(self, runs: int, holes: Sequence[tuple[Array | int, int]]) -> None:
+        table = np.empty((2, runs, len(holes)), int)  # the first numbers, and the steps
+        for hole, (firsts, step) in enumerate(holes):
+            table[0, :, hole], table[1, :, hole] = firsts, step
+        self.append(table)
 
 
 class _HoleArrays:
     def __init__(self, holes: _Holes) -> None:
-        self.counts = np.array(holes.counts)
+        _, runs, counts = zip(*(table.shape for table in holes), strict=True)
+        self.counts = np.repeat(counts, runs)
         self.starts = np.cumsum(self.counts) - self.counts
-        self.firsts, self.steps = np.array(holes.firsts, int), np.array(holes.steps, int)
+        self.firsts, self.steps = np.concatenate([table.reshape(2, -1) for table in holes], axis=1)
 
     def of(self, runs: Array, places: Array) -> tuple[Array, Array]:
         """The numbers and steps of all holes of some cells, given by run and place in the run."""
@@ -116,8 +118,9 @@ class _Filler:
 
     def __init__(self, stencil: Stencil) -> None:
         self.period, self.patterns = stencil.period, np.array(stencil.patterns, object)
-        self.tops, self.lines = np.divmod(stencil.rows, stencil.period)
-        self.ends, self.columns = self.tops + stencil.lengths, np.array(stencil.columns)
+        self.tops, self.lines = np.divmod(np.concatenate(stencil.rows), stencil.period)
+        self.ends = self.tops + np.repeat(stencil.lengths, list(map(len, stencil.rows)))
+        self.columns = np.concatenate(stencil.columns)
         self.row_holes, self.value_holes = map(
             _HoleArrays, [stencil.row_holes, stencil.value_holes]
         )
@@ -130,9 +133,10 @@ class _Filler:
     def stretches(self) -> Iterator[tuple[range, int]]:
         """Row groups from the top down, and how often they repeat. Short stretches go as one."""
         size = self.ends.max() + 1
-        cells = np.cumsum(np.bincount(self.tops, None, size) - np.bincount(self.ends, None, size))
+        starting, ending = np.bincount(self.tops, None, size), np.bincount(self.ends, None, size)
+        cells = np.cumsum(starting - ending)
         start, gathered = 0, 0
-        for top, end in pairwise(sorted({*self.tops.tolist(), *self.ends.tolist()})):
+        for top, end in pairwise(np.flatnonzero(starting + ending).tolist()):
             count = cells[top] * (end - top)
             if count >= _CELLS_AT_A_TIME:
                 if gathered:
@@ -178,8 +182,8 @@ class _Filler:
         """The values of these numbers, then the next of each, and so on `count` times."""
         numbers = self.numbers.take(values + np.arange(count)[:, None], mode="clip")
         spelt = number_texts(storable(numbers)) if numbers.size else []
-        for hole in np.flatnonzero(values >= _FIRST_TEXT):
-            first = values[hole] - _FIRST_TEXT
+        holes = np.flatnonzero(values >= _FIRST_TEXT)
+        for hole, first in zip(holes.tolist(), (values[holes] - _FIRST_TEXT).tolist(), strict=True):
             spelt[hole :: len(values)] = self.texts[first : first + count]
         return spelt
 
