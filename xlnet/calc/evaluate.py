@@ -18,15 +18,15 @@ Values = Mapping[int, Array]
 def view(ref: Ref, axes: Sequence[Axis], values: Values) -> Array:
     """The numbers behind `ref`, not copied: a dimension for each axis, of 1 where it is unused."""
     array = values[ref.quantity]
-    strides: dict[Axis, int] = {}
+    shape, strides = [1] * len(axes), [0] * len(axes)
     for index, size, gap in zip(ref.indices, array.shape, array.strides, strict=True):
         assert index.lowest >= 0 and index.highest < size, "an index leaves its quantity"
         for axis, step in index.steps:
-            strides[axis] = strides.get(axis, 0) + step * gap
-    assert strides.keys() <= set(axes), "an axis of the reference is missing"
+            dimension = axes.index(axis)
+            shape[dimension] = axis.size
+            strides[dimension] += step * gap
     onwards: tuple[Any, ...] = (*[slice(index.offset, None) for index in ref.indices], ...)
-    shape = [axis.size if axis in strides else 1 for axis in axes]
-    return as_strided(array[onwards], shape, [strides.get(axis, 0) for axis in axes])
+    return as_strided(array[onwards], shape, strides)
 
 
 def evaluate(expr: Expr, axes: Sequence[Axis], values: Values) -> Array:
