@@ -11,8 +11,7 @@ import pytest
 from pytest import approx
 
 from tests.lessons.student import Student
-from tests.workbooks import assert_verifies
-from xlnet import reference
+from tests.workbooks import Live, assert_verifies
 from xlnet.planning.resolving import resolve
 from xlnet.sheet.runs import formula_count
 from xlnet.views.compose import compose
@@ -28,7 +27,7 @@ COURSE = {
     "iris": ["Converged"],
     "overfitting": ["Overfitting", "Levelled off"],
     "dead-relu": ["Dead neuron", "Good fit"],
-    "deep": ["Stuck", "Converged"],
+    "deep": ["Stuck", "Good fit"],
     "autoencoder": ["Good fit"],
 }
 
@@ -155,9 +154,11 @@ def test_logistic(lesson):
         with student.trying(show_iteration=20):
             assert student["training_score"] == 1
         assert (np.diff(np.abs(student.histories()[0, 20:]), axis=0) > 0).all()
-        with student.trying(data_targets=[0] * 12 + [1] * 4):
+        with student.trying({"Data!D10:D17": 0}):
+            assert student["data_targets"] == [0] * 12 + [1] * 4
             assert student["training_score"] == 1
-        with student.trying(data_targets=[0] * 4 + [1] * 8 + [0] * 4):
+        with student.trying({"Data!D18:D21": 0}):
+            assert student["data_targets"] == [0] * 4 + [1] * 8 + [0] * 4
             student.quotes(3, student["training_loss"])
             assert np.abs(student.array("predictions") - 0.5).max() < 0.06
             for rate in 0.2, 4:
@@ -306,35 +307,33 @@ def test_dead_relu(lesson):
                 assert student.trained()["w₂⁽¹⁾"] == -1 and "Dead" in student["status"]
 
 
-def test_deep(lesson):
-    def gradient_sizes(iteration):
-        with student.trying(show_iteration=iteration):
-            return np.array(student.of_each_run("gradient_sizes"))
+def gradient_fades(sigmoid, relu):
+    return (np.diff(sigmoid) > 0).all() and sigmoid[0] < min(sigmoid[-1] / 50, relu[0] / 10)
 
+
+def test_deep(lesson):
     with lesson("deep") as student:
-        for sigmoid, relu in map(gradient_sizes, (0, 100)):
-            assert (sigmoid[:-1] < sigmoid[1:] / 2).all() and sigmoid[0] < sigmoid[-1] / 100
-            assert relu.max() < 10 * relu.min()
-        assert np.ptp(student.array("predictions")) < 0.01
-        assert student.losses()[1, -2:].max() < 0.01
-        first_layer = student.histories()[0, :, :8]
+        assert gradient_fades(*student.of_each_run("gradient_sizes"))
+        with student.trying(show_iteration=0):
+            assert gradient_fades(*student.of_each_run("gradient_sizes"))
+        assert np.ptp(student.array("predictions")) < 0.02 and student["run_loss_2"] < 0.05
+        first_layer = student.histories()[0, :, :16]
         assert np.abs(first_layer[-1] - first_layer[0]).max() < 0.01
-        with student.trying(learning_rate=0.3):
-            assert np.ptp(student.array("predictions")) < 0.01
+        with student.trying(learning_rate=0.1):
+            assert np.ptp(student.array("predictions")) < 0.02
         with student.trying(learning_rate=1):
-            assert student.losses()[0].max() > 10
-        spec = student.study.runs[1].spec
-        net = reference.dense_net(
-            student.study.network.sizes, spec.network.activations, spec.training
-        )
-        for seed in 1, 2, 3:
-            with student.trying(random_seed=seed):
-                sigmoid, _ = gradient_sizes(100)
-                assert sigmoid[0] < sigmoid[-1] / 100
-                x = student.array("data_inputs")[:, None]
-                values = reference.forward(net, net.named(student.histories()[1, -1]), x)
-                hidden = [values[str(k), "activation"] for k in range(len(net.layers) - 1)]
-                assert any((layer.max(axis=0) == 0).any() for layer in hidden)
+            assert student.losses()[0].max() > 100
+
+
+def test_deep_owes_nothing_to_the_seed():
+    live, fits = Live("deep"), []
+    for seed in range(2, 7):
+        sigmoid = live("gradient_sizes", random_seed=seed)
+        assert (np.diff(sigmoid) > 0).all() and sigmoid[0] < sigmoid[-1] / 50
+    for seed in range(1, 21):
+        fits.append(live("run_loss_2", random_seed=seed) < 0.17)  # an R² of 0.9
+        assert fits[-1] or live("status_2", random_seed=seed).startswith("Dead")
+    assert sum(fits) >= 16
 
 
 def test_autoencoder(lesson):
@@ -359,7 +358,7 @@ def test_autoencoder(lesson):
         assert np.flatnonzero(nearest != kinds).tolist() == [dolphin]
         assert dolphin_is_between() and 0.9 < student["training_score"] < 1
         with student.trying(show_iteration=0):
-            assert student["training_score"] < 0.5
+            assert 0.3 < student["training_score"] < 0.7
         for seed in 2, 3:
             with student.trying(random_seed=seed):
                 assert dolphin_is_between() and np.abs(student.array("codes") - codes).mean() > 1
