@@ -40,6 +40,13 @@ def test_the_claims_of_the_start_sheet(office, built_lesson):
             assert f"from {trained:.2f} to {student['roc_area']:.2f}" in untrained
 
 
+def test_the_line_of_precision_does_not_leap_where_nothing_is_flagged():
+    live = Live("threshold")
+    charts = [chart for sheet in live.study.book.sheets for chart, _ in sheet.charts]
+    (line,) = (each for chart in charts for each in chart.series if each.name == "Precision")
+    assert live(line.y, show_iteration=0).max() < 0.2 < 0.99 < live(line.y).max()
+
+
 @pytest.mark.parametrize("seed", [1, 2, 3, 4, 5])
 def test_with_other_held_out_rows_recall_is_still_bought_with_precision(seed):
     live = Live("threshold", seed=seed)

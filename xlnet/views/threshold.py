@@ -34,7 +34,8 @@ COLUMNS = 4  # of a panel
 LABEL = TEXT.but(align="left")
 HEAD = DATA.label.but(wrap=False, shrink=True)
 SHARE = ERROR.cell.but(number="0.0%")
-_COUNT = Style(size=11, align="center", number="#,##0", edges="lrtb", fill=FORWARD.light)
+_COUNT = Style(size=11, align="center", number="#,##0", edges="lrt", bold=True)
+_OUTCOME = QUIET.but(size=9, align="center", edges="lrb", shrink=True)
 _COLUMN_PIXELS, _GAP_PIXELS = 92, 16
 _CHART_ROWS = 20
 # Even in the logit, since a lopsided table's probabilities crowd at one end.
@@ -111,30 +112,13 @@ def add_panels(
     threshold = names["threshold"] = study.model.given("threshold", 0.5)
     numbers.heading(f"A threshold, on the {trial.rows.size:,} {scored.part.title} rows")
     row = numbers.row
-    numbers.line((COLUMNS - 1, f"Flag “{trial.name}” above a probability of", LABEL))
+    numbers.line((COLUMNS - 1, f"Threshold: flag “{trial.name}” above", LABEL))
     accepts = number_between(0, 1)
     numbers.sheet.place(threshold, row, numbers.left + COLUMNS - 1, EDITABLE, accepts=accepts)
     numbers.take(1)
 
-    corner = (2, "actual ↓  predicted →", QUIET.but(size=9))
-    numbers.line(
-        corner,
-        (1, trial.name, HEAD.but(align="center")),
-        (1, trial.other, HEAD.but(align="center")),
-    )
-    counts = {}
-    for is_case, label in (True, trial.name), (False, trial.other):
-        cells = []
-        for is_flagged in True, False:
-            is_right = is_flagged == is_case
-            name = f"{'true' if is_right else 'false'}_{'positives' if is_flagged else 'negatives'}"
-            count = trial.tally(threshold, is_flagged, is_case)
-            counts[name] = names[name] = numbers.shown(name.replace("_", " "), count)
-            cells.append((1, counts[name], _COUNT if is_right else _COUNT.but(fill=ERROR.mid)))
-        numbers.line((2, label, HEAD), *cells)
-    numbers.take(1)
-
-    hits, misses, alarms, passes = counts.values()
+    counts = _add_confusion_matrix(numbers, study, trial, threshold)
+    hits, misses, alarms, passes = counts
     curve, chosen, area = _add_curve(study, trial, threshold)
     for name, label, value in [
         (
@@ -142,7 +126,11 @@ def add_panels(
             "Precision: the share of flags that are right",
             ratio(hits, hits + alarms),
         ),
-        ("recall", "Recall: the share of cases that are flagged", ratio(hits, hits + misses)),
+        (
+            "recall",
+            f"Recall: the share of “{trial.name}” that is flagged",
+            ratio(hits, hits + misses),
+        ),
         (
             "accuracy",
             "Accuracy: the share of all rows that are right",
@@ -164,13 +152,35 @@ def add_panels(
         _mark(chosen.false_alarms, chosen.recall),
     )
     axes = (
-        replace(_UNIT, title=f"False alarms: share of “{trial.other}” flagged"),
-        replace(_UNIT, title="Recall"),
+        replace(_UNIT, title=f"False positive rate: share of “{trial.other}” flagged"),
+        replace(_UNIT, title="True positive rate (recall)"),
     )
     rows = max(_CHART_ROWS if chart.row < BODY else 0, numbers.row - chart.row)
     chart.chart(Chart("ROC curve (●: your threshold; dashes: guessing)", *axes, series), rows)
     inner = curve.threshold.axes[0].shortened(len(_THRESHOLDS))
     return Rates(*(each.at(each.axes[0], inner + 1) for each in curve)), chosen
+
+
+def _add_confusion_matrix(stack: Stack, study: Draft, trial: Trial, threshold: Ref) -> list[Ref]:
+    """Returns the true positives, false negatives, false positives and true negatives."""
+    stack.heading("The confusion matrix")
+    corner, head = (2, "actual ↓  predicted →", QUIET.but(size=9)), HEAD.but(align="center")
+    stack.line(corner, (1, trial.name, head), (1, trial.other, head))
+    counts = []
+    for is_case, label in (True, trial.name), (False, trial.other):
+        row = stack.take(2)
+        stack.sheet.write(row, stack.left, label, HEAD, (2, 2))
+        for column, is_flagged in enumerate((True, False), stack.left + 2):
+            is_right = is_flagged == is_case
+            name = f"{'true' if is_right else 'false'}_{'positives' if is_flagged else 'negatives'}"
+            words, fill = name.replace("_", " "), FORWARD.light if is_right else ERROR.mid
+            count = stack.shown(words, trial.tally(threshold, is_flagged, is_case))
+            stack.sheet.place(count, row, column, _COUNT.but(fill=fill))
+            stack.sheet.write(row + 1, column, words, _OUTCOME.but(fill=fill))
+            study.book.names[name] = count
+            counts.append(count)
+    stack.take(1)
+    return counts
 
 
 def _mark(x: Ref, y: Ref) -> Series:
@@ -195,19 +205,26 @@ def _add_curve(study: Draft, trial: Trial, threshold: Ref) -> tuple[Rates, Rates
     # The ends lie beyond every output, so that the curve runs from corner to corner.
     tried = model.given("threshold", [1e9, *_THRESHOLDS, -1e9], points)
     cases = total(trial.is_case, trial.rows)
-    columns = []
-    for at in tried, model.define("your threshold", threshold):
+    before, precision = points.shortened(points.size - 1), model.declare("precision", points)
+
+    def measure(at: Ref) -> tuple[Ref, Ref, Ref, Ref]:
         hits = model.define("true positives", trial.tally(at, True, True))
         alarms = model.define("false positives", trial.tally(at, True, False))
-        rates = Rates(
-            at,
-            model.define("false alarms", alarms / larger(trial.rows.size - cases, 1)),
-            model.define("recall", hits / larger(cases, 1)),
-            # By convention the curve ends at 1, where nothing is flagged.
-            model.define("precision", where(hits + alarms > 0, hits / larger(hits + alarms, 1), 1)),
-        )
-        columns.append((rates, hits, alarms))
-    (curve, *counts), (chosen, *own_counts) = columns
+        share = model.define("false alarms", alarms / larger(trial.rows.size - cases, 1))
+        return hits, alarms, share, model.define("recall", hits / larger(cases, 1))
+
+    def precision_of(hits: Expr, alarms: Expr, otherwise: Operand) -> Expr:
+        return where(hits + alarms > 0, hits / larger(hits + alarms, 1), otherwise)
+
+    own = model.define("your threshold", threshold)
+    found, own_found = measure(tried), measure(own)
+    counts, own_counts = found[:2], own_found[:2]
+    # Where nothing is flagged there is no precision, so its line stays level.
+    for at, otherwise in (points.size - 1, 0), (before, precision.at(points, before + 1)):
+        hits, alarms = (each.at(points, at) for each in counts)
+        model.assign(precision.at(points, at), precision_of(hits, alarms, otherwise))
+    own_precision = model.define("precision", precision_of(*own_counts, precision.at(points, 0)))
+    curve, chosen = Rates(tried, *found[2:], precision), Rates(own, *own_found[2:], own_precision)
     table = Table(sheet, [BODY + points, BODY + points.size + 1])
     table.add("Threshold", DATA, tried, chosen.threshold, style=DATA.cell.but(number="General"))
     for title, *refs in zip(("True positives", "False positives"), counts, own_counts, strict=True):
@@ -216,6 +233,5 @@ def _add_curve(study: Draft, trial: Trial, threshold: Ref) -> tuple[Rates, Rates
         ("False alarms", "Recall", "Precision"), curve[1:], chosen[1:], strict=True
     ):
         table.add(title, ERROR, *refs, style=SHARE)
-    before = points.shortened(points.size - 1)
     x0, x1, y0, y1 = (each.at(points, before + k) for each in curve[1:3] for k in (0, 1))
     return curve, chosen, total((x1 - x0) * (y0 + y1), before) / 2
