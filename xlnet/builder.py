@@ -90,7 +90,7 @@ def build(
     scores += ["baseline_loss", "baseline_score"]
     return Build(
         path,
-        study.network.sizes,
+        study.network.widths,
         study.spec.training.iterations if study.runs else 0,
         formula_count(book.model.equations),
         METRIC_TITLES[study.metric] if study.metric else "",

@@ -29,16 +29,31 @@ def test_the_masks_are_drawn_anew_and_stop_the_gradient_too(book):
         book(run.masks["1"].factors),
         book(run.trace.ref("delta", run.network.layers[0])),
     )
-    assert set(np.unique(masks)) == {0, 2.5}
+    assert set(np.unique(masks)) == {0, 4}
     is_out = masks == 0
-    assert is_out.mean() == pytest.approx(0.6, abs=0.02)
+    assert is_out.mean() == pytest.approx(0.75, abs=0.02)
     for axis in range(3):  # neighbours in time, in the batch and in the layer are independent
         together = is_out & np.roll(is_out, 1, axis)
-        assert together.mean() == pytest.approx(0.36, abs=0.02)
+        assert together.mean() == pytest.approx(0.75**2, abs=0.02)
     assert not deltas[is_out].any() and deltas[~is_out].any()
     assert (book(run.masks["1"].factors, random_seed=2) != masks).any()
 
 
+def test_the_sheet_masks_shows_the_chosen_iteration_forward_and_back(book):
+    model, places = book.study.model, book.study.book.places
+    _, *blocks = (model.equations.whole(k) for k, at in places.items() if at.sheet == "Masks")
+    activation, mask, dropped, delta = (book(each, mask_iteration=3) for each in blocks)
+    assert (mask == book(book.study.run.masks["1"].factors)[3]).all()
+    assert (dropped == activation * mask).all() and ((delta != 0) == (dropped != 0)).all()
+
+
+def test_each_run_has_a_map_and_dropout_widens_the_border(book):
+    equations = book.study.model.equations
+    maps = [k for k, each in enumerate(equations.quantities) if each.meaning == "square of the map"]
+    with_it, without = ((abs(book(equations.whole(k)) - 0.5) < 0.4).sum() for k in maps)
+    assert with_it > 1.5 * without
+
+
 def test_other_rates(book):
     assert book("run_loss", dropout_rate=0) == pytest.approx(book("run_loss_2"))
-    assert book("run_loss", dropout_rate=0.95) > 2 * book("run_loss")
+    assert book("run_loss", dropout_rate=0.95) > 1.8 * book("run_loss")

@@ -20,12 +20,13 @@ def test_the_claims_of_the_start_sheet(office, built_lesson):
         student = Student(book, built_lesson("perceptron"))
         history = student.array("parameter_history")
         moves = mistakes(np.abs(np.diff(history, axis=0)).sum(axis=1))
-        assert moves == mistakes(student.array("loss_history")) == [0, 1, 9, 10, 12, 17]
-        for iteration, is_right in (17, False), (18, True), (48, True):
+        assert moves == mistakes(student.array("loss_history")) == [0, 1, 5, 9, 12]
+        for iteration, is_right in (12, False), (13, True), (48, True):
             with student.trying(show_iteration=iteration):
                 assert (student["training_score"] == 1) == is_right
                 assert student["status"].startswith("Converged") == is_right
-        with student.trying({student.cell("data_targets", row - 1): 0 for row in (4, 8)}):
+        with student.trying({"Data!D9": 0, "Data!D13": 0}):
+            assert student["data_targets"] == np.ravel(XOR).tolist()
             assert student.array("loss_history")[:48].reshape(6, 8).any(axis=1).all()
             assert student["status"].startswith("Still correcting")
         with student.trying(initial_parameters=0):

@@ -12,7 +12,7 @@ from tests.lint import lint
 from tests.tampering import change_cell
 from tests.workbooks import assert_verifies, build_spec, cells_of, flat_training, stored
 from xlnet import reference
-from xlnet.calc import solve
+from xlnet.calc import solve, view
 from xlnet.checking.by_reference import by_reference
 from xlnet.checking.comparing import mismatches
 from xlnet.checking.reading import Built
@@ -120,7 +120,7 @@ def test_the_experiments_show_what_they_say():
     assert score(activation="linear", active_neurons=8) < 0.7
     wide = {"activation": "ReLU", "active_neurons": 8}
     assert score(data_set="spiral", **wide) < 0.8 < 0.95 < score(data_set="spiral", **wide | ALL_ON)
-    noisy = wide | ALL_ON | {"data_set": "XOR", "noise": 3, "random_seed": 3}
+    noisy = wide | ALL_ON | {"data_set": "XOR", "noise": 4, "active_neurons_2": 4}
     assert result("status", **noisy).startswith("Overfitting")
     assert result("validation_loss", **noisy, l2_strength=0.03) < 0.7 * result(
         "validation_loss", **noisy
@@ -199,6 +199,36 @@ def test_with_the_second_layer_off_it_trains_like_a_network_of_one(tmp_path):
 
     np.testing.assert_allclose(losses([4, 3], [3, 0]), losses([4], [3]))
     assert not np.allclose(losses([4, 3], [3, 1]), losses([4], [3]))
+
+
+@pytest.mark.parametrize("second", [0, 3])
+def test_the_dashboard_shows_the_weights_and_gradients_of_the_network_in_use(second):
+    study = lesson()
+    values, equations = solved(study, active_neurons_2=second), study.model.equations
+
+    def cells(meaning):
+        found = (k for k, each in enumerate(equations.quantities) if each.meaning == meaning)
+        return [values[k] for k in found if study.book.places[k].sheet == "Dashboard"]
+
+    def named(name):
+        return values[study.book.names[name].quantity]
+
+    weights, biases = cells("weight"), cells("bias")
+    assert np.any(weights[1]) == np.any(biases[1]) == bool(second)
+    signal = view(
+        study.book.names["training_inputs"], study.book.names["training_inputs"].axes, values
+    )
+    for layer in range(2 if second else 1):
+        signal = np.tanh(signal @ weights[layer].T + biases[layer])
+    *output, bias = np.ravel(cells("parameter of the output"))
+    z = signal @ output[: signal.shape[1]] + bias
+    assert 1 / (1 + np.exp(-z)) == pytest.approx(named("predictions").ravel())
+    assert cells("input of the output")[0].item() == ("h₁⁽²⁾" if second else "h₁⁽¹⁾")
+
+    assert (named("gradient_sizes") > 1e-6).tolist() == [True, bool(second), True]
+    charts = [chart for chart, _ in study.book.sheets[0].charts]
+    _, hidden, _ = next(each for each in charts if "gradient" in each.title).series
+    assert (values[hidden.x.quantity] >= 0).any() == bool(second)
 
 
 def test_a_neuron_that_is_off_is_not_called_dead():

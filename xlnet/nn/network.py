@@ -166,6 +166,14 @@ class Network(Struct, frozen=True, dict=True):
         given = (size_of(layer.output_axes) for layer in self.layers)
         return (self.inputs.size, *given)
 
+    @property
+    def widths(self) -> tuple[int, ...]:
+        """As people name a network: `sizes` without the layers, such as dropout, that add none."""
+        own = (
+            each for each in self.layers if each.parameters or each.input_axes != each.output_axes
+        )
+        return (self.inputs.size, *(size_of(layer.output_axes) for layer in own))
+
     @cached_property
     def is_dense(self) -> bool:
         """Whether it is a chain of dense layers with biases, which some views need."""

@@ -17,7 +17,7 @@ _MOST_LINES = 13  # that a legend tells apart
 _MOST_STEPS = 6
 
 
-def line(number: int, name: str, x: Ref, y: Ref, width: float = 1.75) -> Series:
+def line(number: int, name: str | Ref, x: Ref, y: Ref, width: float = 1.75) -> Series:
     """The line of that number, from 0, in a set. Neighbours differ in greyscale too."""
     dash = _DASHES[number % len(_DASHES)]
     return Series(name, x, y, LINE_COLOURS[number % len(LINE_COLOURS)], width, dash)

@@ -9,6 +9,7 @@ from xlnet.views import (
     charted,
     dashboard,
     data,
+    masks,
     new_rows,
     parameters,
     predictions,
@@ -19,6 +20,7 @@ from xlnet.views import (
 )
 from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import ORANGE
+from xlnet.views.playground import bypass
 from xlnet.views.predictions import Predictions
 from xlnet.views.tabs import Chapter, arrange
 
@@ -64,7 +66,9 @@ def _add_for_numbers(study: Draft) -> None:
     parameters.add(study)
     shown = predictions.add(study)
     new_rows.add(study, shown)
+    masks.add(study)
     _add_views(study, shown)
+    bypass.add_notices(study)
     dashboard.add(study, shown, below_data)
 
 

@@ -3,14 +3,15 @@
 from typing import NamedTuple
 
 from xlnet.calc import Axis, Expr, Ref
-from xlnet.calc.functions import larger, smaller, sqrt, total
+from xlnet.calc.functions import larger, smaller, sqrt, total, where
 from xlnet.nn.network import Layer
 from xlnet.nn.trace import Trace
 from xlnet.sheet import SCIENTIFIC
 from xlnet.study.observations import Part
 from xlnet.study.run import Run
 from xlnet.views.draft import Draft
-from xlnet.views.look import BACKWARD, DATA, ERROR, PARAMETERS, WHOLE, add_title
+from xlnet.views.look import BACKWARD, DATA, ERROR, PARAMETERS, WHOLE, WORDS, add_title
+from xlnet.views.playground.bypass import Bypass
 from xlnet.views.predictions import batch_loss
 from xlnet.views.shown_run import ShownRun
 from xlnet.views.table import BODY, Table
@@ -21,10 +22,18 @@ _MOST_VALUES = 40_000  # that the layers give for all those
 _TINY = 1e-12  # a logarithmic axis has no place for 0
 
 
+class Line(NamedTuple):
+    """The size of a layer's gradient, as the chart draws it."""
+
+    name: str | Ref
+    iterations: Ref
+    sizes: Ref
+
+
 class Curves(NamedTuple):
     checkpoints: Axis
     iterations: Ref
-    gradient_sizes: list[Ref]  # by layer
+    gradient_lines: list[Line]  # by layer
     layer_numbers: Ref
     shown_sizes: Ref  # along those, at the shown iteration
     # The loss on fixed rows, and its lowest so far: on the held-out rows, if there are any.
@@ -50,11 +59,12 @@ def add(study: Draft, shown: ShownRun) -> Curves:
     table.add("Iteration", DATA, iterations, style=WHOLE)
     sizes = []
     for layer in run.network.trained_layers:
-        size = larger(gradient_size(gradient, layer), _TINY)
+        size = larger(gradient_size(run, gradient, layer), _TINY)
         sizes.append(model.define(f"size of the gradient in the {layer.title}", size))
         style = BACKWARD.cell.but(number=SCIENTIFIC)
         note = f"√(Σ g²), {layer.title}"
         table.add("Size of the gradient", BACKWARD, sizes[-1], note=note, style=style)
+    lines = _add_lines(table, run, iterations, sizes)
     by_layer = _add_shown_sizes(table, shown)
     table.add("Gradient", BACKWARD, gradient)
     sheet.frozen = (BODY, 1)
@@ -62,12 +72,35 @@ def add(study: Draft, shown: ShownRun) -> Curves:
     if study.data.held_out or run.is_noisy:
         measured = _add_loss(table, study, run, study.data.parts[-1], iterations)
         held_out = measured[0] if study.data.held_out else None
-    return Curves(points, iterations, sizes, *by_layer, measured, held_out)
+    return Curves(points, iterations, lines, *by_layer, measured, held_out)
 
 
-def gradient_size(gradient: Ref, layer: Layer) -> Expr:
-    own = layer.part(gradient)
-    return sqrt(total(own * own, layer.own_parameters))
+def gradient_size(run: Run, gradient: Ref, layer: Layer) -> Expr:
+    def size(of: Layer) -> Expr:
+        own = of.part(gradient)
+        return sqrt(total(own * own, of.own_parameters))
+
+    bypass = Bypass.of(run)
+    if not bypass or layer not in (bypass.hidden, bypass.output):
+        return size(layer)
+    return where(bypass.is_off, size(bypass.hidden) if layer.is_output else 0, size(layer))
+
+
+def _add_lines(table: Table, run: Run, iterations: Ref, sizes: list[Ref]) -> list[Line]:
+    model, layers = table.model, run.network.trained_layers
+    lines = [Line(each.title, iterations, size) for each, size in zip(layers, sizes, strict=True)]
+    if bypass := Bypass.of(run):  # a layer that is off lies beside the chart, within its scale
+        title, is_off = bypass.hidden.title, bypass.is_off
+        lines[-2] = line = Line(
+            model.define("name", where(is_off, f"{title} is off", title), is_text=True),
+            model.define("iteration", where(is_off, -1 - iterations, iterations)),
+            model.define("size of the gradient", where(is_off, sizes[-1], sizes[-2])),
+        )
+        assert isinstance(line.name, Ref)
+        table.beside(BODY).add("Line in the chart", DATA, line.name, style=WORDS, width=130)
+        table.add("Across", DATA, line.iterations, style=WHOLE)
+        table.add("Up", DATA, line.sizes)
+    return lines
 
 
 def _add_shown_sizes(table: Table, shown: ShownRun) -> tuple[Ref, Ref]:
@@ -75,7 +108,8 @@ def _add_shown_sizes(table: Table, shown: ShownRun) -> tuple[Ref, Ref]:
     layers = Axis("layer", len(network.trained_layers))
     numbers, sizes = model.numbering(layers), model.declare("size of the gradient", layers)
     for k, layer in enumerate(network.trained_layers):
-        model.assign(sizes.at(layers, k), larger(gradient_size(shown.gradient, layer), _TINY))
+        size = gradient_size(shown.run, shown.gradient, layer)
+        model.assign(sizes.at(layers, k), larger(size, _TINY))
     table.skip()
     own = table.beside(BODY + layers)
     own.add("Layer", DATA, numbers, style=WHOLE)

@@ -20,6 +20,7 @@ from xlnet.views.look import (
     YELLOW,
     add_title,
 )
+from xlnet.views.playground.bypass import Bypass
 from xlnet.views.table import BODY, TOP, Table
 from xlnet.views.tabs import Chapter
 
@@ -71,7 +72,9 @@ def _add_list(sheet: Sheet, study: Draft, names: Ref) -> Table:
     table.add("Name", DATA, names, style=WORDS.but(bold=True))
     roles = _roles(study, network)
     width = min(6.3 * max(map(len, roles)) + 10, 380)
-    table.add("What it is", DATA, model.given("role", roles, axis), style=WORDS, width=width)
+    bypass = Bypass.of(study.run)
+    listed = bypass.roles(model, roles) if bypass else model.given("role", roles, axis)
+    table.add("What it is", DATA, listed, style=WORDS, width=width)
     if switches := study.run.learning.switches:
         style = WORDS.but(align="right")
         table.add("In use?", DATA, switches.in_use, note="0: held at 0", labels=[""], style=style)

@@ -67,7 +67,8 @@ def _in_rows(sheet: Sheet, run: Run, styles: list[Style]) -> None:
     _add_parameters(table, run)
     table.add("Cost", ERROR, run.cost, note=table.notation.equation(run.cost), width=92)
     first = {axis: 0 for each in network.tensors for axis in each.axes}
-    note = table.notation.equation(run.gradient, first) + ",  …   Σ is over the observations."
+    note = table.notation.equation(run.gradient, first) + ",  …"
+    note += "   Σ is over the observations." * (batch.observations.size > 1)
     table.add("Gradient", BACKWARD, run.gradient, note=note)
     _add_state(table, run)
     if not is_full:
@@ -183,7 +184,7 @@ def _add_masks(table: Table, run: Run) -> None:
 
 
 def _add_first_draws(training: Sheet, run: Run) -> None:
-    sheet = training.book.add_sheet(run.own("Masks", " "), DATA.dark)
+    sheet = training.book.add_sheet(run.own("First draws", " "), DATA.dark)
     add_title(sheet, "Dropout's first draws", "From the seed, for iteration 0.")
     left = 0
     for name, mask in run.masks.items():
@@ -203,7 +204,8 @@ def _title(run: Run) -> str:
 
 
 def _introduce(sheet: Sheet, run: Run, arrangement: str, unit: str) -> None:
-    further = f"Copy the last {unit} down to train further here; Parameters tells how to chart it."
+    further = f"Copy the last {unit} down to train further here"
+    further += "." if run.name else "; Parameters tells how to chart it."
     if decay := run.spec.training.decay:
         further = f"The rate falls to 0 at iteration {decay:,}, so that training settles."
     add_title(sheet, _title(run), f"{arrangement} {further}")
@@ -246,6 +248,8 @@ def _add_batch(table: Table, run: Run, styles: list[Style]) -> None:
     batch = run.batch
     if batch.row_numbers:
         note = "The next training rows in order, and round again after the last."
+        if batch.observations.size == 1:
+            note = "The next training row"
         table.add("Batch", DATA, batch.row_numbers, note=note, labels=["row"], style=WHOLE)
     _add_data(table, "input", batch.inputs, run.network.inputs, styles[0])
     _add_data(table, "target", batch.targets, run.network.outputs, styles[1])

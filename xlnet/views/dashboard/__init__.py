@@ -88,7 +88,7 @@ def _add_pictures(
     if len(study.network.trained_layers) >= _DEEP:
         pair.chart(progress.layers_chart(study, checkpoints))
     if has_map:
-        plane = region.add_region(middle, study, predictions)
+        plane = region.add_region(middle, study, predictions, runs)
         region.add_thumbnails(middle, study, plane)
     elif study.network.inputs.size == 1:
         effect, *hidden = fit.curve_charts(study, runs)
@@ -99,7 +99,8 @@ def _add_pictures(
     needed = weights.width_needed(study) if study.network.is_dense else 0
     if 0 < needed <= right.width:
         weights.add_weights(pair.shorter, study)
-    pair.chart(progress.gradient_chart(study, checkpoints))
+    if study.spec.network.output != "step":  # checkpoints would miss most of its corrections
+        pair.chart(progress.gradient_chart(study, checkpoints))
     if lines_chart := parameter_chart(study.run):
         pair.chart(replace(lines_chart, title=study.about_first(lines_chart.title)))
     if needed > right.width:
@@ -134,7 +135,7 @@ def description(study: Draft) -> str:
         first, *others = set(phrases)
         return "" if others else first
 
-    training, shape = study.spec.training, "-".join(map(str, study.network.sizes))
+    training, shape = study.spec.training, "-".join(map(str, study.network.widths))
     hidden = common(map(_hidden_neurons, study.runs))
     optimizer = common(f" by {OPTIMIZERS[r.spec.training.optimizer].title}" for r in study.runs)
     batches = common(
@@ -146,7 +147,7 @@ def description(study: Draft) -> str:
     if not study.network.is_dense:
         titles = (layer.kind_title for layer in study.network.layers[:-1])
         network = f"A network ({', '.join([*dict.fromkeys(titles), output])})"
-    if len({run.network.sizes for run in study.runs}) > 1:
+    if len({run.network.widths for run in study.runs}) > 1:
         network = f"Each network ({output})"
     learns = f"lowers its {LOSSES[training.loss].title}{optimizer}"
     if study.spec.network.output == "step" and training.optimizer == "sgd":

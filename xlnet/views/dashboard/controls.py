@@ -126,7 +126,9 @@ def add_scores(stack: Stack, study: Draft, predictions: Predictions) -> None:
     guesses = [stack.shown("score of one guess for all rows", each.baseline) for each in parts]
     study.book.names["baseline_score"] = guesses[-1]
     style = ERROR.cell.but(number=score_format)
-    stack.line((rest, "One guess", _LABEL), *((width, each, style) for each in guesses))
+    stack.line(
+        (rest, "One guess for all rows", _LABEL), *((width, each, style) for each in guesses)
+    )
     stack.take(1)
 
 

@@ -48,13 +48,11 @@ def gradient_chart(study: Draft, curves: list[Curves]) -> Chart:
     """Each layer of one run; of several runs, the first and the last layer of each."""
     series = []
     for number, (run, own) in enumerate(zip(study.runs, curves, strict=True)):
-        layers = run.network.trained_layers
-        for k, (layer, size) in enumerate(zip(layers, own.gradient_sizes, strict=True)):
-            if not run.name or len(layers) == 1:
-                series.append(line(k + number, run.name or layer.title, own.iterations, size))
-            elif k in (0, len(layers) - 1):
-                made = line(
-                    number, f"{run.name}, {'last' if k else 'first'} layer", own.iterations, size
-                )
+        last = len(own.gradient_lines) - 1
+        for k, (title, x, y) in enumerate(own.gradient_lines):
+            if not run.name or not last:
+                series.append(line(k + number, run.name or title, x, y))
+            elif k in (0, last):
+                made = line(number, f"{run.name}, {'last' if k else 'first'} layer", x, y)
                 series.append(replace(made, dash="sysDash" if k else "solid"))
     return by_iteration(study.run, "The size of each layer's gradient", _SIZE, series)

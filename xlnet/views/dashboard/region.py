@@ -7,12 +7,14 @@ from xlnet.calc.functions import larger, largest, or_text, smallest, where
 from xlnet.nn.scores import class_number
 from xlnet.nn.trace import Trace
 from xlnet.sheet import Chart, ChartAxis, ColourScale, Highlight, Series, Style
+from xlnet.study.run import Run
 from xlnet.views.charts import MARKERS
 from xlnet.views.dashboard import boundary
 from xlnet.views.dashboard.panel import SQUARE, Stack
 from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, DIVERGING, GREY, LINE_COLOURS, QUIET, add_title, shade, tint
 from xlnet.views.predictions import Predictions, class_axis, class_labels
+from xlnet.views.shown_run import ShownRun
 from xlnet.views.table import BODY, Table
 
 SIDE = 20  # squares
@@ -38,7 +40,8 @@ class Plane(NamedTuple):
     trace: Trace
 
 
-def add_region(stack: Stack, study: Draft, predictions: Predictions) -> Plane:
+def add_region(stack: Stack, study: Draft, predictions: Predictions, runs: list[ShownRun]) -> Plane:
+    """A map for each run. Returns the first one's plane."""
     sheet = study.book.add_sheet("Picture", DATA.dark)
     explanation = "The network at the shown iteration, in the middle of each square of the map."
     add_title(sheet, "The Dashboard's picture", explanation)
@@ -48,20 +51,32 @@ def add_region(stack: Stack, study: Draft, predictions: Predictions) -> Plane:
     plane = _plane(table, study, down, across)
 
     stack.left, stack.width = stack.left + 1, SIDE  # the axis is also the gap on its left
-    stack.heading(study.about_first("The output over the plane, and the observations"))
+    marks = _marks(table, study, predictions, plane)
+    _add_picture(stack, study, study.run, plane, marks)
+    for shown in runs[1:]:
+        stack.take(max(0, stack.rows_in_sight))
+        table.skip()
+        inputs = plane.trace.claim.inputs
+        trace = Trace(study.model, shown.run.learning, shown.parameters, inputs, None)
+        table.add_traces(trace)
+        _add_picture(stack, study, shown.run, plane._replace(trace=trace), marks)
+    return plane
+
+
+def _add_picture(stack: Stack, study: Draft, run: Run, plane: Plane, marks: list[Series]) -> None:
+    title = "The output over the plane, and the observations"
+    stack.heading(f"{title}: {run.name}" if run.name else title)
     top, left = stack.take(SIDE), stack.left
-    _add_map(stack, study, plane, top + down, left + across)
-    series = _marks(table, study, predictions, plane)
-    if boundary.has_line(study):
-        series += boundary.series(study, plane.low, plane.high)
+    _add_map(stack, study, plane, top + plane.down, left + plane.across)
+    has_line = run is study.run and boundary.has_line(study)
+    series = (*marks, *(boundary.series(study, plane.low, plane.high) if has_line else ()))
     unit = ChartAxis(low=0, high=1)
-    stack.sheet.draw(Chart("", unit, unit, tuple(series), is_overlay=True), top, left, (SIDE, SIDE))
+    stack.sheet.draw(Chart("", unit, unit, series, is_overlay=True), top, left, (SIDE, SIDE))
     _add_axes(stack, study, plane, top, left)
     _add_legend(stack, study)
-    if boundary.has_line(study):
+    if has_line:
         stack.remark(boundary.legend(study))
     stack.take(1)
-    return plane
 
 
 def add_thumbnails(stack: Stack, study: Draft, plane: Plane) -> None:

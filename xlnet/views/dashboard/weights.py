@@ -1,8 +1,10 @@
 """The dashboard's weights: a matrix [W | b] for each layer, coloured by sign and size."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from xlnet.calc import as_index
+from xlnet.calc import Axis, Expr, Index, Ref, as_index
+from xlnet.calc.functions import where
 from xlnet.nn.network import Layer
 from xlnet.nn.symbols import says_more
 from xlnet.sheet import SCIENTIFIC, ColourScale, Style, decimals
@@ -10,6 +12,7 @@ from xlnet.views.curves import gradient_size
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
 from xlnet.views.look import BACKWARD, DIVERGING, QUIET, sentence
+from xlnet.views.playground.bypass import Bypass
 
 _NAME_WIDTH, _CELL_WIDTH, _LONG_NAME_WIDTH = 1, 1, 5
 _MOST_ACROSS = 10  # inputs; more stand in rows, where there is room for their names
@@ -22,12 +25,20 @@ _BLANK_ZERO = "0.00;-0.00;"
 _LABEL = QUIET.but(size=9, align="center", shrink=True)
 
 
+class _Matrix(NamedTuple):
+    inputs: Axis
+    input_names: Sequence[str | Ref]
+    entries: list[tuple[str, Expr, Index]]  # a meaning, values, and their place among the inputs
+
+
 def width_needed(study: Draft) -> int:
-    columns = (
-        layer.neurons.size if _is_turned(layer) else layer.inputs.size + 1
-        for layer in study.network.layers
-    )
-    return _NAME_WIDTH + _CELL_WIDTH * max(columns)
+    bypass = Bypass.of(study.run)
+
+    def columns(layer: Layer) -> int:
+        inputs = bypass.sources if bypass and layer.is_output else layer.inputs
+        return layer.neurons.size if _is_turned(layer, inputs) else inputs.size + 1
+
+    return _NAME_WIDTH + _CELL_WIDTH * max(map(columns, study.network.layers))
 
 
 def add_weights(stack: Stack, study: Draft) -> None:
@@ -39,27 +50,50 @@ def add_weights(stack: Stack, study: Draft) -> None:
         explanation += " Empty is off, or 0."
     stack.remark(explanation)
     for layer in network.layers:
-        size = stack.shown("size of the gradient", gradient_size(study.shown_gradient, layer))
+        size = stack.shown(
+            "size of the gradient", gradient_size(study.run, study.shown_gradient, layer)
+        )
+        title: str | Ref = sentence(layer.title)
+        if (bypass := Bypass.of(study.run)) and layer is bypass.hidden:
+            words = where(bypass.is_off, f"{title} is off", title)
+            title = stack.shown("title of the layer", words, is_text=True)
         stack.line(
-            (4, sentence(layer.title), Style(bold=True)),
+            (4, title, Style(bold=True)),
             (4, "size of its gradient", QUIET.but(size=9, align="right")),
             (2, size, BACKWARD.cell.but(number=SCIENTIFIC)),
         )
         _add_matrix(stack, study, layer, cell)
     first = network.layers[0]
     symbols, names = network.input_symbol(first).names, study.data.feature_names
-    if any(map(says_more, names, symbols)) and not _is_turned(first):
+    if any(map(says_more, names, symbols)) and not _is_turned(first, first.inputs):
         stack.remark(";  ".join(f"{x} = {name}" for x, name in zip(symbols, names, strict=True)))
         stack.take(1)
 
 
-def _is_turned(layer: Layer) -> bool:
-    return layer.inputs.size > max(_MOST_ACROSS, layer.neurons.size)
+def _is_turned(layer: Layer, inputs: Axis) -> bool:
+    return inputs.size > max(_MOST_ACROSS, layer.neurons.size)
+
+
+def _matrix(study: Draft, layer: Layer) -> _Matrix:
+    bypass, inputs = Bypass.of(study.run), layer.inputs
+    if bypass and layer.is_output:
+        entries = [
+            ("parameter of the output", each, as_index(k))
+            for k, each in enumerate(bypass.output_parameters(study.shown))
+        ]
+        return _Matrix(bypass.sources, bypass.source_names(study.model), entries)
+    weights: Expr = layer.weights(study.shown)
+    biases: Expr = layer.biases(study.shown)
+    if bypass and layer is bypass.hidden:
+        weights, biases = (where(bypass.is_off, 0, each) for each in (weights, biases))
+    entries = [("weight", weights, as_index(inputs)), ("bias", biases, as_index(inputs.size))]
+    return _Matrix(inputs, study.network.input_symbol(layer).names, entries)
 
 
 def _add_matrix(stack: Stack, study: Draft, layer: Layer, cell: Style) -> None:
-    network, is_turned = study.network, _is_turned(layer)
-    inputs, neurons = network.input_symbol(layer).names, network.activation_symbol(layer).names
+    matrix = _matrix(study, layer)
+    is_turned = _is_turned(layer, matrix.inputs)
+    inputs, neurons = matrix.input_names, study.network.activation_symbol(layer).names
     if is_turned:
         inputs = study.data.feature_names if layer.number == 1 else inputs
         indent = min(_LONG_NAME_WIDTH, max(_NAME_WIDTH, stack.width - _CELL_WIDTH * len(neurons)))
@@ -67,18 +101,18 @@ def _add_matrix(stack: Stack, study: Draft, layer: Layer, cell: Style) -> None:
     else:
         indent = _NAME_WIDTH
         top = _add_labels(stack, neurons, [*inputs, "bias"], indent)
-    for meaning, values, place in [
-        ("weight", layer.weights(study.shown), as_index(layer.inputs)),
-        ("bias", layer.biases(study.shown), as_index(layer.inputs.size)),
-    ]:
-        ref, neuron = stack.shown(meaning, values), as_index(layer.neurons)
+    for meaning, values, place in matrix.entries:
+        ref = stack.shown(meaning, values)
+        neuron = as_index(layer.neurons if layer.neurons in ref.axes else 0)
         down, across = (place, neuron) if is_turned else (neuron, place)
         column = stack.left + indent + across * _CELL_WIDTH
         stack.sheet.place(ref, top + down, column, cell, (1, _CELL_WIDTH))
         stack.sheet.format(ref, _SCALE)
 
 
-def _add_labels(stack: Stack, down: Sequence[str], across: Sequence[str], indent: int) -> int:
+def _add_labels(
+    stack: Stack, down: Sequence[str | Ref], across: Sequence[str | Ref], indent: int
+) -> int:
     """Returns the first row under the heads."""
     stack.line((indent, "", _LABEL), *((_CELL_WIDTH, name, _LABEL) for name in across))
     top = stack.row
