@@ -187,6 +187,8 @@ def _penalty(ledger: Ledger, shown: ShownRun, unit: Ref) -> PenaltyEffect | None
         return None
     axis = run.network.parameters
     now, start = shown.parameters, run.history.at(run.iterations, 0)
+    if run.network.has_tiles:  # SUMPRODUCT needs them in a row, like the others
+        start = _in_a_row(ledger, "start values", ledger.model.define("start value", start))
     is_weight = _weights(ledger, run)
     squares = ledger.line("sum of the squared weights", total(is_weight * now * now, axis))
     at_start = ledger.line("the same at the start", total(is_weight * start * start, axis))
@@ -208,7 +210,11 @@ def _weights(ledger: Ledger, run: Run) -> Ref:
     for each in run.network.tensors:
         marks[each.index.each(each.axes)] = each.is_penalised
     ref = ledger.model.given("is it a weight?", marks, axis)
-    ledger.sheet.write(ledger.row, 0, "1 for each weight, 0 for each bias", DATA.cell)
-    ledger.sheet.place(ref, ledger.row, 1 + axis, DATA.cell.but(number="0"))
+    return _in_a_row(ledger, "1 for each weight, 0 for each bias", ref)
+
+
+def _in_a_row(ledger: Ledger, label: str, ref: Ref) -> Ref:
+    ledger.sheet.write(ledger.row, 0, label, DATA.cell)
+    ledger.sheet.place(ref, ledger.row, 1 + ref.axes[0], DATA.cell.but(number="General"))
     ledger.row += 1
     return ref
