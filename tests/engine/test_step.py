@@ -209,6 +209,19 @@ def test_the_worked_lines_of_a_text_are_at_a_position_that_counts(tmp_path):
     assert [line for line in lines if line.startswith("ℓ₄ =") and not line.endswith("= 0")]
 
 
+def test_pictures_that_are_too_many_for_the_window_go_on_below(tmp_path):
+    spec = spec_of("image")
+    spec["training"]["iterations"] = 1
+    spec["network"]["layers"] = [CONV | {"filters": 9, "size": 2}, CONV | {"size": 5}]
+    path = build_spec(tmp_path, spec)
+    manifest = Built(path).manifest
+    on_step = [each for each in manifest.places.values() if each.sheet == "Step"]
+    areas = [part.place.area for each in on_step for part in each.parts]
+    assert areas
+    assert max(area.right for area in [*areas, *(each.area for each in on_step)]) < 36
+    assert_verifies(path)
+
+
 def test_step_opens_at_the_start_with_its_own_control(built):
     assert stored(built("dense"))("step_iteration").item() == 0
     assert cells_of(built("dense"), "step_iteration").item().startswith("Step!")

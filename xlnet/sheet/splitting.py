@@ -2,7 +2,7 @@
 
 from functools import partial, reduce
 
-from xlnet.calc import Axis, Expr, Index, Reduce, Ref, Rule
+from xlnet.calc import Axis, Expr, Index, Reduce, Ref, Rule, size_of
 from xlnet.calc.expressions import call, rewritten
 from xlnet.sheet.area import find_block
 from xlnet.sheet.book import Book
@@ -19,11 +19,16 @@ def split_rules(book: Book) -> None:
             split.append(rule)
             continue
         expr = rewritten(rule.expr, partial(_by_blocks, book))
-        for change in _changes(book, [rule.target, *expr.refs()], rule.target.axes) or [{}]:
-            split.append(
-                Rule(rule.target.substitute(change), expr.substitute(change), rule.advances)
-            )
+        split += _for_each_block(book, Rule(rule.target, expr, rule.advances))
     rules[:] = split or rules
+
+
+def _for_each_block(book: Book, rule: Rule) -> list[Rule]:
+    changes = _changes(book, [rule.target, *rule.expr.refs()], rule.target.axes)
+    parts = (
+        Rule(rule.target.substitute(c), rule.expr.substitute(c), rule.advances) for c in changes
+    )
+    return [each for part in parts for each in _for_each_block(book, part)] or [rule]
 
 
 def _by_blocks(book: Book, expr: Expr) -> Expr:
@@ -41,7 +46,7 @@ def _by_blocks(book: Book, expr: Expr) -> Expr:
         )
         for change in changes
     ]
-    return reduce(partial(call, _JOINED_BY[expr.function]), parts)
+    return reduce(partial(call, _JOINED_BY[expr.function]), (_by_blocks(book, p) for p in parts))
 
 
 def _changes(book: Book, refs: list[Ref], among: tuple[Axis, ...]) -> list[dict[Axis, Index]]:
@@ -52,12 +57,23 @@ def _changes(book: Book, refs: list[Ref], among: tuple[Axis, ...]) -> list[dict[
             whole = equations.whole(ref.quantity)
             changes = [
                 {
-                    at.axes[0]: own
+                    at.axes[0]: _overlap(own, at) if _is_stretch(own, plain) else own
                     for own, plain, at in zip(part.indices, whole.indices, ref.indices, strict=True)
                     if own != plain
                 }
                 for part in book.blocks(ref.quantity)
             ]
             if changes[0].keys() <= set(among):
-                return changes
+                return [each for each in changes if all(size_of(at.axes) for at in each.values())]
     return []
+
+
+def _is_stretch(part: Index, whole: Index) -> bool:
+    """Whether the part runs along a stretch of the whole's own axis, as a line of tiles does."""
+    return [axis.name for axis in part.axes] == [axis.name for axis in whole.axes]
+
+
+def _overlap(stretch: Index, at: Index) -> Index:
+    """The positions of `at`'s axis that lie in the stretch. There may be none."""
+    first, last = max(stretch.lowest, at.lowest), min(stretch.highest, at.highest)
+    return at.axes[0].shortened(max(0, last - first + 1)) + (first - at.offset)

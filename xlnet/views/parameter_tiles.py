@@ -1,19 +1,31 @@
 """The Parameters sheet where they are filters and matrices: each as a rectangle."""
 
-from xlnet.calc import Ref
+from collections.abc import Sequence
+
+from xlnet.calc import Axis, Index, Ref
 from xlnet.sheet import Accepts, Sheet, Style, decimals
 from xlnet.views.draft import Draft
-from xlnet.views.look import ANY_NUMBER, BACKWARD, DATA, EDITABLE, PARAMETERS, WORDS, add_title
+from xlnet.views.look import (
+    ANY_NUMBER,
+    BACKWARD,
+    DATA,
+    EDITABLE,
+    PARAMETERS,
+    QUIET,
+    WORDS,
+    add_title,
+)
 from xlnet.views.table import BODY, Table
-from xlnet.views.tiles import Tiles, parameter_tile, shading
+from xlnet.views.tiles import Tiles, edge_labels, parameter_tile, shading
 
-_PIXELS = 46
+_PIXELS, _LABEL_PIXELS = 46, 64
+_LABEL = QUIET.but(size=9, align="right", shrink=True)
 
 
 def add(sheet: Sheet, study: Draft, names: Ref) -> int:
     """Returns the first free column."""
     tiles = Tiles(sheet, study.network, [BODY])
-    tiles.skip(60)  # for the title
+    tiles.skip(_LABEL_PIXELS)
     editable = EDITABLE.but(size=9, number=decimals(3), shrink=True)
     for start in study.starts.values():
         title = f"Start values of {start.run_name}" if len(study.starts) > 1 else "Start values"
@@ -40,7 +52,18 @@ def _add_group(
     for layer in tiles.network.layers:
         for each in layer.parameters:
             shape = parameter_tile(tiles.network, layer, each)
+            if each.inputs:
+                _label_outputs(tiles, shape.row, each.outputs)
             note = f"{each.title}, {layer.title} ({each.name})"
             tiles.add_tile(title, PARAMETERS, each.of(flat), shape, note, style, _PIXELS, accepts)
     tiles.skip()
     return [each.of(flat) for each in tiles.network.tensors]
+
+
+def _label_outputs(tiles: Tiles, rows: Index, outputs: Sequence[Axis]) -> None:
+    """In the gap to the left of a tile: the filter or the neuron that each row leads to."""
+    sheet, column = tiles.sheet, tiles.next_column - 1
+    axes = [axis for axis in outputs if axis in rows.axes]
+    for row, text in edge_labels(tiles.model.equations, tiles.network, rows, axes, True):
+        sheet.write(BODY + row, column, text, _LABEL)
+        sheet.widths[column] = _LABEL_PIXELS

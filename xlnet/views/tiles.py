@@ -11,7 +11,7 @@ from xlnet.sheet import Accepts, ColourScale, Place, Sheet, Style, decimals
 from xlnet.sheet.book import ROW_PIXELS
 from xlnet.study.tokens import TextSetup
 from xlnet.views.draft import Draft
-from xlnet.views.look import DIVERGING, HUES, Hue, sentence
+from xlnet.views.look import DIVERGING, EDITABLE, HUES, YELLOW, Hue, sentence
 from xlnet.views.table import TOP, Table
 
 TILE_PIXELS, PICTURE_PIXELS = 40, 30
@@ -61,12 +61,17 @@ def edge_labels(
     edge: Index,
     axes: Sequence[Axis],
     with_words: bool = False,
+    skipped: int = 0,
 ) -> list[tuple[int, str]]:
-    """For each position of these axes, its place along a tile's edge and its label."""
+    """For each position of these axes, its place along a tile's edge and its label.
+
+    The first axis is counted on from `skipped`.
+    """
     labels = []
     for offset, position in zip(edge.each(axes), positions(axes), strict=True):
         words = [
-            f"{network.words_for(axis).short} " * with_words + equations.label(axis, at)
+            f"{network.words_for(axis).short} " * (with_words and axis.name not in equations.labels)
+            + equations.label(axis, at + skipped * (axis == axes[0]))
             for axis, at in position.items()
         ]
         labels.append((offset, ", ".join(words)))
@@ -89,6 +94,13 @@ def ink(study: Draft) -> ColourScale:
     """From white to dark, for pixels as the network gets them."""
     low, high = study.data.scaled_pixel_range
     return ColourScale(((low, "FFFFFF"), (high, "8C8C8C")))
+
+
+def editable_ink(study: Draft) -> tuple[ColourScale, Style]:
+    """From yellow to dark, for pixels as the user types them."""
+    low, high = study.data.pixel_range
+    style = EDITABLE.but(size=8, align="center", shrink=True, colour="111111", edge_colour="D9CF7A")
+    return ColourScale(((low, YELLOW), (high, "8C8C8C"))), style
 
 
 def shading(reach: float) -> ColourScale:

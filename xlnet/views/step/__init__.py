@@ -2,6 +2,7 @@
 
 from xlnet.calc import Expr, Pick, Position, Ref
 from xlnet.calc.functions import joined
+from xlnet.nn.network import Network
 from xlnet.nn.symbols import numbered
 from xlnet.nn.trace import EVERY_STEP
 from xlnet.sheet import Sheet, Style
@@ -10,13 +11,13 @@ from xlnet.views.batch import Snapshot, add_snapshot
 from xlnet.views.draft import Draft
 from xlnet.views.look import BACKWARD, DATA, EDITABLE, PLAIN, WORDS, add_title, whole_number
 from xlnet.views.step.cards import Cards
-from xlnet.views.step.entries import PICTURE_LOOK, PLAIN_LOOK, Entry
+from xlnet.views.step.entries import NARROW_LOOK, PICTURE_LOOK, PLAIN_LOOK, Entry, Look
 from xlnet.views.step.iteration import add_passes, add_updates
 from xlnet.views.step.key import add_key
 from xlnet.views.step.live_lines import LiveLines
 from xlnet.views.table import BODY, TOP, Table
 from xlnet.views.tabs import Chapter
-from xlnet.views.tiles import in_words
+from xlnet.views.tiles import in_words, step_tile
 
 _LABEL = Style(align="right", bold=True, shrink=True)
 
@@ -70,8 +71,7 @@ def _add_cards(study: Draft, sheet: Sheet, view: View, snapshot: Snapshot) -> No
     trace = study.trace(snapshot.parameters, chosen(snapshot.inputs), None, [EVERY_STEP], masks)
     targets = model.define("target", chosen(snapshot.targets))
     model.known_as(targets, numbered("y", network.targets))
-    look = PICTURE_LOOK if network.has_tiles else PLAIN_LOOK
-    cards = Cards(sheet, network, TOP + 2, [observations], look=look, worked=worked)
+    cards = Cards(sheet, network, TOP + 2, [observations], look=_look_for(network), worked=worked)
     beside = (
         _name_tokens(study, cards, trace.steps[0].ref, targets) if network.source.is_text else []
     )
@@ -87,6 +87,14 @@ def _add_cards(study: Draft, sheet: Sheet, view: View, snapshot: Snapshot) -> No
     cards.break_pages()
     study.worked_steps.append((sheet, snapshot.iteration, trace))
     worked.finish(f"{sheet.name}'s numbers")
+
+
+def _look_for(network: Network) -> Look:
+    if not network.has_tiles:
+        return PLAIN_LOOK
+    shapes = [network.input_axes, *(layer.output_axes for layer in network.layers)]
+    widest = max(step_tile(network, axes).column.highest + 1 for axes in shapes)
+    return PICTURE_LOOK if widest < PICTURE_LOOK.columns else NARROW_LOOK
 
 
 def _add_observation(study: Draft, sheet: Sheet, view: View) -> Ref | None:

@@ -93,6 +93,7 @@ class Cards:
                 row = self._write(entry, row, plain, split, middle, end)
             row = figure.draw(row, left) + 1
         self.sheet.widths |= dict.fromkeys(range(left + width + 1), self.look.pixels)
+        self.sheet.widths[0] = self.look.pixels + self.look.margin
         self.left += width + 1
         self.bottom = max(self.bottom, row)
 

@@ -42,11 +42,12 @@ class Look(NamedTuple):
     size: float
     decimals: int
     is_shaded: bool = False
+    margin: int = 0  # more pixels for the first column, which has the rows' labels
 
     def style(self, entry: Entry) -> Style:
         number = "0" if entry.is_whole else decimals(self.decimals)
         if entry.kind.endswith("mean_square") and not entry.kind.startswith("root"):
-            number = SCIENTIFIC
+            number = "0E+0" if self.decimals < 4 else SCIENTIFIC
         edge = DATA.mid if self.is_shaded else "FFFFFF"  # a 0 is white there
         style = entry.hue.cell.but(size=self.size, number=number, edges="lrtb", edge_colour=edge)
         return style.but(bold=True, fill=entry.hue.mid) if entry.title else style
@@ -54,6 +55,7 @@ class Look(NamedTuple):
 
 PLAIN_LOOK = Look(60, 19, 10, 5)
 PICTURE_LOOK = Look(46, 25, 9, 4, is_shaded=True)
+NARROW_LOOK = Look(33, 36, 8, 3, is_shaded=True, margin=12)  # for pictures too wide for that
 
 
 class Figure(Protocol):

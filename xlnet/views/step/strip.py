@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import ceil
 from typing import NamedTuple
 
-from xlnet.calc import Axis, Index, Ref
+from xlnet.calc import Axis, Index, IndexLike, Ref
 from xlnet.nn.network import Network
 from xlnet.sheet import Place, Sheet
 from xlnet.views.look import text_pixels
 from xlnet.views.step.entries import INDEX, LABEL, Entry, Look
 from xlnet.views.tiles import edge_labels, own_shading
+
+_LABEL_ROWS = 2
 
 
 class Strip(NamedTuple):
@@ -44,20 +46,45 @@ class Strip(NamedTuple):
     def draw(self, top: int, left: int) -> int:
         sheet = self.sheet
         body = top + 2 + any(len(shape.column.axes) > 1 for _, shape in self.tiles)
+        bottom = body
         for entry, shape in self.tiles:
             width = self._width(entry, shape)
             caption = LABEL.but(colour=entry.hue.dark, align="left", size=10)
             sheet.write(top, left + 1, self._caption(entry), caption, (1, width - 1))
-            self._label_columns(shape.column, body - 1, left + 1, body > top + 2)
-            self._label_rows(shape.row, body, left)
-            sheet.place(
-                entry.ref, body + shape.row, left + 1 + shape.column, self.look.style(entry)
-            )
-            sheet.book.spaced.add(entry.ref.quantity)
-            if self.look.is_shaded and len(entry.axes) > 1 and not entry.is_whole:
-                sheet.format(entry.ref, own_shading())
+            bottom = max(bottom, self._draw_tile(entry, shape, body, left, body > top + 2))
             left += width
-        return body + 1 + max(shape.row.highest for _, shape in self.tiles)
+        return bottom
+
+    def _draw_tile(self, entry: Entry, shape: Place, top: int, left: int, has_room: bool) -> int:
+        """Returns the first free row. `has_room` is for a second row of labels above."""
+        sheet, height, lines = self.sheet, shape.row.highest + 1, self._lines(shape)
+        pitch = height + _LABEL_ROWS + 1
+        for number, line in enumerate(lines):
+            row = top + number * pitch
+            columns = shape.column.substitute({axis: at - at.offset for axis, at in line.items()})
+            skipped = sum(at.offset for at in line.values())
+            self._label_columns(columns, row - 1, left + 1, has_room, skipped)
+            self._label_rows(shape.row, row, left)
+            part = entry.ref.substitute(line)
+            sheet.place(part, row + shape.row, left + 1 + columns, self.look.style(entry))
+        sheet.book.spaced.add(entry.ref.quantity)
+        if self.look.is_shaded and len(entry.axes) > 1 and not entry.is_whole:
+            rows = top + Axis("line", len(lines)) * pitch + shape.row
+            columns = left + 1 + shape.column.substitute(lines[0])
+            sheet.formats.append((Place(sheet.name, rows, columns), own_shading()))
+        return row + height
+
+    def _lines(self, shape: Place) -> list[dict[Axis, Index]]:
+        """Pictures that are too many for the page go on below: the positions of each line."""
+        if len(shape.column.axes) < 2 or shape.column.highest + 1 < self.look.columns:
+            return [{}]
+        outer = max(shape.column.axes, key=shape.column.step)
+        fitting = max(1, self.look.columns // shape.column.step(outer))
+        count = ceil(outer.size / ceil(outer.size / fitting))  # so that the lines are even
+        return [
+            {outer: outer.shortened(min(count, outer.size - first)) + first}
+            for first in range(0, outer.size, count)
+        ]
 
     def _caption(self, entry: Entry) -> str:
         symbol = self.sheet.book.model.symbols.get(entry.ref.quantity)
@@ -65,13 +92,16 @@ class Strip(NamedTuple):
 
     def _width(self, entry: Entry, shape: Place) -> int:
         words = ceil(text_pixels(self._caption(entry), 9) / self.look.pixels)
-        return 1 + max(shape.column.highest + 1, words)
+        return 1 + max(shape.column.substitute(self._lines(shape)[0]).highest + 1, words)
 
-    def _label_columns(self, columns: Index, row: int, left: int, has_room: bool) -> None:
+    def _label_columns(
+        self, columns: Index, row: int, left: int, has_room: bool, skipped: int
+    ) -> None:
+        """The outermost axis has had `skipped` positions in the lines above."""
         if not columns.axes:
             return
         *outer, inner = sorted(columns.axes, key=columns.step, reverse=True)
-        for offset, text in self._labels(columns, outer, with_words=True):
+        for offset, text in self._labels(columns, outer, True, skipped):
             self.sheet.write(row - 1, left + offset, text, INDEX, (1, inner.size))
         if not outer and has_room and inner.name not in self.names:
             self.sheet.write(row - 1, left, self._word(inner), INDEX, (1, inner.size))
@@ -79,14 +109,21 @@ class Strip(NamedTuple):
             for offset, text in self._labels(columns, [inner]):
                 self.sheet.write(row, left + offset + _without(columns, inner), text, INDEX)
 
-    def _label_rows(self, rows: Index, top: int, column: int) -> None:
+    def _label_rows(self, rows: Index, top: IndexLike, column: int) -> None:
         axes = sorted(rows.axes, key=rows.step, reverse=True)
         if not axes:
             return
         if len(axes) == 1 and self._place_names(axes[0], [], top + rows, Index(column)):
             return
         style = INDEX.but(align="right")
-        self.sheet.write(top - 1, column, ", ".join(map(self._word, axes)), style.but(italic=True))
+        if len(axes) == 2:  # each rectangle has its name in the gap above it
+            outer = axes.pop(0)
+            for offset, text in self._labels(rows, [outer], with_words=True):
+                self.sheet.write(top + offset - 1, column, text, style.but(bold=True))
+            rows, top = _without(rows, outer), top + outer * rows.step(outer)
+        else:
+            words = ", ".join(map(self._word, axes))
+            self.sheet.write(top - 1, column, words, style.but(italic=True))
         for offset, text in self._labels(rows, axes):
             self.sheet.write(top + offset, column, text, style)
 
@@ -94,9 +131,10 @@ class Strip(NamedTuple):
         return self.network.words_for(axis).short
 
     def _labels(
-        self, edge: Index, axes: Sequence[Axis], with_words: bool = False
+        self, edge: Index, axes: Sequence[Axis], with_words: bool = False, skipped: int = 0
     ) -> list[tuple[int, str]]:
-        return edge_labels(self.sheet.book.model.equations, self.network, edge, axes, with_words)
+        equations = self.sheet.book.model.equations
+        return edge_labels(equations, self.network, edge, axes, with_words, skipped)
 
     def _place_names(self, axis: Axis, repeated: Sequence[Axis], row: Index, column: Index) -> bool:
         if names := self.names.get(axis.name):
