@@ -1,6 +1,7 @@
 """Workbooks of images: reading pixels, the tiles on Training, the Dashboard, and the lessons."""
 
 import re
+from functools import cache
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from xlnet.calc.stacking import Variation
 from xlnet.checking.reading import Built
 from xlnet.errors import InputError
 from xlnet.sheet.runs import formula_at_corner, formula_count
+from xlnet.views.dashboard.panel import SCREEN_HEIGHT, SCREEN_WIDTH
 
 DIGITS = load_digits()
 
@@ -64,15 +66,26 @@ def test_the_misread_images_follow_the_shown_iteration(tmp_path):
     equations, held_out = book.study.model.equations, book.study.problem.split.validation
     meanings = [each.meaning for each in equations.quantities]
     places, captions = (
-        equations.whole(meanings.index(m)) for m in ("row of a misread image", "caption")
+        equations.whole(meanings.index(m)) for m in ("row of a shown image", "caption")
     )
     seen = set()
     for shown in 0, 10:
         first = int(book(places, show_iteration=shown)[0])
-        actual, answer = book(captions, show_iteration=shown)[0].split(", read as ")
+        actual, answer = book(captions, show_iteration=shown)[0].split(" ✗ read as ")
         assert actual == str(DIGITS.target[held_out[first - 1]]) != answer
         seen.add(tuple(book(captions, show_iteration=shown)))
     assert len(seen) == 2
+
+
+def test_images_that_are_read_right_fill_up_the_line():
+    book = Live("convolution")
+    meanings = [each.meaning for each in book.study.model.equations.quantities]
+    captions = book.study.model.equations.whole(meanings.index("caption"))
+    assert list(book(captions)) == ["1 ✓", "0 ✓", "1 ✓", "0 ✓", "1 ✓"]
+    wrong = round(8 * (1 - book("training_score", show_iteration=0)))
+    assert 0 < wrong < 5
+    marks = [each.split()[1] for each in book(captions, show_iteration=0)]
+    assert marks == ["✗"] * wrong + ["✓"] * (5 - wrong)
 
 
 def test_hidden_and_layers_exclude_each_other(tmp_path):
@@ -148,25 +161,53 @@ DRAWN = [
 ]
 
 
-def test_digits():
-    book = Live("digits")
+@cache
+def digits_lesson(seed):
+    return Live("digits", seed=seed)
+
+
+@cache
+def claims_of_digits(seed):
+    """Whether each thing that Start promises is so."""
+    book = digits_lesson(seed)
     drawn = np.array([[[16.0 * (c == "#") for c in row] for row in each.split()] for each in DRAWN])
     model, names = book.study.model, book.study.book.names
-    values = solve(model.equations, model.givens)
     drawing, answer = names["drawing"].quantity, names["own_prediction"].quantity
+    values = solve(model.equations, model.givens, [answer])
     variation = Variation(model.equations, {drawing: Axis("drawing", 10)}, [answer])
 
     def right(images):
         answers = variation.solve({drawing: images[:, np.newaxis]}, values)[answer]
         return answers == np.array(list("0123456789"), object)
 
-    assert right(drawn)[7] and right(drawn).mean() >= 0.9
-    thick = np.maximum(drawn, np.roll(drawn, 1, -1))
-    for images in np.roll(drawn, -1, -1), np.roll(drawn, 1, -1), thick:
-        assert right(images).mean() >= 0.7
-    assert right(0 * drawn).sum() == 1
-    assert book("validation_score", learning_rate=0.3) < 0.7 < 0.9 < book("validation_score")
-    assert "pretrained" in book.study.problem.start_origin
+    left, moved = np.roll(drawn, -1, -1), np.roll(drawn, 1, -1)
+    return {
+        "the 7": right(drawn)[7],
+        "other digits": right(drawn).mean() >= 0.9,
+        "moved or thick": all(right(x).mean() >= 0.7 for x in (left, moved, drawn.clip(moved))),
+        "blank": right(0 * drawn).sum() == 1,
+        "large steps": book("validation_score", learning_rate=0.3) < 0.7,
+        "pretrained": book("validation_score") > 0.9,
+    }
+
+
+def test_digits():
+    assert [claim for claim, holds in claims_of_digits(1).items() if not holds] == []
+    assert "pretrained" in digits_lesson(1).study.problem.start_origin
+
+
+@pytest.mark.slow
+def test_digits_for_four_seeds_of_five():
+    found = [claims_of_digits(seed) for seed in range(1, 6)]
+    assert [claim for claim in found[0] if sum(each[claim] for each in found) < 4] == []
+
+
+def test_all_feature_maps_of_digits_are_on_the_first_screen():
+    book = digits_lesson(1).study.book
+    dashboard, meanings = book.sheets[0], [each.meaning for each in book.model.equations.quantities]
+    lines = [book.locate(each).area for each in book.blocks(meanings.index("feature map"))]
+    assert sum(dashboard.heights[row] for row in range(lines[-1].bottom + 1)) <= SCREEN_HEIGHT
+    assert sum(dashboard.widths[at] for at in range(lines[0].right + 1)) <= SCREEN_WIDTH
 
 
 def test_new_copies_a_lessons_data_and_replaces_no_other_file(command, tmp_path):

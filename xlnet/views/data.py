@@ -32,6 +32,7 @@ from xlnet.views.look import (
 )
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
+from xlnet.views.tiles import PICTURE_PIXELS, editable_ink
 
 _FIRST_SURE_DAY = 61  # applications disagree on the dates before March 1900
 
@@ -77,7 +78,9 @@ def add(study: Draft) -> Ref:
     if encoded := [block for block in blocks if block.typed_columns]:
         _add_encoded(beside or _own_table(study), encoded)
     for title, numbers, typed_columns, names, accepts in blocks:
-        if not typed_columns:
+        if study.spec.data.image and numbers == data.inputs and not typed_columns:
+            _add_pixels(table, study, accepts)
+        elif not typed_columns:
             table.add(title, DATA, numbers, labels=names, style=style, accepts=accepts)
         for k, typed in enumerate(typed_columns):
             _add_typed(table, study, "" if k else title, typed, numbers)
@@ -98,6 +101,15 @@ def add(study: Draft) -> Ref:
 
     book.names |= {"data_inputs": data.inputs, "data_targets": data.targets}
     return below
+
+
+def _add_pixels(table: Table, study: Draft, accepts: Accepts) -> None:
+    (*_, rows, columns), pixels = study.network.input_axes, study.data.inputs
+    scale, style = editable_ink(study)
+    title = f"Pixels: each line is an image of {rows.size} × {columns.size}, row after row"
+    names = study.dataset.input_names
+    table.add(title, DATA, pixels, labels=names, style=style, width=PICTURE_PIXELS, accepts=accepts)
+    table.sheet.format(pixels, scale)
 
 
 def label_choice(study: Draft, labels: Ref) -> Accepts:

@@ -1,6 +1,7 @@
 """Small pictures in square cells, in lines that wrap within a width."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from xlnet.calc import Axis, Index, Ref, size_of
 from xlnet.calc.axes import flattened
@@ -9,6 +10,14 @@ from xlnet.views.look import HEADING, QUIET
 
 CELL = Style(size=7, number="0.0", align="center", shrink=True, edges="lrtb", edge_colour="E8E8E8")
 CAPTION = QUIET.but(size=9, align="center", shrink=True)
+
+
+class Frame(NamedTuple):
+    """The room that each picture gets, and how far from its left edge the picture stands."""
+
+    rows: int
+    columns: int
+    indent: int = 0
 
 
 class Gallery:
@@ -34,22 +43,22 @@ class Gallery:
         scale: ColourScale,
         style: Style = CELL,
         accepts: Accepts | None = None,
-        pitch: int = 0,
+        frame: Frame | None = None,
     ) -> list[tuple[int, int]]:
         """The last two axes are a picture's rows and columns. Returns each picture's top left.
 
-        Pictures that don't fit a line must have one axis before those. `pitch` is a line's height.
+        Pictures that don't fit a line must have one axis before those.
         """
         *others, rows, columns = ref.axes
-        count, wide = size_of(others), max(pitch, columns.size)
-        fitting, corners = self.in_a_line(wide), []
+        count, frame = size_of(others), frame or Frame(rows.size, columns.size)
+        fitting, corners = self.in_a_line(frame.columns), []
         for first in range(0, count, fitting):
             line, place = _line(ref, others, first, min(fitting, count - first))
-            column = self.left + place * (wide + 1)
+            column = self.left + frame.indent + place * (frame.columns + 1)
             self.sheet.place(line, self.row + rows, column + columns, style, accepts=accepts)
             self.sheet.format(line, scale)
             corners += [(self.row, at) for at in column.each(column.axes)]
-            self.row += rows.size + (first + fitting < count)
+            self.row += frame.rows + (first + fitting < count)
         return corners
 
 

@@ -1,0 +1,64 @@
+"""A line of images with the network's answers. Those that it misreads come first."""
+
+from xlnet.calc import Axis, Expr, Pick, Position, Ref
+from xlnet.calc.functions import joined, or_text, total, where
+from xlnet.nn.scores import class_name
+from xlnet.views.draft import Draft
+from xlnet.views.gallery import CAPTION, CELL, Gallery
+from xlnet.views.look import DATA, WHOLE, add_title
+from xlnet.views.predictions import Scored
+from xlnet.views.table import BODY, Table
+from xlnet.views.tiles import ink
+
+_MOST_IMAGES = 8
+
+
+def add(gallery: Gallery, study: Draft, scored: Scored, names: Ref) -> None:
+    model, rows = study.model, scored.part.rows
+    channels, _, columns = study.network.input_axes
+    examples = Axis("shown image", min(_MOST_IMAGES, gallery.in_a_line(columns.size), rows.size))
+    chosen = _chosen_rows(study, scored, examples)
+
+    def of_example(table: Expr) -> Expr:
+        assert isinstance(table, Ref)
+        return Pick(table, rows, chosen)
+
+    heading = f"Some {scored.part.title} images; any that it misreads come first"
+    gallery.heading(study.about_first(heading))
+    pixels = of_example(study.network.shaped(scored.part.inputs).at(channels, 0))
+    cells = model.define("pixel of a shown image", or_text(pixels, ""))
+    gallery.add(cells, ink(study), CELL.but(number=";;;"))
+    truth, answer = of_example(scored.truth), of_example(scored.answer)
+    verdict = where(truth.equals(answer), " ✓", joined(" ✗ read as ", class_name(names, answer)))
+    caption = or_text(joined(class_name(names, truth), verdict), "–")
+    gallery.sheet.place(
+        model.define("caption", caption, is_text=True),
+        gallery.row,
+        gallery.left + examples * (columns.size + 1),
+        CAPTION.but(size=10, bold=True),
+        (1, columns.size),
+    )
+    gallery.row += 1
+
+
+def _chosen_rows(study: Draft, scored: Scored, examples: Axis) -> Ref:
+    model, rows = study.model, scored.part.rows
+    is_wrong = where(scored.answer.equals(scored.truth), 0, 1)
+    misread = model.declare("images misread so far", rows)
+    model.recur(misread, rows, is_wrong.at(rows, 0), misread + is_wrong.at(rows, rows + 1))
+    right = model.define("images read right so far", Position(rows + 1) - misread)
+    number, all_misread = Position(examples + 1), misread.at(rows, rows.size - 1)
+    before = where(
+        number <= all_misread,
+        total(misread < number, rows),
+        total(right < number - all_misread, rows),
+    )
+    chosen = model.define("row of a shown image", before + 1)
+    sheet = study.book.add_sheet("Misread", DATA.dark)
+    add_title(sheet, "Misread images", f"Which {scored.part.title} rows the Dashboard shows.")
+    table = Table(sheet, [BODY + rows, BODY + examples])
+    table.add("Misread so far", DATA, misread, style=WHOLE)
+    table.add("Right so far", DATA, right, style=WHOLE)
+    note = "where the first count reaches 1, 2, …, and then the second"
+    table.add("Row", DATA, chosen, note=note, style=WHOLE)
+    return chosen
