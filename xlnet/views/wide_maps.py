@@ -14,7 +14,7 @@ _PIXELS = 40
 
 
 def set_apart(beside: Sheet, traces: Sequence[Trace]) -> list[tuple[Step, ...]]:
-    """Of traces with the same steps. Returns the steps that are left for the table."""
+    """The traces have the same steps. Returns those steps that are left for the table."""
     alike = list(zip(*(trace.steps for trace in traces), strict=True))
     maps = [steps for steps in alike if len(steps[0].axes) == 3]
     if not maps or traces[0].cell_count <= _WIDEST:

@@ -1,4 +1,4 @@
-"""Each step asks (query) what each step offers (key), and takes a weighted mean of their values."""
+"""Multi-head attention: softmax(Q·Kᵀ / √d)·V in each head, and one projection of all heads."""
 
 from xlnet.calc import Const, Expr, Ref
 from xlnet.calc.functions import masked, sqrt, total
@@ -17,25 +17,31 @@ def forward(layer: Recorder, spec: Attention, x: Ref) -> Ref:
             f"{spec.heads} heads, equal parts). Choose heads that divide {features.size}"
         )
     heads = layer.axis("head", spec.heads)
-    own = layer.axis("head feature", features.size // spec.heads, short="feature")
-    seen = layer.twin("key step", steps, short="step")
-    results = layer.axis("feature", features.size)
+    head_features = layer.axis("head feature", features.size // spec.heads, short="feature")
+    key_steps = layer.twin("key step", steps, short="step")
+    output_features = layer.axis("feature", features.size)
     is_causal = layer.is_text if spec.causal is None else spec.causal
 
     def projection(kind: str, key: str, letter: str) -> Ref:
-        weight = layer.weight(key, f"W{letter}", [heads, own], [features])
-        return layer.step(kind, letter, key, total(x * weight, features), (steps, heads, own))
+        weight = layer.weight(key, f"W{letter}", [heads, head_features], [features])
+        return layer.step(
+            kind, letter, key, total(x * weight, features), (steps, heads, head_features)
+        )
 
     queries = projection("queries", "query", "q")
-    keys = projection("keys", "key", "k").at(steps, seen)
-    values = projection("values", "value", "v").at(steps, seen)
+    keys = projection("keys", "key", "k").at(steps, key_steps)
+    values = projection("values", "value", "v").at(steps, key_steps)
 
-    score: Expr = total(queries * keys, own) / sqrt(Const(float(own.size)))
-    score = masked(steps - seen, score) if is_causal else score
-    scores = layer.step("scores", "s", "score", score, (heads, steps, seen))
+    score: Expr = total(queries * keys, head_features) / sqrt(Const(float(head_features.size)))
+    score = masked(steps - key_steps, score) if is_causal else score
+    scores = layer.step("scores", "s", "score", score, (heads, steps, key_steps))
     attention = layer.softmax("attention", "α", "attention", scores, steps if is_causal else None)
-    mixture = total(attention * values, seen)
-    mixed = layer.step("mixed", "u", "mixture of the values", mixture, (steps, heads, own))
+    mixture = total(attention * values, key_steps)
+    mixed = layer.step(
+        "mixed", "u", "mixture of the values", mixture, (steps, heads, head_features)
+    )
 
-    output = layer.weight("output", "Wo", [results], [heads, own])
-    return layer.step("projected", "o", "output of the heads", total(mixed * output, heads, own))
+    output = layer.weight("output", "Wo", [output_features], [heads, head_features])
+    return layer.step(
+        "projected", "o", "output of the heads", total(mixed * output, heads, head_features)
+    )

@@ -5,7 +5,7 @@ from xlnet.nn.recording import Recorder
 from xlnet.spec.layers import Embedding
 
 TITLE = "embedding"
-_REACH = 0.5
+_REACH = 0.5  # start values lie between −0.5 and 0.5
 
 
 def forward(layer: Recorder, spec: Embedding, x: Ref) -> Ref:

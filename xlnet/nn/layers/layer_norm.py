@@ -14,9 +14,9 @@ def forward(layer: Recorder, _: LayerNorm, x: Ref) -> Ref:
     x = layer.read(x)
     features = x.axes[-1]
     gain, bias = layer.gain(features), layer.bias(features)
-    centre = layer.step("mean", "μ", "mean", mean(x, features))
-    centred = layer.step("centred", "c", "centred value", x - centre)
-    spread = sqrt(mean(centred * centred, features) + EPSILON)
-    deviation = layer.step("deviation", "sd", "standard deviation", spread)
+    average = layer.step("mean", "μ", "mean", mean(x, features))
+    centred = layer.step("centred", "c", "centred value", x - average)
+    variance = mean(centred * centred, features)
+    deviation = layer.step("deviation", "sd", "standard deviation", sqrt(variance + EPSILON))
     normalised = layer.step("normalised", "n", "normalised value", centred / deviation)
     return layer.step("scaled", "h", "scaled and shifted value", normalised * gain + bias)

@@ -22,10 +22,11 @@ def forward(layer: Recorder, spec: Rnn, x: Ref) -> Ref:
 
 def net_input(layer: Recorder, x: Ref, outputs: Sequence[Axis]) -> tuple[Ref, Ref]:
     """The previous state, for the caller to fill, and W·xₜ + U·hₜ₋₁ + b."""
-    (steps, features), old = x.axes, layer.axis("previous unit", outputs[-1].size, short="unit")
-    from_input = layer.weight("input", "w", outputs, [features])
-    from_state = layer.weight("state", "u", outputs, [old])
+    steps, features = x.axes
+    previous_units = layer.axis("previous unit", outputs[-1].size, short="unit")
+    input_weight = layer.weight("input", "w", outputs, [features])
+    state_weight = layer.weight("state", "u", outputs, [previous_units])
     bias = layer.bias(*outputs)
-    previous = layer.blank("previous_state", "h⁻", "previous state", (steps, old))
-    z = total(x * from_input, features) + total(previous * from_state, old) + bias
+    previous = layer.blank("previous_state", "h⁻", "previous state", (steps, previous_units))
+    z = total(x * input_weight, features) + total(previous * state_weight, previous_units) + bias
     return previous, layer.step("net_input", "z", "net input", z, (steps, *outputs))

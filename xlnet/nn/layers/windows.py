@@ -9,9 +9,9 @@ IMAGE = ("channels", "rows", "columns")
 
 
 class Windows(NamedTuple):
-    pixels: Ref  # along the image's channels, the `places` and the axes `within`
-    places: tuple[Axis, Axis]
-    within: tuple[Axis, Axis]
+    pixels: Ref  # along the image's channels and the four axes below
+    places: tuple[Axis, Axis]  # where the window stands: the row and the column of the result
+    within: tuple[Axis, Axis]  # a pixel's row and column in the window
 
 
 def windows(layer: Recorder, image: Ref, size: int, stride: int) -> Windows:

@@ -7,7 +7,7 @@ from xlnet.reference.arrays import Array, Named, Shape, merged, outer, times, to
 from xlnet.reference.layer import Layer
 from xlnet.spec import layers
 
-DEPTH = 3  # observation, row and column share the filters
+DEPTH = 3  # axes that share the filters: the observation, the row and the column
 
 
 class Conv(Layer[layers.Conv]):
@@ -53,6 +53,7 @@ class Conv(Layer[layers.Conv]):
         return merged(np.moveaxis(seen, -5, -3), 3)
 
     def by_image(self, p: Named, image: Array, d: Named) -> Array:
+        """The derivative by each pixel of the image that the filters were laid on."""
         by_patch = times(np.moveaxis(d["weighted_sum"], -3, -1), merged(p["weight"], 3), DEPTH)
         by_window = by_patch.reshape(*by_patch.shape[:-1], *self.parameters["weight"][1:])
         return arrays.overlaid(np.moveaxis(by_window, -3, -5), self.spec.stride, image.shape)

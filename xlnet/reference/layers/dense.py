@@ -24,6 +24,7 @@ class Dense(Layer[layers.Dense]):
 
     @property
     def depth(self) -> int:
+        """How many axes share the weights: the observation, and any steps."""
         return 2 if len(self.shape) == 2 else 1
 
     def read(self, x: Array) -> Array:

@@ -20,10 +20,10 @@ from xlnet.views.step.strip import Strip
 from xlnet.views.tiles import example_cell
 
 _LEAST_COLUMNS = 9
-_STOPS = 230, 510  # pixels: where equations and their numbers start, unless they need more room
-_SHRUNK = 1.15  # how much too long a line or a page may be before it takes a second one
+_TAB_STOPS = 230, 510  # pixels: where equations and their numbers start, unless they need more room
+_MOST_SHRINKING = 1.15  # how much too long a line or a page may be before it takes a second one
 _PAGE_SHAPE = 1.25  # its height to its width, with a little to spare
-_SIZE = 11  # of equations, so that their subscripts can be read
+_EQUATION_SIZE = 11  # so that subscripts can be read
 
 
 class Caption(NamedTuple):
@@ -35,7 +35,7 @@ class Caption(NamedTuple):
 
 
 class Cards:
-    """They stand side by side while the page is wide enough."""
+    """A sheet's cards. They stand side by side while the page is wide enough."""
 
     def __init__(
         self,
@@ -69,7 +69,7 @@ class Cards:
         title += f": {layer.title}" * names_layer
         figures = self._figures(layer, [self._entered(entry, layer) for entry in entries])
         steps = [entry for figure in figures for entry in figure.entries if entry.number]
-        stops = [round(pixels / self.look.pixels) * bool(self.worked) for pixels in _STOPS]
+        stops = [round(pixels / self.look.pixels) * bool(self.worked) for pixels in _TAB_STOPS]
         longest = max((text_pixels(self._words(entry), 9) for entry in steps), default=1)
         split = max(stops[0], ceil(longest / self.look.pixels))
         width = max(
@@ -98,10 +98,10 @@ class Cards:
         self.bottom = max(self.bottom, row)
 
     def break_pages(self) -> None:
-        """Where the cards are too long to read on one page. No figure is cut."""
+        """Adds page breaks if one page would be too small to read. No figure is cut."""
         sheet = self.sheet
         room = sheet.used[1] * self.look.pixels * _PAGE_SHAPE / ROW_PIXELS
-        if self.bottom <= room * _SHRUNK:
+        if self.bottom <= room * _MOST_SHRINKING:
             return
         top = 0
         for start, end in pairwise([*self.starts, self.bottom]):
@@ -140,7 +140,7 @@ class Cards:
     ) -> int:
         """The equation from `split`, and its numbers from `middle` or below. Gives the next row."""
         sheet, left, equation = self.sheet, self.left, self.equation(entry)
-        style, line = plain.but(size=_SIZE), None
+        style, line = plain.but(size=_EQUATION_SIZE), None
         if self.worked and not entry.remark:
             line = worked_line(self.model, self.example(entry))
         is_beside = line is not None and middle + self._columns(line.typical) <= end
@@ -152,7 +152,7 @@ class Cards:
             if not is_beside:
                 row, middle = row + 1, split
                 sheet.write(row, left + Axis("column", split), None, plain)
-            rows = ceil(self._columns(line.typical) / (end - middle) / _SHRUNK)
+            rows = ceil(self._columns(line.typical) / (end - middle) / _MOST_SHRINKING)
             style = style.but(shrink=rows == 1, wrap=rows > 1)
             if rows > 1:
                 sheet.heights[row] = ROW_PIXELS * (rows + 0.2)
@@ -160,7 +160,7 @@ class Cards:
         return row + 1
 
     def _columns(self, *texts: str, is_bold: bool = False) -> int:
-        size = _SIZE + is_bold
+        size = _EQUATION_SIZE + is_bold
         return ceil(max((equation_pixels(t, size) for t in texts), default=1) / self.look.pixels)
 
     def _words(self, entry: Entry) -> str:

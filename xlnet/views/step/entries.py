@@ -27,7 +27,7 @@ class Entry(NamedTuple):
 
     @property
     def axes(self) -> list[Axis]:
-        """Those with more than one position."""
+        """The quantity's axes that have more than one position."""
         return [axis for axis in self.ref.axes if axis.size > 1]
 
     def numbered(self, text: str) -> str:
@@ -35,11 +35,11 @@ class Entry(NamedTuple):
 
 
 class Look(NamedTuple):
-    """Of a sheet of cards."""
+    """The sizes and number formats of a sheet of cards."""
 
     pixels: int  # of a column
     columns: int  # as many as a small laptop shows
-    size: float
+    size: float  # of the font
     decimals: int
     is_shaded: bool = False
     margin: int = 0  # more pixels for the first column, which has the rows' labels

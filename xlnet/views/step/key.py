@@ -31,7 +31,7 @@ def key_of(cards: Cards) -> list[str]:
 
 
 def add_key(cards: Cards) -> None:
-    """Under the cards."""
+    """Writes it under the cards."""
     cards.new_line()
     sheet, row, width = cards.sheet, cards.top, cards.look.columns
     if text := "  ".join(key_of(cards)):

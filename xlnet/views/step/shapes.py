@@ -27,7 +27,7 @@ class Shapes:
                 self.of_tensors[frozenset(each.axes)] = down
 
     def settle(self, entries: Sequence[Entry]) -> None:
-        """A copy is turned to suit what it is multiplied with; of two, the weights are."""
+        """Transposes a copy to suit its other factor. If both are copies, the weights turn."""
         free = {entry.ref.quantity: entry for entry in entries if entry.is_copy}
         numbered = {entry.ref.quantity for entry in entries if entry.title}
         for entry in entries:

@@ -44,7 +44,7 @@ class Staircase(NamedTuple):
         return 1 + sum(self._count(each) for each in self.entries if not self._is_above(each))
 
     def wrapped(self) -> Iterator["Staircase"]:
-        """Each as wide as the page; but inputs, weights and results stay in their one line."""
+        """Splits it to fit the page, unless it has inputs above their weights."""
         line: list[Entry] = []
         may_wrap = not any(map(self._is_above, self.entries))
         for entry in self.entries:

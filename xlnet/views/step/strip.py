@@ -30,7 +30,7 @@ class Strip(NamedTuple):
         return sum(self._width(*each) for each in self.tiles)
 
     def wrapped(self) -> Iterator["Strip"]:
-        """Each as wide as the page. A step stays with what is shown for it, if that fits."""
+        """Splits it into strips that fit the page. A step stays with its inputs if it can."""
         line, waiting = self._replace(tiles=[]), list(self.tiles)
         while waiting:
             count = next((k for k, (e, _) in enumerate(waiting, 1) if e.title), len(waiting))
