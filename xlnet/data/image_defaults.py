@@ -9,17 +9,21 @@ from xlnet.spec import Spec
 _FILTERS = 4
 _BATCH = 20
 _TRAINING_FORMULAS = 510_000
-_FEWEST_ITERATIONS, _MOST_ITERATIONS = 40, 80
-_RATE = 0.06  # Adam's rate for a filter of 16 weights
+_FEWEST_ITERATIONS, _MOST_ITERATIONS = 26, 80
+_LARGE = 16  # pixels to a side
 
 
 def image_defaults(dataset: Dataset, spec: Spec, given: Given) -> Sections:
     """To be laid over a table's defaults."""
     channels, rows, columns = spec.data.shape(dataset.inputs.shape[1])
     side = min(rows, columns)
-    # Three windows to a side, each half over the next: that needs no pooling, and few cells.
-    stride = max(1, side // 4)
-    size = min(side, max(2, side - 2 * stride))
+    # A few overlapping windows to a side need no pooling, and few cells. The rate is Adam's for
+    # a filter of 16 weights.
+    if side < _LARGE:
+        windows, stride, rate, beta = 3, max(1, side // 4), 0.06, 0.8
+    else:  # Each image in a batch costs a cell for each pixel, so more is learned from fewer.
+        windows, stride, rate, beta = 4, round(side / 7), 0.09, 0.6
+    size = min(side, max(2, side - (windows - 1) * stride))
     activation = spec.network.activation if "activation" in given.get("network", {}) else "relu"
     conv = {"kind": "conv", "filters": _FILTERS, "size": size, "stride": stride}
     maps = _FILTERS * prod((length - size) // stride + 1 for length in (rows, columns))
@@ -32,8 +36,8 @@ def image_defaults(dataset: Dataset, spec: Spec, given: Given) -> Sections:
     training["decay"] = chosen.get("iterations", iterations)
     if chosen.get("optimizer", "adam") == "adam":
         # Adam moves every weight by about the rate, so a large filter's sum moves further.
-        rate = _RATE * min(1, (16 / weights) ** 0.5)
-        training |= {"learning_rate": round(rate, 3), "betas": [0.8, 0.99]}
+        rate *= min(1, (16 / weights) ** 0.5)
+        training |= {"learning_rate": round(rate, 3), "betas": [beta, 0.99]}
     sections: Sections = {"training": training}
     if not given.get("network", {}).keys() & {"layers", "hidden"}:
         sections["network"] = {"layers": [conv | {"activation": activation}]}
