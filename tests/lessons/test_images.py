@@ -125,7 +125,17 @@ def test_convolution(seed):
         for each in (short_edge, picture(slice(3, None)))
     )
     assert np.unravel_index(upright.argmax(), (3, 3)) in [(0, 1), (0, 2)]
-    assert lying.max() < 0.25 * upright.max()
+    assert lying.max() < 0.05 < upright.max()
+
+    ((_, _, step),), conv = study.worked_steps, study.network.layers[0]
+    deltas, derivatives = (
+        book(step.ref(kind, conv)) for kind in ("delta", conv.parameters[0].derivative_kind)
+    )
+    image = study.dataset.inputs[0].reshape(5, 5)
+    for delta, of_filter in zip(deltas, derivatives, strict=True):
+        ((row, column),) = np.argwhere(delta)
+        window = image[row : row + 3, column : column + 3]
+        np.testing.assert_allclose(of_filter[0], delta[row, column] * window)
 
 
 def test_a_typed_filter_and_a_drawing_work_in_libreoffice(office, built_lesson, tmp_path):

@@ -34,6 +34,11 @@ class Step(NamedTuple):
     axes: tuple[Axis, ...]  # its own; `ref` may also run along iterations or observations
     source: Ref | None = None  # for a step over the batch, the observations' own
 
+    @property
+    def is_argmax(self) -> bool:
+        """Whether it gives the place of the largest value in each window."""
+        return self.kind.endswith("_winner")
+
 
 class Trace:
     """It runs along whatever further axes its parameters and inputs have."""

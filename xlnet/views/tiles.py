@@ -168,6 +168,9 @@ class Tiles(Table):
         if is_picture:
             style = HUES[step.phase].cell.but(size=8, number=decimals(2))
             self.add_tile(title, HUES[step.phase], step.ref, shape, note, style, PICTURE_PIXELS)
+        elif step.is_argmax:
+            style = HUES[step.phase].cell.but(size=8, number="0")
+            self.add_tile(title, HUES[step.phase], step.ref, shape, note, style, PICTURE_PIXELS)
         else:
             self.add_tile(title, HUES[step.phase], step.ref, shape, note)
         for other in alike:

@@ -71,17 +71,18 @@ def _add_convolution(
     shown = filters.of(study.shown).substitute({incoming: 0, channels: _shown(channels)})
     weights = study.model.define("weight", or_text(shown, "–"))
     size, (rows, columns) = across.size, (axis.size for axis in maps.axes[-2:])
+    of_weights = shading(min(1, 4 / size))  # the weights of a large filter are small
     which = " for the first channel" * (incoming.size > 1)
     if gallery.in_a_line(pitch := max(size, columns)) >= _shown(channels).size:
         gallery.heading(f"{title}: the filters{which}; blue is positive, orange negative")
-        gallery.add(weights, shading(1), frame=Frame(size, pitch))
+        gallery.add(weights, of_weights, frame=Frame(size, pitch))
         gallery.heading("Their feature maps of your drawing")
         gallery.add(maps, shading(reach), frame=Frame(rows, pitch))
         return pitch
     gallery.heading(f"{title}: each filter{which}, and its map of your drawing; blue is positive")
     frame, top = Frame(max(size, rows), size + 1 + columns), gallery.row + 1
     for word, pictures, scale, indent in [
-        ("filter", weights, shading(1), 0),
+        ("filter", weights, of_weights, 0),
         ("feature map", maps, shading(reach), size + 1),
     ]:
         gallery.row, span = top, (1, pictures.axes[-1].size)

@@ -18,7 +18,7 @@ _SIDES = 26, 20  # pixels of a square, if the first layer then fits the first sc
 _LARGEST_SMALL_IMAGE = 12  # rows or columns
 _CHART, _LOWEST_CHART = 290, 150  # pixels
 _FEWEST_COLUMNS, _MOST_CLASSES = 8, 12  # of the answer
-_ANSWER = Style(size=14, bold=True, align="center", fill=FORWARD.light, shrink=True)
+_ANSWER = Style(size=13, bold=True, align="center", fill=FORWARD.light, shrink=True)
 
 
 def on_new_columns(sheet: Sheet, study: Draft, gap: float, top: int) -> Stack:

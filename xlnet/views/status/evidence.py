@@ -215,6 +215,6 @@ def _weights(ledger: Ledger, run: Run) -> Ref:
 
 def _in_a_row(ledger: Ledger, label: str, ref: Ref) -> Ref:
     ledger.sheet.write(ledger.row, 0, label, DATA.cell)
-    ledger.sheet.place(ref, ledger.row, 1 + ref.axes[0], DATA.cell.but(number="General"))
+    ledger.sheet.place(ref, ledger.row, 1 + ref.axes[0], DATA.cell)
     ledger.row += 1
     return ref

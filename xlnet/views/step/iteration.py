@@ -100,15 +100,10 @@ def _entries(trace: Trace, layer: Layer, steps: Sequence[Step]) -> list[Entry]:
                 "copy" if is_inner else step.title if is_given else "",
                 step.kind,
                 is_copy=step.role == "copy",
-                is_whole=(are_tokens and step.phase == "data") or _is_winner(step),
+                is_whole=(are_tokens and step.phase == "data") or step.is_argmax,
             )
         )
     return entries
-
-
-def _is_winner(step: Step) -> bool:
-    """Whether it gives the place of the largest value in each window."""
-    return step.kind.endswith("_winner")
 
 
 def _title(trace: Trace, step: Step) -> str:
@@ -126,7 +121,7 @@ def _title(trace: Trace, step: Step) -> str:
         case "delta":
             is_of_bias = biases == [step.axes]
             return "delta: the " + ("bias's" if is_of_bias else "net input's") + " derivative"
-    winners = [each for each in trace.steps if each.layer is layer and _is_winner(each)]
+    winners = [each for each in trace.steps if each.layer is layer and each.is_argmax]
     if step in winners:
         return "back through the pooling: each window's winner"
     if winners and trace.steps.index(step) == trace.steps.index(winners[-1]) + 1:
