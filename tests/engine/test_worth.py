@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from msgspec.structs import replace
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import precision_score, recall_score, roc_auc_score
@@ -11,7 +10,6 @@ import xlnet
 from tests.lint import lint
 from tests.workbooks import Live, assert_verifies, stored
 from xlnet import reference
-from xlnet.calc import Const
 from xlnet.calc.entries import BLANK
 from xlnet.planning.resolving import resolve
 
@@ -68,17 +66,11 @@ def test_inputs_are_ranked_and_a_text_column_is_one_bar(prices):
 
 def test_the_prediction_follows_the_chosen_input(prices):
     def along(name):
-        chosen = prices.study.book.names["chosen_input"]
-        rules = prices.study.model.equations.rules
-        (k,) = (k for k, rule in enumerate(rules) if rule.target == chosen)
-        formula, rules[k] = rules[k], replace(rules[k], expr=Const(name))
-        try:
-            return prices("along_inputs"), prices("along_predictions").ravel()
-        finally:
-            rules[k] = formula
+        predicted = prices("along_predictions", chosen_input=name)
+        return prices("along_inputs", chosen_input=name), predicted.ravel()
 
-    assert prices("chosen_input") == "size"
     sizes, predicted = along("size")
+    assert prices("along_inputs") == pytest.approx(sizes)  # at first, the strongest input
     assert sizes == pytest.approx(np.linspace(40, 60, 11), abs=0.3)
     assert np.polyfit(sizes, predicted, 1)[0] == pytest.approx(30, rel=0.05)
     labels, predicted = along("colour")

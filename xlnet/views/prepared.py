@@ -115,10 +115,10 @@ def _note(preparation: Preparation) -> str:
     return note + ".  0/1 columns stay as they are" * (not all(preparation.scaled))
 
 
-def stacked_parts(sheet: Sheet, study: Draft, top: int) -> Table:
+def stacked_parts(sheet: Sheet, study: Draft, top: int, blank_rows: int = 0) -> Table:
     """A table with the training rows, the held-out ones below them, and their numbers."""
     parts = study.data.parts
-    tops = [top, top + parts[0].rows.size]
+    tops = [top, top + parts[0].rows.size + blank_rows]
     table = Table(sheet, [first + part.rows for first, part in zip(tops, parts, strict=False)])
     if len(parts) > 1:
         sets = [study.model.given("set", part.title, part.rows) for part in parts]

@@ -8,7 +8,7 @@ from xlnet.nn.trace import Trace
 from xlnet.study.run import Run
 from xlnet.views.draft import Draft
 from xlnet.views.look import FORWARD, add_title
-from xlnet.views.predictions import Predictions, add_in_a_row, batch_loss
+from xlnet.views.predictions import Predictions, Scored, add_in_a_row, batch_loss
 from xlnet.views.prepared import stacked_parts
 from xlnet.views.table import BODY
 
@@ -20,6 +20,7 @@ class ShownRun(NamedTuple):
     trace: Trace  # of all the training rows
     losses: list[Expr]  # on the training rows, and on any held-out ones
     mistakes_spared: Expr | None = None  # of those of one guess; for a classifier's first run
+    sample: Scored | None = None  # of the training rows, which spares working out all of them
 
 
 def shown_runs(study: Draft, predictions: Predictions) -> list[ShownRun]:
@@ -29,7 +30,8 @@ def shown_runs(study: Draft, predictions: Predictions) -> list[ShownRun]:
     last, spared = parts[-1], None
     if predictions.class_names:
         spared = (last.score - last.baseline) / larger(1 - last.baseline, 1e-9)
-    first = ShownRun(study.run, study.shown, study.shown_gradient, parts[0].trace, losses, spared)
+    trace, sample = parts[0].trace, predictions.sample
+    first = ShownRun(study.run, study.shown, study.shown_gradient, trace, losses, spared, sample)
     return [first, *(_add(study, run) for run in study.runs[1:])]
 
 

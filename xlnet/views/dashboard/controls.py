@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from xlnet.calc import Expr, Ref
 from xlnet.calc.functions import largest
-from xlnet.nn.scores import METRIC_TITLES, class_name, class_number
+from xlnet.nn.scores import class_name, class_number
 from xlnet.sheet import Accepts, Style, decimals
 from xlnet.spec.outputs import PROBABILITIES
 from xlnet.spec.section import LARGEST_SEED
+from xlnet.study.observations import PART_TITLES
 from xlnet.views.dashboard.panel import Stack, spread_over
 from xlnet.views.draft import Draft
 from xlnet.views.look import (
@@ -23,7 +24,7 @@ from xlnet.views.look import (
     sentence,
     whole_number,
 )
-from xlnet.views.predictions import Predictions, class_labels
+from xlnet.views.predictions import Predictions, class_labels, score_lines
 from xlnet.views.shown_run import ShownRun
 
 _LABEL = TEXT.but(align="left")
@@ -106,29 +107,32 @@ def add_comparison(stack: Stack, study: Draft, runs: list[ShownRun]) -> None:
 
 
 def add_scores(stack: Stack, study: Draft, predictions: Predictions) -> None:
-    parts, width = predictions.parts, _VALUE_WIDTH
+    parts, width = predictions.on_dashboard, _VALUE_WIDTH
     rest = stack.width - width * len(parts)
     stack.heading(study.about_first("Scores at that iteration"))
     head = DATA.label.but(wrap=False)
-    titles = [f"{sentence(each.part.title)} ({each.part.rows.size:,})" for each in parts]
+    titles = [
+        f"{sentence(PART_TITLES[part.key])} ({part.rows.size:,}){'*' * (part.gap > 1)}"
+        for part, *_ in parts
+    ]
     stack.line((rest, "Rows", head.but(align="left")), *((width, title, head) for title in titles))
-    score_format = "0.0%" if study.metric == "accuracy" else decimals(3)
-    for key, title, number, values in [
-        ("loss", "Loss", decimals(5), [each.loss for each in parts]),
-        ("score", METRIC_TITLES[study.metric], score_format, [each.score for each in parts]),
-    ]:
+    for key, title, number in score_lines(study):
         cells = []
-        for each, value in zip(parts, values, strict=True):
-            ref = stack.shown(f"{title} on the {each.part.title} rows", value)
-            study.book.names[f"{each.part.key}_{key}"] = ref
+        for each in parts:
+            ref = stack.shown(f"{title} on the {each.part.title} rows", getattr(each, key))
+            if each is not predictions.sample:
+                study.book.names[f"{each.part.key}_{key}"] = ref
             cells.append((width, ref, ERROR.cell.but(number=number, bold=key == "score")))
         stack.line((rest, title, _LABEL), *cells)
     guesses = [stack.shown("score of one guess for all rows", each.baseline) for each in parts]
     study.book.names["baseline_score"] = guesses[-1]
-    style = ERROR.cell.but(number=score_format)
+    style = ERROR.cell.but(number=number)
     stack.line(
         (rest, "One guess for all rows", _LABEL), *((width, each, style) for each in guesses)
     )
+    if sample := predictions.sample:
+        count = study.data.training.rows.size
+        stack.remark(f"* One row in {sample.part.gap}. Predictions scores all {count:,}.")
     stack.take(1)
 
 

@@ -77,7 +77,7 @@ def _outputs_chart(study: Draft) -> Chart:
 
 
 def _agreement_chart(study: Draft, predictions: Predictions) -> Chart:
-    model, outputs, training = study.model, study.network.outputs, predictions.parts[0]
+    model, outputs, training = study.model, study.network.outputs, predictions.on_dashboard[0]
     ends = Axis("end of the diagonal", 2)
     table = _table(study, "The ends of the line on which perfect predictions would lie.", ends)
     # Several targets may be in units that one chart can't share.
@@ -96,7 +96,7 @@ def _agreement_chart(study: Draft, predictions: Predictions) -> Chart:
 
     series = [Series("Perfect", diagonal, diagonal, GREY, 1, "dash")]
     names = study.dataset.target_names if outputs in training.answer.axes else [""]
-    for is_held_out, scored in enumerate(predictions.parts):
+    for is_held_out, scored in enumerate(predictions.on_dashboard):
         for k, name in enumerate(names[:_MOST_OUTPUTS]):
             x, y = (each.at(outputs, k) for each in compared(scored))
             if len(names) == 1:
@@ -146,7 +146,7 @@ def _add_confusion(stack: Stack, study: Draft, predictions: Predictions) -> None
     table.add("Class", DATA, numbers, style=WHOLE)
     width = min(3, (stack.width - 2) // len(names))
     first = stack.width - width * len(names)
-    for scored in reversed(predictions.parts):
+    for scored in reversed(predictions.on_dashboard):
         rows = scored.part.rows
         title = f"Actual and predicted classes of the {rows.size:,} {scored.part.title} rows"
         stack.heading(study.about_first(title))

@@ -9,6 +9,7 @@ import numpy as np
 
 from xlnet.calc import Expr, Pick, Ref
 from xlnet.calc.functions import (
+    absolute,
     count_numbers,
     either,
     floor,
@@ -28,6 +29,7 @@ from xlnet.views.status.yardstick import Guess, Yardstick
 
 _FIRST_STEPS = 8
 _HUGE = 1e5
+_AGREEING = 0.15
 
 
 class Trend(NamedTuple):
@@ -63,6 +65,7 @@ class Evidence(NamedTuple):
     batch_trend: Trend | None  # where every batch is the same
     lowest: Lowest | None  # of the held-out rows
     penalty: PenaltyEffect | None
+    mistakes_spared: Ref | None  # as a share of those of one guess
 
 
 def read_evidence(
@@ -84,10 +87,7 @@ def read_evidence(
         )
         sticks.append(Yardstick(line("yardstick", size), guess.least and guess.least * rows))
     stick = sticks[0]
-    shares = [
-        line(f"share left on the {part.title} rows", own.share(loss))
-        for part, loss, own in zip(ledger.study.data.parts, shown.losses, sticks, strict=True)
-    ]
+    shares = _shares_left(ledger, shown, sticks)
     opening = t.shortened(min(t.size, _FIRST_STEPS))
     counted = numbers.at(t, opening) <= show
     early = total(counted * losses.at(t, opening), opening) / total(counted * 1, opening)
@@ -104,6 +104,7 @@ def read_evidence(
             low = line("lowest held-out loss so far", Pick(lows, points, trend.steps + 1))
             at = Pick(curves.iterations, points, total((lows > low) * 1, points) + 1)
             lowest = Lowest(sticks[-1].share(low), line("its iteration", at, 0))
+    spared = shown.mistakes_spared
     assert trend, "mini-batches are measured at checkpoints"
     return Evidence(
         cost,
@@ -115,7 +116,21 @@ def read_evidence(
         batch_trend,
         lowest,
         _penalty(ledger, shown, stick.unit),
+        line("share of the mistakes spared", spared) if spared else None,
     )
+
+
+def _shares_left(ledger: Ledger, shown: ShownRun, sticks: list[Yardstick]) -> list[Ref]:
+    """On the training rows, and on any held-out ones."""
+    training, *held_out = (own.share(loss) for loss, own in zip(shown.losses, sticks, strict=True))
+    others = [ledger.line("share left on the held-out rows", each) for each in held_out]
+    meaning = "share left on the training rows"
+    if shown.sample:
+        # A sample may miss or overstate an outlier, so it must agree with the held-out rows.
+        sampled = ledger.line("the same on the sampled rows", sticks[0].share(shown.sample.loss))
+        training = where(absolute(sampled - others[0]) < _AGREEING, sampled, training)
+        meaning += ": the sample's, if those two agree"
+    return [ledger.line(meaning, training), *others]
 
 
 def has_overflowed(run: Run) -> Expr:

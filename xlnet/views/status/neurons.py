@@ -43,12 +43,13 @@ def _dead(ledger: Ledger, shown: ShownRun) -> Ref | None:
     counts, rows, learning = [], ledger.study.data.training.rows, shown.run.learning
     for layer in learning.network.layers[:-1]:
         if len(layer.output_axes) == 1 and learning.activation(layer).can_die:
-            peaks = ledger.line(
-                f"largest activation of a neuron in the {layer.title}",
-                largest(shown.trace.ref("activation", layer), rows),
-            )
+            is_dead: Expr = largest(shown.trace.ref("activation", layer), rows).equals(0) * 1
+            if sample := shown.sample:  # one that is active there needs no look at all the rows
+                peak = largest(sample.trace.ref("activation", layer), sample.part.rows)
+                is_dead = where(peak > 0, 0, is_dead)
+            are_dead = ledger.line(f"is a neuron of the {layer.title} dead?", is_dead, 0)
             is_on = learning.switches.are_on[layer.number] if learning.switches else 1
-            counts.append(total(peaks.equals(0) * is_on, layer.neurons))
+            counts.append(total(are_dead * is_on, layer.neurons))
     if not counts:
         return None
     return ledger.line("dead neurons", if_error(sum(counts[1:], counts[0]), 0), 0)

@@ -100,9 +100,9 @@ def cases(study: Draft, shown: ShownRun, evidence: Evidence) -> Iterator[Diagnos
         + (", or set Show iteration to 0." if is_trained else "."),
     )
     longer = "Try a higher learning rate, or train longer."
-    if shown.mistakes_spared:
+    if evidence.mistakes_spared:
         yield Diagnosis(
-            both(shown.mistakes_spared > 0.5, left > 1),
+            both(evidence.mistakes_spared > 0.5, left > 1),
             f"Overconfident: most answers are right, but the wrong ones are far too sure. {longer}",
         )
     yield Diagnosis(
@@ -112,14 +112,14 @@ def cases(study: Draft, shown: ShownRun, evidence: Evidence) -> Iterator[Diagnos
     )
     retry = f"Try another learning rate or {other_start}"
     or_data = ", or train longer. The inputs may also say too little." if evidence.held_out else "."
-    if shown.mistakes_spared and evidence.held_out:
+    if evidence.mistakes_spared and evidence.held_out:
         advice: Operand = retry + or_data
         if threshold := study.book.names.get("threshold"):
             sheet = study.book.locate(threshold).sheet
             lower = f"Its probabilities do tell something: try another threshold, on {sheet}."
             advice = where(left < _GUESSING, lower, advice)
         yield Diagnosis(
-            both(shown.mistakes_spared < 1e-9, left > _GOOD),
+            both(evidence.mistakes_spared < 1e-9, left > _GOOD),
             joined("No better than always answering the commonest class. ", advice),
         )
     # A classifier has its answers right well before its loss is gone.

@@ -26,7 +26,7 @@ from xlnet.sheet import Chart, ChartAxis, decimals
 from xlnet.views.charts import line
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
-from xlnet.views.look import DATA, EDITABLE, FORWARD, PLAIN, add_title, one_of
+from xlnet.views.look import AS_TYPED, DATA, EDITABLE, FORWARD, PLAIN, add_title, one_of
 from xlnet.views.predictions import Predictions, class_labels
 from xlnet.views.table import BODY, Table
 from xlnet.views.threshold import HEAD, LABEL
@@ -35,23 +35,28 @@ from xlnet.views.worth.influence import CHART_ROWS, Columns, sampled_rows
 _POINTS = Axis("point along the input", 11)
 _FORMULAS = 1500
 _MOST_LINES = 4
+_STRONGEST = "(the strongest)"
 _AMOUNT, _GAP_MARK = 0, -1  # beside the labels' numbers, from 1
 
 
 def add(stack: Stack, study: Draft, predictions: Predictions, columns: Columns) -> None:
     model, part, inputs = study.model, study.data.training, study.data.input_axis
     (listed,), own = columns.numbers.axes, study.dataset.input_columns
-    chosen = model.define("input to follow", columns.strongest, is_text=True)
-    study.book.names["chosen_input"] = chosen
+    # The yellow cell is typed, so the status line checks it without working out the influences.
+    chosen = study.book.names["chosen_input"] = model.given("input to follow", _STRONGEST)
     row = stack.row
     stack.line((2, "Choose an input", LABEL))
-    accepts = one_of("column_names")
-    style = EDITABLE.but(shrink=True)
+    accepts = one_of("input_choices")
+    style = EDITABLE.but(shrink=True, number=AS_TYPED)
     stack.sheet.place(chosen, row, stack.left + 2, style, (1, 2), accepts)
 
     first = len(model.equations.quantities)
-    matches = model.define("is it chosen?", is_same_text(columns.names, joined(chosen, "")) * 1)
-    number = model.define("chosen column", place_of_largest(matches, listed))
+    options = Axis("choice of an input", listed.size + 1, first=0)
+    choices = model.given("choice", [_STRONGEST, *(column.name for column in own)], options)
+    study.book.names["input_choices"] = choices
+    matches = model.define("is it chosen?", is_same_text(choices, joined(chosen, "")) * 1)
+    place = model.define("place among the columns", place_of_largest(matches, options) - 1)
+    number = model.define("chosen column", where(place > 0, place, columns.strongest))
     is_chosen = model.define("does it belong to that column?", columns.of_inputs.equals(number) * 1)
     counts = [min(len(column.categories), _POINTS.size) for column in own]
     count = model.define(
@@ -77,7 +82,8 @@ def add(stack: Stack, study: Draft, predictions: Predictions, columns: Columns) 
     add_title(sheet, sheet.name, "Some training rows, with the chosen input set to each value.")
     sample, places = sampled_rows(study, predictions, _POINTS.size, _FORMULAS)
     passes = BODY + sample * _POINTS.size + _POINTS
-    table = Table(sheet, [passes, BODY + _POINTS, BODY + listed, BODY + all_labels, BODY])
+    lists = (BODY + axis for axis in (_POINTS, listed, options, all_labels))
+    table = Table(sheet, [passes, *lists, BODY])
     table.add_since(first, DATA)
     rows = part.inputs.at(part.rows, places)
     trace = study.trace(study.shown, rows + is_chosen * (settings - rows), sample)
@@ -86,7 +92,9 @@ def add(stack: Stack, study: Draft, predictions: Predictions, columns: Columns) 
     table.add("Mean prediction", FORWARD, answers)
     study.book.names |= {"along_inputs": x, "along_predictions": answers}
 
-    stack.chart(_chart(study, x, answers, any(counts)), CHART_ROWS - 1)
+    title = stack.shown("name of the chosen input", Pick(choices, options, number), is_text=True)
+    stack.line((2, "Shown below", LABEL), (2, title, PLAIN))
+    stack.chart(_chart(study, x, answers, any(counts)), CHART_ROWS - 2)
     stack.remark(f"The mean prediction for {sample.size} training rows, their other inputs kept.")
     is_listed = either(count.equals(0), points <= count)
     name = joined(label, ": ", Pick(labels, all_labels, larger(before + label, 1)))

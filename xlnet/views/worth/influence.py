@@ -22,10 +22,9 @@ _MOST_BARS = 12
 class Columns(NamedTuple):
     """The user's columns. A text column is several of the network's inputs."""
 
-    names: Ref
     numbers: Ref
     of_inputs: Ref  # each input's column
-    strongest: Ref  # its name
+    strongest: Ref  # its number
 
 
 def sampled_rows(
@@ -56,7 +55,9 @@ def add(stack: Stack, study: Draft, predictions: Predictions) -> Columns:
     # A row for each pass, with its own column's number, so that one formula serves all of them.
     swapped = model.define("column that is swapped", numbers, sample)
     trace = study.trace(study.shown, x + of_inputs.equals(swapped) * gaps, sample)
-    change = trace.outputs - predictions.parts[0].trace.outputs.at(part.rows, places)
+    # Not from Predictions: LibreOffice would work out all of its rows for the sake of these.
+    unchanged = study.trace(study.shown, x, sample)
+    change = trace.outputs - unchanged.outputs
     distances = model.define("distance moved", _distance(study, change))
     # Rounded, so that columns without any effect tie in every application.
     moved = rounded(scores.mean(distances, sample), 9)
@@ -72,7 +73,7 @@ def add(stack: Stack, study: Draft, predictions: Predictions) -> Columns:
     )
     labels = model.define("name of the bar", Pick(names, columns, order), is_text=True)
     lengths = model.define("length of the bar", Pick(sizes, columns, order))
-    study.book.names |= {"column_names": names, "influence_names": labels, "influences": lengths}
+    study.book.names |= {"influence_names": labels, "influences": lengths}
 
     sheet = study.book.add_sheet("Influence", DATA.dark)
     add_title(sheet, sheet.name, "Some training rows, each with one column from another row.")
@@ -95,6 +96,7 @@ def add(stack: Stack, study: Draft, predictions: Predictions) -> Columns:
     table.add("Influence", ERROR, lengths)
     table.skip()
     table.add("Column of each input", DATA, of_inputs, style=WHOLE)
+    table.add_traces(unchanged)
     table.add("Gap to the other row", DATA, gaps)
     table.skip()
     table.add("Column swapped", DATA, swapped, style=WHOLE)
@@ -111,7 +113,7 @@ def add(stack: Stack, study: Draft, predictions: Predictions) -> Columns:
         f"of {sample.size} training rows. It shows what the network uses, not what causes what."
     )
     stack.take(1)
-    return Columns(names, numbers, of_inputs, labels.at(bars, 0))
+    return Columns(numbers, of_inputs, order.at(bars, 0))
 
 
 def _distance(study: Draft, change: Expr) -> Expr:
