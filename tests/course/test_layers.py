@@ -2,11 +2,13 @@
 
 import openpyxl
 import pytest
+from openpyxl.formula.translate import Translator
 
 import xlnet
 from tests.course.classroom import Classroom, Work
 from tests.course.test_assign import BOTH, check_round, leaks
 from tests.specs import write_spec
+from xlnet.course.marking.slips import OWN_NUMBERS_ONLY
 from xlnet.views.look import YELLOW
 
 NETWORKS = {
@@ -58,6 +60,7 @@ def test_the_yellow_cells_are_the_keys_formulas(rooms, name):
     yellow = {c.coordinate for row in sheet for c in row if c.fill.fgColor.rgb == f"FF{YELLOW}"}
     assert yellow == {cell for cell, f in Work(room.path(kind="keys")).answers.items() if f}
     assert len(sheet._charts) == 1
+    assert any(column.hidden for column in sheet.column_dimensions.values())  # the chart's points
 
 
 @pytest.mark.parametrize(
@@ -79,6 +82,7 @@ def test_other_layers_hide_a_bug(tmp_path, name, kinds):
         ),
         ("attention", "04_scores", lambda f: f.replace("/SQRT(2)", ""), "not divided by √2"),
         ("attention", "by_scores", lambda f: f.rpartition("-")[0] + ")", "moves every share"),
+        ("attention", "06_exponential", lambda f: f.rpartition("-")[0] + ")", "not subtracted"),
         ("rnn", "by_state", lambda f: f if "*" in f else "=0", "not passed back through time"),
     ],
 )
@@ -89,6 +93,30 @@ def test_a_typical_mistake_is_named_and_costs_once(rooms, name, kind, wrong, wor
     ((found, told),) = room.faults(work).items()
     assert found == number
     assert words in told
+
+
+def test_a_pooling_is_not_filled_along(rooms):
+    room = rooms["convolution"]
+    work, number = room.solved(), step(room, "04_pooled")
+    first, second = work.steps[number]
+    moved = Translator(work.answers[first].replace("$", ""), first).translate_formula
+    work.type({first: moved(first), second: moved(second)})
+    assert "needs references of its own" in room.faults(work)[number]
+
+
+def test_a_derivative_that_is_routed_by_eye_is_named(rooms):
+    room = rooms["convolution"]
+    work, number, values = room.solved(), step(room, "by_activation"), room.key_values()
+    for cell in work.steps[number]:
+        work.type({cell: "=" + work.answers[cell].split(",")[1] if values[cell] else 0})
+    assert room.faults(work) == {number: OWN_NUMBERS_ONLY}
+
+
+def test_cells_that_are_always_0_earn_nothing_alone(rooms):
+    work = rooms["attention"].untouched()
+    assert 0 in rooms["attention"].key_values().values()
+    outcome = rooms["attention"].outcome(work.type(dict.fromkeys(work.answers, 0)))
+    assert not any(verdict.right for verdict in outcome.verdicts)
 
 
 def test_a_recurrent_step_keeps_its_marks_when_a_later_one_fails(rooms):

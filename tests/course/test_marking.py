@@ -7,6 +7,7 @@ from openpyxl.comments import Comment
 from openpyxl.worksheet.formula import ArrayFormula
 
 from tests.course.classroom import Work
+from xlnet.course import record
 from xlnet.course.record import Bug
 
 
@@ -85,6 +86,7 @@ def test_a_relu_is_tried_on_both_sides(room_with):
         (3, "=EXP({z1})/EXP({z1})+1", "Brackets are missing"),
         (3, "=1/(1+EXP(-{s1}+{b1}))", "Brackets are missing"),
         (12, "={a1}*1-{a1}", "Brackets are missing"),
+        (8, "=-{y2}*LOG({a2})-(1-{y2})*LOG10(1-{a2})", "natural logarithm is LN"),
         (3, "=1/(1+EXP(-z11))", "read as the address"),
         (12, "=h1*(1-h1)", "read as the address"),
         (5, "={s2}+b2", "read as the address"),
@@ -195,15 +197,21 @@ def test_by_hand_an_unchanged_weight_is_no_update(room_with):
         assert min(abs(key[c] - a) for c, a in zip(work.steps[17], old, strict=True)) > 1e-4
 
 
-def test_a_wrong_forward_pass_does_not_repair_the_bug(room_with):
-    """With the activation left out, taking the net input for it makes no difference."""
-    room = room_with(count=1, kinds=["fill_in", "find_the_bug"])
+def plant(room, step, words):
+    """Makes that mistake the first student's bug, in the record."""
     room.record.students[0].bug = next(
         Bug(index, k)
         for index, block in enumerate(room.record.paper.blocks)
         for k, mistake in enumerate(block.mistakes)
-        if block.number == 12 and "net input" in mistake.words
+        if block.number == step and words in mistake.words
     )
+    record.save(room.record, room.folder)
+
+
+def test_a_wrong_forward_pass_does_not_repair_the_bug(room_with):
+    """With the activation left out, taking the net input for it makes no difference."""
+    room = room_with(count=1, kinds=["fill_in", "find_the_bug"])
+    plant(room, 12, "net input")
     work = room.solved().fill(3, "={z1}")
     work.fill(12, "={z1}*(1-{z1})")
     assert list(room.faults(work)) == [3, 12]
@@ -229,6 +237,20 @@ def test_find_the_bug(room_with):
         {"bug": points} for points in (0, 6, 3, 0)
     ]
     assert "not repaired" in room.feedback("001")
+
+
+def test_no_guard_against_overflow_looks_like_the_bug(room):
+    key = Work(room.path(kind="keys"), room.cells)
+    assert key.value("{a2}") == key.at("=1/(1+EXP(-{z2}))")
+    assert key.value("{loss2}") == key.at("=-({y2}*LN({a2})+(1-{y2})*LN(1-{a2}))")
+
+
+def test_a_bug_that_is_repaired_in_one_cell_is_named_in_the_others(room_with):
+    room = room_with(count=1, kinds=["find_the_bug"])
+    plant(room, 2, "bias is left out")
+    work = room.solved().type({"{z1.1}": "={s1.1}", "{z1.2}": "={s1.2}"})
+    assert room.grade({"a.xlsx": work})["001"].score == 0
+    assert work.at("Still wrong: {z1.1} and {z1.2}.") in room.feedback()
 
 
 def test_both_kinds_are_weighed(room_with):

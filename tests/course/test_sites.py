@@ -117,6 +117,7 @@ def test_the_sheet_is_marked_cell_by_cell_and_gives_nothing_away(room, tmp_path)
     assert list(book["Exercise"].values) == list(Work(room.inbox / "a.xlsx").sheet.values)
     lines = [line or "" for (line,) in book["Feedback"].values]
     assert lines[:-2] == room.feedback().splitlines()
+    assert book["Feedback"].row_dimensions[1].height > book["Feedback"].row_dimensions[2].height
     (tmp_path / "marked.xlsx").write_bytes(files["002.xlsx"])
     assert lint(tmp_path / "marked.xlsx") == []
 

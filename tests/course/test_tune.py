@@ -58,6 +58,7 @@ def test_each_training_ails_for_its_own_reason():
 def test_a_round_in_libreoffice(tuned, office, tmp_path):
     assert lint(tuned.path()) == []
     with office.open(tuned.path()) as book:
+        assert (book.get("status"), book.get(RATE)) == ([["No points yet."]], [[0]])
         book.set("student_id", "001")
         assert book.get("status")[0][0].startswith("Not yet")
         book.save(tmp_path / "untouched.xlsx")
@@ -94,6 +95,12 @@ def test_settings_may_be_formulas_but_must_be_usable(tuned, light):
         (verdict,) = tuned.outcome(light().type(settings).named(RATE, entry)).verdicts
         assert not verdict.right
         assert words in verdict.mistake
+
+
+def test_random_settings_that_miss_the_goal_go_to_the_teacher(tuned, light):
+    outcome = tuned.outcome(light().named(RATE, "=RAND()/10^6"))
+    assert outcome.status == "review"
+    assert "random settings" in outcome.flags[0]
 
 
 def test_a_key_that_disagrees_with_the_reference_is_not_written(tmp_path):

@@ -53,7 +53,7 @@ class Block(Struct, frozen=True, dict=True):
     number: int = 0  # of its step
     title: str = ""
     mistakes: tuple[Mistake, ...] = ()
-    as_written: Expr | None = None  # where the equation on the sheet reads other cells than `expr`
+    as_written: Expr | None = None  # in older folders: the equation, if `expr` reads other cells
 
     @cached_property
     def shape(self) -> tuple[int, ...]:

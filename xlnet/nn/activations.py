@@ -21,9 +21,11 @@ class Activation(Struct, frozen=True):
     span: tuple[float, float] = (-1, 1)  # the values that a picture of it should tell apart
 
 
+SIGMOID_FLOOR = -300  # EXP overflows beyond 709, and the sigmoid is 0 to 130 places long before
+
+
 def _sigmoid(z: Expr) -> Expr:
-    # EXP overflows beyond 709, and the sigmoid is 0 to 130 places long before.
-    return (1 / (1 + exp(-larger(z, -300)))).written_as("σ({})", z)
+    return (1 / (1 + exp(-larger(z, SIGMOID_FLOOR)))).written_as("σ({})", z)
 
 
 ACTIVATIONS = {

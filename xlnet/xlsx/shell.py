@@ -78,8 +78,9 @@ def _set_frame(worksheet: Any, sheet: Sheet) -> None:
     worksheet.outline_settings(symbols_below=False, symbols_right=False)
     worksheet.set_default_row(ROW_PIXELS * POINTS_PER_PIXEL)
     for column, width in sheet.widths.items():
-        level = int(column in sheet.folded)
-        worksheet.set_column_pixels(column, column, width, options={"level": level})
+        # LibreOffice shows a column of width 0 unless it is hidden too.
+        options = {"level": int(column in sheet.folded), "hidden": not width}
+        worksheet.set_column_pixels(column, column, width, options=options)
     for row, height in sheet.heights.items() if sheet.charts else ():  # to place the charts by
         worksheet.set_row_pixels(row, height)
     for area in sheet.merges:

@@ -52,7 +52,10 @@ def _worksheet(problem: Problem, is_practice: bool, is_shared: bool) -> tuple[Ex
                 "A shared workbook has one set of formulas in which to find the bug, so it can't "
                 'vary them. Leave out exercise.vary, "find_the_bug" or --shared.'
             )
-        notes.append("One file has one set of formulas, so the whole class gets the same bug.")
+        notes.append(
+            "One file has one set of formulas, so the whole class gets the same bug, and one "
+            "student can tell the rest. Without --shared, each gets a bug of their own."
+        )
     specs, on_versions = versions_of(spec)
     return Worksheet(specs, is_practice, own), notes + on_versions
 

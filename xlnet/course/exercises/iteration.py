@@ -10,7 +10,7 @@ from xlnet.calc.model import Equations
 from xlnet.calc.stacking import upstream
 from xlnet.checking.by_reference import by_reference
 from xlnet.checking.comparing import mismatches
-from xlnet.course.exercises import picture
+from xlnet.course.exercises import picture, textbook
 from xlnet.course.exercises.heading import LABEL
 from xlnet.course.exercises.sizing import ends_of
 from xlnet.course.exercises.symbols import symbols_of
@@ -70,6 +70,7 @@ class Iteration:
         add_updates(self.cards, trace, trace, Const(1.0), descent, self._old.__getitem__)
         self.key = symbols_of(self.cards, list(descent.constants.values()))
         self._introduce(top, rows)
+        self._follow_textbook()
         groups = in_order(model.equations, self.book.places)
         self.rules = [rule for group in groups for rule in group]  # of all that has cells
         by_quantity = defaultdict(list)
@@ -127,6 +128,19 @@ class Iteration:
                 symbol = model.symbols[state.quantity].general
                 self._old[state] = model.known_as(old, f"old {symbol}")
         return descent
+
+    def _follow_textbook(self) -> None:
+        output, exact = self.network.layers[-1], {}
+        if self.learning.training.loss == "cross_entropy":
+            loss, outputs = (self.find(kind, output.number) for kind in ("loss", "activation"))
+            assert outputs
+            is_softmax = output.activation == "softmax"
+            exact[loss] = textbook.cross_entropy(outputs, self.targets, is_softmax)
+        rules = self.model.equations.rules
+        rules[:] = [
+            replace(rule, expr=exact.get(rule.target) or textbook.with_plain_sigmoids(rule.expr))
+            for rule in rules
+        ]
 
     def _introduce(self, top: int, rows: int) -> None:
         look, sheet = self.cards.look, self.sheet

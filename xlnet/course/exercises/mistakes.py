@@ -28,6 +28,7 @@ _OMISSIONS = {
     "next_weights": "The derivative is passed back without the weight that it crosses.",
     "incoming": "The delta is not multiplied by the input that the weight carries.",
     "mean_derivative": "It leaves out that in a softmax each score moves every share.",
+    "peak": "The largest value is not subtracted, which keeps EXP from overflowing.",
     "learning rate": "The learning rate is left out.",
     "l1": "The L1 penalty's strength is left out.",
     "l2": "The L2 penalty's strength is left out.",
@@ -103,7 +104,8 @@ class _Rewriter:
         if kind in _ACTIVATED and (z := self.iteration.find("net_input", self.step.layer)):
             yield "omission", "The activation function is not applied.", z
         if kind in ("by_activation", "delta", "weight_derivative", "loss"):
-            yield "sign", "The sign is wrong.", -expr
+            is_negated = isinstance(expr, Call) and expr.function == "negate"
+            yield "sign", "The sign is wrong.", expr.operands[0] if is_negated else -expr
         for ref in dict.fromkeys(expr.refs()):
             for family, words, other in self._of_reference(ref):
                 yield family, words, _swapped(expr, ref, other)

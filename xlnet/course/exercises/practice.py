@@ -12,7 +12,6 @@ from xlnet.calc.functions import (
     first_of,
     if_error,
     joined,
-    larger,
     total,
     unmasked,
     where,
@@ -90,8 +89,6 @@ class _Marker:
         assert block.expr
         label, line = f"Step {block.number}", self.lines[block.number]
         right = self._matching(block, block.expr, f"{label}: right")
-        if block.as_written:
-            right = larger(right, self._matching(block, block.as_written, f"{label}: as written"))
         is_ready = reduce(plus, earlier, Const(0.0)).equals(len(earlier))
         is_done = self._keep(f"{label}: done", where(is_ready, right.equals(block.size) * 1, 0))
         corner = block.place.substitute(block.positions[0]).area.local()

@@ -6,8 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from xlnet.calc import Array, Const, Expr, Ref, Values
-from xlnet.calc.functions import ln, total
+from xlnet.calc import Array, Const, Ref, Values
 from xlnet.course.exercises.exercise import scoring_of
 from xlnet.course.exercises.givens import from_shares, share_count
 from xlnet.course.exercises.iteration import Iteration
@@ -85,20 +84,8 @@ def _blocks(iteration: Iteration, exercise: ExerciseSpec, idle: set[int]) -> tup
         role = _role(exercise, is_forward=number <= last_of_error)
         wrong = mistakes(iteration, step, expr, sample)
         name = f"answer_{number:02}_{words}"
-        as_written = _cross_entropy(iteration) if step.kind == "loss" else None
-        blocks.append(Block(name, ref, role, place, expr, number, title, wrong, as_written))
+        blocks.append(Block(name, ref, role, place, expr, number, title, wrong))
     return tuple(blocks)
-
-
-def _cross_entropy(iteration: Iteration) -> Expr | None:
-    """The sheet's equation has it from the outputs, and its formula from the net inputs."""
-    if iteration.learning.training.loss != "cross_entropy":
-        return None
-    layer = iteration.network.layers[-1]
-    y, a = iteration.targets, iteration.find("activation", layer.number)
-    assert a
-    each = y * ln(a) if layer.activation == "softmax" else y * ln(a) + (1 - y) * ln(1 - a)
-    return -total(each, iteration.network.outputs)
 
 
 def _role(exercise: ExerciseSpec, is_forward: bool) -> Role:

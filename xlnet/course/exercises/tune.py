@@ -84,7 +84,7 @@ class Tune:
         model = self.book.model
         for block in self.paper.blocks:
             del model.givens[block.ref.quantity]
-        listed = ClassList(self.page.heading, record, np.array(record.trials[0]))
+        listed = ClassList(self.page.heading, record, np.zeros(len(record.trials[0])))
         listed.announce(self.paper.title, _TASK, _REMARK)
         Writer(self.book).write(solve(model.equations, model.givens, self.book.places), file)
 

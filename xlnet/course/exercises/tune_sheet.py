@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from xlnet.calc import Axis, Ref
-from xlnet.calc.functions import fixed, if_error, joined, total, where
+from xlnet.calc.functions import first_of, fixed, if_error, joined, total, where
 from xlnet.calc.stacking import upstream
 from xlnet.course.exercises import heading
 from xlnet.course.exercises.ailments import HELD_OUT_POINTS, NEURONS, TRAINING_POINTS
@@ -15,20 +15,29 @@ from xlnet.course.exercises.workings import Workings
 from xlnet.course.record import TRAINING_SHEETS, Tuning
 from xlnet.course.tuning import GOAL, HELD_OUT, PENALTY, RATE, SCORE, START, TRAINING, training_of
 from xlnet.data import load, split
-from xlnet.sheet import Accepts, Chart, ChartAxis, Highlight, Series, Style, decimals
+from xlnet.sheet import Chart, ChartAxis, Highlight, Series, Style, decimals
 from xlnet.spec import Data, NetworkSpec, Spec
 from xlnet.spec.schema import Workbook
 from xlnet.study.problem import Problem
 from xlnet.views import training
 from xlnet.views.charts import line, points
 from xlnet.views.draft import Draft
-from xlnet.views.look import ANY_NUMBER, DATA, EDITABLE, ERROR, FORWARD, INK, PARAMETERS, PLAIN
+from xlnet.views.look import (
+    ANY_NUMBER,
+    DATA,
+    EDITABLE,
+    ERROR,
+    FORWARD,
+    INK,
+    NOT_NEGATIVE,
+    PARAMETERS,
+    PLAIN,
+)
 
 _COLUMN, _COLUMNS, _LEFT = 56, 21, 7  # pixels; in all; and left of the charts
 _TOP = heading.ROWS + 1
 _CHART = (18, 7)
 _GAP = 5  # iterations between the held-out losses
-_NOT_NEGATIVE = Accepts("Type a number that is 0 or more.", low=0)
 _NOTES = (
     "The network is ŷ = v₁·tanh(w₁·x + b₁) + … + v₆·tanh(w₆·x + b₆) + c. Adam trains it for {} "
     "iterations on the training points, on the sheet Training.",
@@ -70,7 +79,7 @@ class TuneSheet:
         fields = (RATE, "Learning rate η", "learning_rate"), (PENALTY, "L2 penalty λ", "l2")
         for row, (name, label, key) in enumerate(fields, top + 1):
             self.sheet.write(row, 0, label, LABEL, (1, 3))
-            self.sheet.place(settings[key], row, 3, EDITABLE, accepts=_NOT_NEGATIVE)
+            self.sheet.place(settings[key], row, 3, EDITABLE, accepts=NOT_NEGATIVE)
             self.typed[name] = settings[key]
 
     def _add_start(self, top: int) -> None:
@@ -122,11 +131,14 @@ class TuneSheet:
         losses = model.define("held-out loss", total(errors * errors, rows) / rows.size)
         spread = y - model.define("mean of the held-out y", total(y, rows) / rows.size)
         variance = model.define("their variance", total(spread * spread, rows) / rows.size)
-        score = model.define("held-out R²", 1 - losses.at(marks, marks.size - 1) / variance)
+        has_points = variance > 0  # a shared workbook has none until the id is typed
+        explained = 1 - losses.at(marks, marks.size - 1) / variance
+        score = model.define("held-out R²", where(has_points, explained, 0))
         goal = self.typed[GOAL] = model.given("goal", 0)
-        is_reached = if_error(where(score >= goal, 1, 0), 0)
+        is_reached = if_error(where(score >= goal, has_points * 1, 0), 0)
         missing = joined("Not yet: the held-out R² must be at least ", fixed(goal, 2), ".")
-        status = model.define("status", where(is_reached, "✓ Goal reached", missing), is_text=True)
+        cases = (is_reached, "✓ Goal reached"), (has_points, missing)
+        status = model.define("status", first_of(*cases, otherwise="No points yet."), is_text=True)
 
         sheet.write(top, 0, f"After {self.last} iterations", ERROR.heading, (1, _LEFT))
         for row, (label, ref) in enumerate([("Held-out R²", score), ("Goal", goal)], top + 1):

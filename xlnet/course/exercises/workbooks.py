@@ -193,7 +193,7 @@ def _instructions(paper: Paper) -> tuple[str, str]:
         task.append("Fill in the yellow cells, step by step. Other empty cells fill themselves.")
     if suspects:
         steps = f"{suspects[0].number} to {suspects[-1].number}"
-        task.append(f"One of the steps {steps} has a mistake in its formulas: find and repair it.")
+        task.append(f"One of the steps {steps} has a mistake: find it, and repair all its cells.")
     how = "Use formulas that refer to cells: they are tried on other numbers too."
     if paper.exercise.by_hand:
         how = f"Use formulas, or type numbers rounded to {paper.exercise.decimals} decimals."

@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Literal
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from xlnet.views.look import DATA, ERROR, FORWARD
+from xlnet.views.look import DATA, ERROR, FORWARD, wrapped_height
 from xlnet.xlsx import package
 from xlnet.xlsx.escaping import cell_text
+from xlnet.xlsx.rows import POINTS_PER_PIXEL
 
 Mark = Literal["right", "wrong", "open"]
 
@@ -29,6 +30,7 @@ _CELL = re.compile(r'<c r="(\w+)"([^<>]*?)(?: s="\d+"|(?=/?>))')
 _PART, _ID = "xlnet-feedback.xml", "rIdFeedback"
 _SHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.worksheet+xml"
 _CHILDREN = {"numFmts": "numFmt", "cellXfs": "xf"}
+_WIDTH = 140  # of the feedback, in digits of 7 pixels
 _FIRST_FORMAT = 900  # above those that an application numbers, from 164
 
 
@@ -127,8 +129,10 @@ def _with_tab(xml: str, title: str, relationships: str, count: int) -> str:
 
 
 def _feedback_sheet(namespace: str, lines: Sequence[str], first: int) -> str:
+    """LibreOffice fits no row to its text in a file that it has saved, so each has a height."""
     rows = "".join(
-        f'<row r="{k}"><c r="A{k}" s="{first + len(_LOOKS) + (k == 1)}" t="inlineStr">'
+        f'<row r="{k}" ht="{_points_for(line, k == 1):g}" customHeight="1">'
+        f'<c r="A{k}" s="{first + len(_LOOKS) + (k == 1)}" t="inlineStr">'
         f'<is><t xml:space="preserve">{cell_text(line)}</t></is></c></row>'
         for k, line in enumerate(lines, 1)
     )
@@ -136,6 +140,10 @@ def _feedback_sheet(namespace: str, lines: Sequence[str], first: int) -> str:
         f'<worksheet xmlns="{namespace}"><sheetPr><tabColor rgb="FF{ERROR.dark}"/>'
         '<pageSetUpPr fitToPage="1"/></sheetPr><sheetViews>'
         '<sheetView showGridLines="0" tabSelected="1" workbookViewId="0"/></sheetViews>'
-        '<cols><col min="1" max="1" width="120" customWidth="1"/></cols>'
+        f'<cols><col min="1" max="1" width="{_WIDTH}" customWidth="1"/></cols>'
         f"<sheetData>{rows}</sheetData></worksheet>"
     )
+
+
+def _points_for(line: str, is_title: bool) -> float:
+    return wrapped_height(line, _WIDTH * 7, 14 if is_title else 11) * POINTS_PER_PIXEL

@@ -66,7 +66,7 @@ def _on_steps(paper: Paper, row: Row) -> Iterator[str]:
         yield f"Steps that follow from your earlier values, with full marks: {', '.join(carried)}."
     if rounded := [str(b.number) for b, v in blanks if v.is_rounded and not v.fault]:
         yield f"Steps marked without their rounding, with full marks: {', '.join(rounded)}."
-        yield "  Rounding errors add up: leave out ROUND, and write EXP for powers of e."
+        yield "  Rounding errors add up: leave out ROUND, and let EXP and SQRT work out constants."
 
 
 def _on_bug(paper: Paper, row: Row) -> Iterator[str]:
@@ -77,6 +77,8 @@ def _on_bug(paper: Paper, row: Row) -> Iterator[str]:
     yield f"The bug is {state}: {row.marks['bug']:g} of {paper.exercise.bug_points:g}"
     words = planted.mistakes[bug.mistake].words
     yield f"  {planted.label}: {words}"
+    if (verdict := row.verdicts[planted.name]).wrong and verdict.right:
+        yield f"  Still wrong: {listed(list(verdict.wrong), 12)}."
     for block in paper.of_role("suspect"):
         verdict = row.verdicts[block.name]
         if verdict.fault and (block is not planted or verdict.mistake != words):

@@ -1,4 +1,4 @@
-"""The formulas that came with the sheet, written again for where its cells now are."""
+"""The paper's own formulas, written again for where a submission has its cells."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -9,20 +9,22 @@ from xlnet import calc
 from xlnet.calc import Const, Reduce, Ref, Values
 from xlnet.calc.printing import Leaf, Printer, Text, by_comparing, terms
 from xlnet.course.pieces import cell_by_cell
-from xlnet.course.record import Block
+from xlnet.course.record import Block, Role
 from xlnet.course.stacks import spans, stacked
 from xlnet.sheet import cell_name
 from xlnet.sheet.formulas import literal
 from xlnet.xlsx.grid import Position
 
 
-def supplied_formulas(blocks: Sequence[Block], cells: Sequence[Position]) -> dict[Position, str]:
+def formulas_at(
+    blocks: Sequence[Block], cells: Sequence[Position], role: Role
+) -> dict[Position, str]:
     printer = _ByAddress(stacked(blocks, np.array([[cell_name(*cell) for cell in cells]], object)))
     parts = spans(blocks)
     return {
         cell: "=" + printer.print(expr).text
         for block in blocks
-        if block.role == "shown" and block.expr
+        if block.role == role and block.expr
         for cell, expr in zip(
             cells[parts[block.name]], cell_by_cell(block.ref, block.expr), strict=True
         )

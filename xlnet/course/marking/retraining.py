@@ -41,6 +41,9 @@ def retrained(paper: Paper, contents: Contents, found: Recognition) -> Outcome:
         else:
             flags.append(f"it shows a score of {shown:.3f} that its settings don't give")
     is_reached = bool(score >= goal)
+    if not is_reached and any("RAND" in each.text.upper() for each in page.formulas.values()):
+        status = "review"  # opening a file draws them again
+        flags.append("it has random settings, which may have reached the goal for the student")
     verdict = Verdict(TUNE, int(is_reached), False, "" if is_reached else "mistake", mistake=words)
     return Outcome(
         status,

@@ -1,7 +1,7 @@
 """Slips in typing a formula, which any step may have: its $ signs, its brackets, its symbols."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, islice
 from unicodedata import normalize
 
@@ -10,8 +10,14 @@ from xlnet.course.marking.formulas import arguments, tokens
 from xlnet.xlsx.cells import position
 from xlnet.xlsx.grid import Position
 
-BRACKETS = "Brackets are missing: powers come first, then * and /, and + and - come last."
+OWN_NUMBERS_ONLY = (
+    "It is right for your numbers, but fails on others. A formula must hold whichever number is "
+    "the largest, and whatever the signs."
+)
+_BRACKETS = "Brackets are missing: powers come first, then * and /, and + and - come last."
 _DOLLAR = "A $ is missing or misplaced, so a reference went astray when the formula was copied."
+_NO_COPY = "It is a copy of another cell's formula, but this cell needs references of its own."
+_LOGARITHM = "LOG is the logarithm to base 10. The natural logarithm is LN."
 _ADDRESS = (
     "A symbol from the equation is typed into it, and is read as the address of another cell. "
     "Click the cell that holds the value."
@@ -25,12 +31,16 @@ _OPERATORS = ("+", "-", "*", "/", "^")
 _MOST_REPAIRS = 24
 
 
-def with_brackets(formula: str) -> list[str]:
-    """The formula with a further pair of brackets, in each place where that changes its meaning."""
-    return list(islice(_bracketed(tokens(formula)), _MOST_REPAIRS))
+def repairs(formula: str) -> dict[str, str]:
+    """Formulas that the student may have meant, each with words for the slip."""
+    meant = dict.fromkeys(islice(_bracketed(tokens(formula)), _MOST_REPAIRS), _BRACKETS)
+    if (natural := re.sub(r"(?i)\bLOG(10)?\(", "LN(", formula)) != formula:
+        meant[natural] = _LOGARITHM
+    return meant
 
 
 def _bracketed(parts: tuple[str, ...]) -> Iterator[str]:
+    """With a further pair of brackets, in each place where that changes the meaning."""
     spans = list(arguments(parts))
     for _, start, end in spans:
         inner = {k for _, first, last in spans if start < first <= end for k in range(first, last)}
@@ -54,14 +64,26 @@ def _bracketed(parts: tuple[str, ...]) -> Iterator[str]:
             yield "=" + "".join(repaired)
 
 
-def in_copying(page: Page, cell: Position, right_cells: Sequence[Position]) -> str:
+def in_copying(
+    page: Page, cell: Position, right_cells: Sequence[Position], key: Mapping[Position, str]
+) -> str:
     """Words for a wrong formula that is a copy of a right one."""
     formula = page.formulas[cell].text
     for source in right_cells:
         original = page.formulas[source].text if source in page.formulas else formula
         if original != formula and copied(original, source, cell) == formula:
-            return _DOLLAR
+            return _DOLLAR if _can_be_copied(key, source, cell) else _NO_COPY
     return ""
+
+
+def _can_be_copied(key: Mapping[Position, str], source: Position, target: Position) -> bool:
+    """Whether each row and column that the key's formula reads either stays or moves with it."""
+    old, new = (list(filter(None, map(position, tokens(key[cell])))) for cell in (source, target))
+    return len(old) == len(new) and all(
+        after[axis] - before[axis] in (0, target[axis] - source[axis])
+        for before, after in zip(old, new, strict=True)
+        for axis in (0, 1)
+    )
 
 
 def in_references(contents: Contents, sheet: str, cell: Position, asked: Sequence[Position]) -> str:

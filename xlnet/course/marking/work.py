@@ -1,8 +1,10 @@
 """Judges the steps of one student's work, and says what is wrong with each."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
+from itertools import compress
 from typing import get_args
 
 import numpy as np
@@ -16,7 +18,7 @@ from xlnet.course.marking.likeness import form
 from xlnet.course.marking.outcomes import Fault, Verdict
 from xlnet.course.marking.recalculating import Results, reaches_outside, recalculate
 from xlnet.course.marking.recognising import Recognition
-from xlnet.course.marking.restoring import supplied_formulas
+from xlnet.course.marking.restoring import formulas_at
 from xlnet.course.marking.trials import with_further_trial
 from xlnet.course.pieces import Formula
 from xlnet.course.record import FORGOTTEN, Block, Record
@@ -53,7 +55,7 @@ class Scheme:
         # A unit of the last decimal, since earlier steps may or may not have been rounded.
         self.rounding = 1.0001 * 10.0**-exercise.decimals if exercise.by_hand else None
         self.trials = with_further_trial(self.blocks, np.array(record.trials))
-        self.supplied = cache(partial(supplied_formulas, self.blocks))
+        self.formulas = cache(partial(formulas_at, self.blocks))
         self.earlier = cache(self._earlier)
 
     def _earlier(self, name: str) -> list[int]:
@@ -115,24 +117,27 @@ class Work:
             follows &= ~is_formula
         is_void = ~is_right & ~follows & self._says_nothing(found)
         self._set_own(block, np.where(is_void, np.nan, found))
-        lacks_brackets = np.zeros(block.size, bool)
+        slip = np.full(block.size, "", object)
         if (in_doubt := is_formula & ~is_right & ~follows).any():
             earlier, first = self.scheme.earlier(block.name), int(in_doubt.argmax())
-            repairs = slips.with_brackets(self._formula(cells[first]))
+            repairs = slips.repairs(self._formula(cells[first]))
             is_led_astray = not agree(self.results.numbers, self.key)[:, earlier].all()
             if is_led_astray or repairs:
-                results = self._recalculate(self.givens + earlier, span, repairs)
+                results = self._recalculate(self.givens + earlier, span, list(repairs))
                 alone, repaired = np.hsplit(results.numbers, [block.size])
-                lacks_brackets[first] = _on_all_trials(repaired, key[:, [first]]).any()
+                mends = compress(repairs.values(), _on_all_trials(repaired, key[:, [first]]))
+                slip[first] = next(mends, "")
             if is_led_astray:
                 not_understood = results.not_understood[: block.size]
                 readings.append((alone, stacked(self.scheme.blocks, self.key)))
                 follows |= _on_all_trials(alone, key)
         is_good = is_right | follows
-        verdict = Verdict(block.name, int(is_good.sum()), bool((follows & ~is_right).any()))
+        # A cell that is 0 on any numbers earns its share only beside one that is not.
+        count = int(is_good.sum()) if (is_good & key.any(axis=0)).any() else 0
+        verdict = Verdict(block.name, count, bool((follows & ~is_right).any()))
         if is_good.all():
             return verdict
-        words = self._mistakes(block, is_good, readings, lacks_brackets)
+        words = self._mistakes(block, is_good, readings, slip)
         faults = self._faults(block, words, readings, not_understood)
         worst = min(np.flatnonzero(~is_good), key=lambda k: get_args(Fault).index(faults[k]))
         is_shown_right = np.isclose(found[0], key[0], _CLOSE, 0) & (key[0] % 1 != 0)
@@ -146,11 +151,13 @@ class Work:
         )
 
     def _mistakes(
-        self, block: Block, is_good: Array, readings: list[_Reading], lacks_brackets: Array
+        self, block: Block, is_good: Array, readings: list[_Reading], slip: Array
     ) -> Array:
         """For each cell the name of its mistake, if it has a known one."""
         cells = self.cells[span := self.scheme.spans[block.name]]
-        words = np.where(lacks_brackets, slips.BRACKETS, "").astype(object)
+        if self._is_decided_by_eye(block, *readings[0]):
+            return np.full(block.size, slips.OWN_NUMBERS_ONLY, object)
+        words = slip.copy()
         for reading in readings:
             for mistake in reversed(block.mistakes):
                 holds = self._holds(mistake.expr, block, *reading)
@@ -161,13 +168,26 @@ class Work:
                 words[holds] = mistake.words
         right_cells = [cell for cell, good in zip(cells, is_good, strict=True) if good]
         was_right = agree(self.stored, self.key[0])[span]
-        for k in np.flatnonzero(~is_good & ~lacks_brackets & ~was_right):
+        for k in np.flatnonzero(~is_good & (slip == "") & ~was_right):
             if cells[k] in self.page.formulas:
                 # An empty cell read for the bias is a slip of the hand, not a bias left out.
                 misread = slips.in_references(self.contents, self.sheet, cells[k], self.cells)
                 if misread or not words[k]:
-                    words[k] = slips.in_copying(self.page, cells[k], right_cells) or misread
+                    key = self.scheme.formulas(self.cells, block.role)
+                    words[k] = slips.in_copying(self.page, cells[k], right_cells, key) or misread
         return words
+
+    def _is_decided_by_eye(self, block: Block, found: Array, earlier: dict[int, Array]) -> bool:
+        """Whether the step is right on the student's own numbers, without any of them typed in.
+
+        So it is where they point at the largest cell of a window, in place of MAX or IF.
+        """
+        assert block.expr
+        texts = map(self._formula, self.cells[self.scheme.spans[block.name]])
+        if block.role != "blank" or any(re.search(r"\.\d\d", text) for text in texts):
+            return False
+        expected = worked_out(block.expr, block.ref, earlier)
+        return bool(np.allclose(found[0], expected[0], 1e-12, 0) and varies(found).any())
 
     def _faults(
         self, block: Block, words: Array, readings: list[_Reading], not_understood: Array
@@ -256,7 +276,7 @@ class Work:
         return recalculate(
             self.contents,
             self.sheet,
-            self.scheme.supplied(self.cells) | spare,
+            self.scheme.formulas(self.cells, "shown") | spare,
             [self.cells[k] for k in inputs],
             self.key[:, inputs],
             [*self.cells[outputs], *spare],
