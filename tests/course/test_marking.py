@@ -2,13 +2,16 @@
 
 from math import log
 
+import openpyxl
 import pytest
 from openpyxl.comments import Comment
 from openpyxl.worksheet.formula import ArrayFormula
 
+import xlnet
 from tests.course.classroom import Work
 from xlnet.course import record
 from xlnet.course.record import Bug
+from xlnet.course.stacks import spans
 
 
 @pytest.mark.parametrize(
@@ -243,6 +246,20 @@ def test_no_guard_against_overflow_looks_like_the_bug(room):
     key = Work(room.path(kind="keys"), room.cells)
     assert key.value("{a2}") == key.at("=1/(1+EXP(-{z2}))")
     assert key.value("{loss2}") == key.at("=-({y2}*LN({a2})+(1-{y2})*LN(1-{a2}))")
+
+
+def test_a_bug_may_lead_to_an_error(room_with):
+    room = room_with(count=1, kinds=["find_the_bug"])
+    numbers = room.record.students[0].numbers
+    blocks = room.record.paper.blocks
+    bias = next(b for b in blocks if b.place.area.local() == room.cells["b2"][0])
+    numbers[spans(blocks)[bias.name].start] = -9  # so that the output's logarithm fails
+    plant(room, 6, "not applied")
+    room.path().unlink()
+    xlnet.assign(room.source, room.folder, count=1)
+    stored = openpyxl.load_workbook(room.path(), data_only=True)["Exercise"]
+    assert stored[room.cells["loss2"][0]].value is None
+    assert room.faults(room.path()) == {6: "The activation function is not applied."}
 
 
 def test_a_bug_that_is_repaired_in_one_cell_is_named_in_the_others(room_with):

@@ -122,11 +122,15 @@ class Workbooks:
             if paper.is_practice or (student.bug and not is_key):
                 values = solve(model.equations, model.givens | blanks, self.book.places)
             values = {**values, **withheld}
-            if paper.is_practice:
+            left_open = own.keys() - {*blanks, *withheld}
+            # A bug may lead to an error, as in LN of a negative output, and no error is stored.
+            failed = [q for q in left_open & untyped if not np.isfinite(values[q]).all()]
+            values |= {q: np.full(values[q].shape, "", object) for q in failed}
+            if paper.is_practice or failed:
                 return self._writer.write(values, file)
             # Files with the same formulas differ only in their values.
             if (kind := (student.version, is_key or student.bug)) not in self._forms:
-                self._forms[kind] = Form(self._writer, values, own.keys() - {*blanks, *withheld})
+                self._forms[kind] = Form(self._writer, values, left_open)
         return self._forms[kind].write(values, file)
 
     def _dress(self, block: Block) -> None:
