@@ -152,8 +152,22 @@ def test_the_advice_on_overfitting_names_an_iteration_that_is_better():
     live = Live("overfitting")
     iteration = int(live("status").split("Show iteration to ")[1].split(",")[0])
     assert live("validation_loss", show_iteration=iteration) < live("validation_loss") / 4
-    assert not live("status", show_iteration=iteration).startswith("Overfitting")
+    assert "% below that of one guess" in live("status", show_iteration=iteration)
     assert live("status_2").startswith(SETTLED)
+
+
+def test_a_loss_that_falls_steeply_from_far_above_one_guess_is_not_too_slow():
+    live = Live("optimizers")
+    assert live("run_loss", show_iteration=10) < live("run_loss", show_iteration=0) / 2
+    assert live("status", show_iteration=10).startswith("Still improving")
+
+
+def test_a_higher_rate_is_not_advised_where_it_would_diverge():
+    live = Live("learning-rate")
+    assert "Try a higher learning rate" in live("status_2")
+    status = live("status_3", learning_rate_3=0.38)
+    assert status.startswith("Still improving") and "zigzag" in status
+    assert live("status_3", learning_rate_3=0.42).startswith("Diverged")
 
 
 def test_always_answering_no_is_not_called_good(table):

@@ -116,7 +116,7 @@ def _add_sheet(study: Draft, answers_first: bool, has_sample: bool) -> Table:
     explanation = "Every row, from left to right through the network at the Dashboard's iteration."
     if answers_first:
         explanation = "Every row at the Dashboard's iteration: the answer, then the steps to it."
-    add_title(sheet, "Predictions", explanation)
+    add_title(sheet, study.about_first("Predictions"), explanation)
     # LibreOffice works out a column of like formulas all at once, unless a blank row divides it.
     table = stacked_parts(sheet, study, BODY, blank_rows=int(has_sample))
     if data.training.order:

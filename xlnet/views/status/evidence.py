@@ -22,7 +22,6 @@ from xlnet.calc.functions import (
 )
 from xlnet.study.run import Run
 from xlnet.views.curves import Curves
-from xlnet.views.look import DATA
 from xlnet.views.shown_run import ShownRun
 from xlnet.views.status.ledger import Ledger
 from xlnet.views.status.yardstick import Guess, Yardstick
@@ -66,6 +65,7 @@ class Evidence(NamedTuple):
     lowest: Lowest | None  # of the held-out rows
     penalty: PenaltyEffect | None
     mistakes_spared: Ref | None  # as a share of those of one guess
+    turn: Ref | None  # the product of two successive gradients, below 0 where they zigzag
 
 
 def read_evidence(
@@ -117,6 +117,7 @@ def read_evidence(
         lowest,
         _penalty(ledger, shown, stick.unit),
         line("share of the mistakes spared", spared) if spared else None,
+        _turn(ledger, shown),
     )
 
 
@@ -196,6 +197,17 @@ def _last_stretch(run: Run, iteration: Expr) -> tuple[Expr, float]:
     return decay * (1 - sqrt(0.08 + 0.92 * left * left)), 0.08
 
 
+def _turn(ledger: Ledger, shown: ShownRun) -> Ref | None:
+    """Only in plain gradient descent is a gradient that turns back a sign of too large a step."""
+    run = shown.run
+    if run.is_noisy or run.spec.training.optimizer != "sgd":
+        return None
+    before = run.at(run.gradient, larger(ledger.study.show - 1, 0))
+    earlier = ledger.row_of(ledger.model.define("gradient one iteration earlier", before), 4)
+    product = total(earlier * shown.gradient, run.network.parameters)
+    return ledger.line("its dot product with the gradient now", product)
+
+
 def _penalty(ledger: Ledger, shown: ShownRun, unit: Ref) -> PenaltyEffect | None:
     run, settings = shown.run, shown.run.learning.settings
     if not settings.keys() & {"l1", "l2"}:
@@ -203,7 +215,7 @@ def _penalty(ledger: Ledger, shown: ShownRun, unit: Ref) -> PenaltyEffect | None
     axis = run.network.parameters
     now, start = shown.parameters, run.history.at(run.iterations, 0)
     if run.network.has_tiles:  # SUMPRODUCT needs them in a row, like the others
-        start = _in_a_row(ledger, "start values", ledger.model.define("start value", start))
+        start = ledger.row_of(ledger.model.define("start values", start), 4)
     is_weight = _weights(ledger, run)
     squares = ledger.line("sum of the squared weights", total(is_weight * now * now, axis))
     at_start = ledger.line("the same at the start", total(is_weight * start * start, axis))
@@ -219,17 +231,9 @@ def _penalty(ledger: Ledger, shown: ShownRun, unit: Ref) -> PenaltyEffect | None
 
 
 def _weights(ledger: Ledger, run: Run) -> Ref:
-    """1 for each parameter that a penalty acts on. In a row, as the parameters are."""
+    """1 for each parameter that a penalty acts on."""
     axis = run.network.parameters
     marks = np.ones(axis.size)
     for each in run.network.tensors:
         marks[each.index.each(each.axes)] = each.is_penalised
-    ref = ledger.model.given("is it a weight?", marks, axis)
-    return _in_a_row(ledger, "1 for each weight, 0 for each bias", ref)
-
-
-def _in_a_row(ledger: Ledger, label: str, ref: Ref) -> Ref:
-    ledger.sheet.write(ledger.row, 0, label, DATA.cell)
-    ledger.sheet.place(ref, ledger.row, 1 + ref.axes[0], DATA.cell)
-    ledger.row += 1
-    return ref
+    return ledger.row_of(ledger.model.given("1 for each weight, 0 for each bias", marks, axis), 0)

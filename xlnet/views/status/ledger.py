@@ -24,14 +24,23 @@ class Ledger:
         return self.place(self.model.define(meaning, value), digits)
 
     def place(self, ref: Ref, digits: int = 4) -> Ref:
-        meaning = self.model.equations.quantities[ref.quantity].meaning
         rows = self.row + ref.axes[0] if ref.axes else self.row
-        self.sheet.write(rows, 0, sentence(meaning), WORDS)
+        self.sheet.write(rows, 0, self._title(ref), WORDS)
         self.sheet.place(ref, rows, 1, DATA.cell.but(number=decimals(digits)))
         self.row += ref.axes[0].size if ref.axes else 1
+        return ref
+
+    def row_of(self, ref: Ref, digits: int) -> Ref:
+        """Across the page, as the parameters are, so that one SUMPRODUCT takes both."""
+        self.sheet.write(self.row, 0, self._title(ref), WORDS)
+        self.sheet.place(ref, self.row, 1 + ref.axes[0], DATA.cell.but(number=decimals(digits)))
+        self.row += 1
         return ref
 
     def cases(self, holds: Ref, words: Ref) -> None:
         """A 0 or a 1 beside each sentence."""
         self.sheet.place(words, self.row + words.axes[0], 2, WORDS)
         self.place(holds, 0)
+
+    def _title(self, ref: Ref) -> str:
+        return sentence(self.model.equations.quantities[ref.quantity].meaning)

@@ -52,8 +52,17 @@ def cases(study: Draft, shown: ShownRun, evidence: Evidence) -> Iterator[Diagnos
     if study.spec.network.output == "step":
         yield from _perceptron(evidence)
         return
+    lead = joined(
+        f"{the_loss} is ", rounded(100 * larger(1 - left, 0), 0), "% below that of one guess."
+    )
     yield Diagnosis(
-        trend.steps < 2, "At the start: it is too early to tell how training goes.", False
+        trend.steps < 2,
+        where(
+            both(study.show > 0, left < _GUESSING),
+            joined("Near the start: ", lead, " It is too early to tell how training goes on."),
+            "At the start: it is too early to tell how training goes.",
+        ),
+        False,
     )
     is_trained = bool(study.problem.starts)
     if not evidence.batch_trend and not is_trained:
@@ -92,7 +101,7 @@ def cases(study: Draft, shown: ShownRun, evidence: Evidence) -> Iterator[Diagnos
             f"the {names} strength.",
         )
     yield Diagnosis(
-        jumps, "Oscillating: the steps overshoot, so the loss jumps about. Lower the learning rate."
+        jumps, "Oscillating: the steps overshoot, back and forth. Lower the learning rate."
     )
     yield Diagnosis(
         trend.now > 1.05 * trend.start + 0.03,
@@ -106,7 +115,7 @@ def cases(study: Draft, shown: ShownRun, evidence: Evidence) -> Iterator[Diagnos
             f"Overconfident: most answers are right, but the wrong ones are far too sure. {longer}",
         )
     yield Diagnosis(
-        both(keeps_pace, left > _GUESSING),
+        both(keeps_pace, left > _GUESSING, trend.now > 0.5 * trend.start),
         "Too slow: the loss creeps down, and hardly beats one guess for all rows yet. Try ten "
         "times the learning rate.",
     )
@@ -132,10 +141,15 @@ def cases(study: Draft, shown: ShownRun, evidence: Evidence) -> Iterator[Diagnos
         False,
         True,
     )
+    improving: Operand = f"Still improving: {the_loss} is still falling. {longer}"
+    if evidence.turn:
+        zigzags = (
+            f"Still improving: {the_loss} is still falling, but the steps zigzag. Train longer; a "
+            "higher learning rate may diverge."
+        )
+        improving = where(evidence.turn < 0, zigzags, improving)
     yield Diagnosis(
-        both(is_falling, either(left <= _GUESSING, trend.gain > 0.03)),
-        f"Still improving: {the_loss} is still falling. {longer}",
-        False,
+        both(is_falling, either(left <= _GUESSING, trend.gain > 0.03)), improving, False
     )
     yield Diagnosis(
         left > _GUESSING,
@@ -147,12 +161,8 @@ def cases(study: Draft, shown: ShownRun, evidence: Evidence) -> Iterator[Diagnos
         words = f"Converged: {the_loss} has settled close to 0."
         yield Diagnosis(left < _NEXT_TO_NOTHING, words, False, True)
     yield Diagnosis(left < _GOOD, f"Good fit: {the_loss} is low.", False, True)
-    levelled = joined(
-        f"Levelled off: {the_loss} is ",
-        rounded(100 * larger(1 - left, 0), 0),
-        "% below that of one guess. The rest may be noise; if not, train longer or try another "
-        f"{other_start}.",
-    )
+    plateau = f" The rest may be noise; if not, train longer or try another {other_start}."
+    levelled = joined("Levelled off: ", lead, plateau)
     # With held-out rows, what is left is often their noise, and spare neurons do no harm.
     yield Diagnosis(left >= _GOOD, levelled, False, evidence.held_out is not None)
 
