@@ -196,7 +196,7 @@ def claims_of_digits(seed):
         "other digits": right(drawn).mean() >= 0.9,
         "moved or thick": all(right(x).mean() >= 0.7 for x in (left, moved, drawn.clip(moved))),
         "blank": right(0 * drawn).sum() == 1,
-        "large steps": book("validation_score", learning_rate=0.3) < 0.7,
+        "large steps": book("validation_score", learning_rate=1) < 0.5,
         "pretrained": book("validation_score") > 0.9,
     }
 
@@ -210,6 +210,11 @@ def test_digits():
 def test_digits_for_four_seeds_of_five():
     found = [claims_of_digits(seed) for seed in range(1, 6)]
     assert [claim for claim in found[0] if sum(each[claim] for each in found) < 4] == []
+
+
+def test_the_dashboard_of_digits_scores_a_sample_of_the_training_rows():
+    labels = [each.content for each in digits_lesson(1).study.book.sheets[0].labels]
+    assert {"Training (22)*", "Held-out (50)"} <= set(labels)
 
 
 def test_all_feature_maps_of_digits_are_on_the_first_screen():

@@ -30,6 +30,7 @@ _SMALL = 1000  # cells of data; up to here the sheet repeats them, and shows the
 _IN_SIGHT = 20  # columns of steps; more would hide the answers behind them
 _SAMPLE_FORMULAS = 6_000
 _FEWEST_SAMPLED, _MOST_SAMPLED = 200, 500  # rows
+_COSTLY_ROW, _FEWEST_COSTLY = 300, 24  # cells, as of a row's feature maps; and rows
 
 
 class Scored(NamedTuple):
@@ -135,7 +136,8 @@ def _trace(study: Draft, parameters: Ref, inputs: Ref, targets: Ref, kept: set[s
 
 def _sample_size(study: Draft, trace: Trace) -> int:
     """0 if the Dashboard takes all training rows: they are few, or its only score, or compared."""
-    size = min(max(_SAMPLE_FORMULAS // trace.cell_count, _FEWEST_SAMPLED), _MOST_SAMPLED)
+    fewest = _FEWEST_COSTLY if trace.cell_count > _COSTLY_ROW else _FEWEST_SAMPLED
+    size = min(max(_SAMPLE_FORMULAS // trace.cell_count, fewest), _MOST_SAMPLED)
     are_many = study.data.training.rows.size >= 4 * size
     return size if are_many and study.data.held_out and len(study.runs) == 1 else 0
 
