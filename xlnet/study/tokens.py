@@ -6,7 +6,6 @@ from typing import NamedTuple
 from xlnet.calc import Axis, Expr, Model, Pick, Position, Ref
 from xlnet.calc.entries import is_filled
 from xlnet.calc.functions import (
-    either,
     find,
     if_error,
     joined,
@@ -113,11 +112,18 @@ class TextSetup(Setup):
 
     def shown_inputs(self, inputs: Ref) -> Ref:
         """The tokens behind those numbers; none past the end of a line."""
-        is_read = either(self.position < 2, inputs < self.end)
-        token = where(is_read, self.label_of(inputs), "")
-        return self.model.allow_blanks(
-            self.model.define("token", token, *inputs.axes, is_text=True)
-        )
+        tokens = self.model.allow_blanks(self.model.declare("token", *inputs.axes, is_text=True))
+        label = self.label_of(inputs)
+        self.assign_by_position(tokens, label, where(inputs < self.end, label, ""))
+        return tokens
+
+    def assign_by_position(self, target: Ref, first: Expr, later: Expr) -> None:
+        """The first position differs, since there the end mark opens the line."""
+        along = self.positions
+        self.model.assign(target.at(along, 0), first.at(along, 0))
+        if along.size > 1:
+            rest = along.shortened(along.size - 1) + 1
+            self.model.assign(target.at(along, rest), later.at(along, rest))
 
     def joined(self, pieces: Expr, along: Axis) -> Expr:
         """The tokens of a line as one text."""

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from xlnet.calc import Axis, Expr, IndexLike, Pick, Reduce, Ref, Rule
 from xlnet.calc.axes import flattened
 from xlnet.calc.expressions import rewritten
-from xlnet.calc.functions import both, exp, larger, smaller, total, unmasked, where
+from xlnet.calc.functions import exp, larger, smaller, total, unmasked, where
 from xlnet.nn.start import MODULUS, WARM_UP, random_chain
 from xlnet.study.study import Study
 from xlnet.study.tokens import TextSetup
 
-_COLDEST = 0.001  # at which the likeliest token always wins
+_COLDEST = 0.001  # stands in for a temperature of 0: the likeliest token always wins
 
 
 class Writing:
@@ -26,7 +26,7 @@ class Writing:
         draws = Axis("draw for writing", WARM_UP + count * steps.size)
         self.chain = random_chain(model, draws, self.seed + 1)
         own = self.chain.at(draws, WARM_UP + flattened([lines, steps]))
-        self.chance = model.define("random number between 0 and 1", own / MODULUS)
+        self.uniform = model.define("random number between 0 and 1", own / MODULUS)
 
         self.inputs = inputs = model.declare("token that the network reads", lines, steps)
         study.data.name_columns(inputs)
@@ -38,20 +38,22 @@ class Writing:
         for seen in (step.axes[-1] for step in self.maps):
             rules[first:] = [part for rule in rules[first:] for part in _causal(rule, steps, seen)]
 
+        # A softmax at the temperature, without its division: the draw is scaled up instead.
         below_peak = trace.ref("net_input") - trace.ref("peak")
-        self.odds = model.define("odds", exp(below_peak / larger(self.temperature, _COLDEST)))
-        self.sums = model.declare("running sum of the odds", *self.odds.axes)
-        for k in range(tokens.size):
-            part = tokens.shortened(k + 1)
-            model.assign(self.sums.at(tokens, k), total(self.odds.at(tokens, part), part))
-        whole = self.sums.at(tokens, tokens.size - 1)
-        passed = total((self.sums < self.chance * whole) * 1, tokens)
+        weights = exp(below_peak / larger(self.temperature, _COLDEST))
+        self.weights = weights = model.define("sampling weight", weights)
+        self.sums = sums = model.declare("running sum of the weights", *weights.axes)
+        model.recur(sums, tokens, weights.at(tokens, 0), sums + weights.at(tokens, tokens + 1))
+        whole = sums.at(tokens, tokens.size - 1)
+        passed = total((sums < self.uniform * whole) * 1, tokens)
         self.drawn = model.define("drawn token", passed + 1)
 
-        has_ended = both(text.position > 1, inputs.equals(text.end))
         typed = self.prompt.numbers
-        chosen = where(typed > 0, typed, where(has_ended, text.end, self.drawn))
-        self.next = model.define("next token", chosen, lines)
+        until_the_end = where(inputs < text.end, self.drawn, text.end)
+        self.next = model.declare("next token", lines, steps)
+        text.assign_by_position(
+            self.next, *(where(typed > 0, typed, each) for each in (self.drawn, until_the_end))
+        )
         model.recur(inputs, steps, text.end, self.next)
 
         piece = where(self.next < text.end, text.label_of(self.next), "")
@@ -62,8 +64,8 @@ class Writing:
             return Pick(values.at(lines, 0), steps, smaller(self.prompt.length + 1, steps.size))
 
         self.probabilities = model.define("probability", after_prompt(trace.outputs))
-        self.chances = model.define(
-            "chance at this temperature", after_prompt(self.odds) / after_prompt(whole)
+        self.tempered = model.define(
+            "probability at the temperature", after_prompt(weights) / after_prompt(whole)
         )
 
 

@@ -30,11 +30,13 @@ def add(sheet: Sheet, study: Draft, names: Ref) -> int:
     for start in study.starts.values():
         title = f"Start values of {start.run_name}" if len(study.starts) > 1 else "Start values"
         tiles.network = start.network
-        _add_group(tiles, title, start.values, editable, ANY_NUMBER)
+        add_group(tiles, title, start.values, editable, ANY_NUMBER)
     tiles.network = study.network
-    shown = study.model.define("parameter", study.shown)
+    # Other networks read them from a row on Predictions, which lies like a row of inputs.
+    is_text = study.network.source.is_text
+    shown = study.shown if is_text else study.model.define("parameter", study.shown)
     style = PARAMETERS.cell.but(size=9, number=decimals(3))
-    for ref in _add_group(tiles, "At the shown iteration", shown, style):
+    for ref in add_group(tiles, "At the shown iteration", shown, style):
         sheet.format(ref, shading(1))
     sheet.frozen = (BODY, 0)
 
@@ -46,7 +48,7 @@ def add(sheet: Sheet, study: Draft, names: Ref) -> int:
     return tiles.next_column
 
 
-def _add_group(
+def add_group(
     tiles: Tiles, title: str, flat: Ref, style: Style, accepts: Accepts | None = None
 ) -> list[Ref]:
     for layer in tiles.network.layers:

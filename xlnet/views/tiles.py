@@ -47,6 +47,14 @@ def parameter_tile(network: Network, layer: Layer, parameter: Parameter) -> Plac
     return whole.substitute({axis: 0 for axis in model.axes if axis not in parameter.axes})
 
 
+def parameters_height(network: Network) -> int:
+    """The rows of the tallest parameter tile, and a blank one."""
+    tiles = (
+        parameter_tile(network, layer, p) for layer in network.layers for p in layer.parameters
+    )
+    return max(each.row.highest for each in tiles) + 2
+
+
 def example_cell(network: Network, ref: Ref, step: int = 1) -> Ref:
     """The first; but of a sequence a later step, since nothing comes before the first."""
     steps = network.input_axes[0]

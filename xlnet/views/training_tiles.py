@@ -13,6 +13,7 @@ from xlnet.views.tiles import (
     in_words,
     ink,
     parameter_tile,
+    parameters_height,
     shading,
     step_tile,
 )
@@ -31,11 +32,7 @@ def add(sheet: Sheet, study: Draft, run: Run) -> None:
     network, batch, steps = run.network, run.batch, run.trace.steps
     shapes = [network.input_axes, *(step.axes for step in steps)]
     band = max(step_tile(network, axes).row.highest for axes in shapes) + 2
-    tensors = (
-        parameter_tile(network, layer, p) for layer in network.layers for p in layer.parameters
-    )
-    tallest = max(each.row.highest for each in tensors) + 2
-    sheet.period = max(band * batch.observations.size, tallest)
+    sheet.period = max(band * batch.observations.size, parameters_height(network))
     top = BODY + run.iterations * sheet.period
     bands = top + batch.observations * band
     tiles = Tiles(sheet, network, [bands, top], summed=[batch.observations])

@@ -4,16 +4,21 @@ from typing import NamedTuple
 
 from xlnet.calc import Ref
 from xlnet.calc.functions import larger, total
+from xlnet.sheet import decimals
 from xlnet.study.observations import Part
+from xlnet.study.tokens import TextSetup
+from xlnet.views import parameter_tiles
 from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, ERROR, PARAMETERS, WHOLE, add_title
 from xlnet.views.table import BODY, Table
 from xlnet.views.tabs import Chapter
+from xlnet.views.text.data import TOKEN, token_pixels
 from xlnet.views.text.predictions import FEWEST_LINES, cells_per_line
-from xlnet.views.tiles import Tiles
+from xlnet.views.tiles import Tiles, in_words, parameters_height
 
 _FORMULAS = 90_000
 _FEWEST_POINTS, _USUAL_POINTS, _MOST_POINTS = 3, 6, 11
+_PARAMETER = PARAMETERS.cell.but(size=8, number=decimals(3))
 
 
 class HeldOutCurve(NamedTuple):
@@ -22,7 +27,7 @@ class HeldOutCurve(NamedTuple):
     lines: int  # the first so many
 
 
-def add(study: Draft, part: Part) -> HeldOutCurve:
+def add(study: Draft, text: TextSetup, part: Part) -> HeldOutCurve:
     model, run, steps = study.model, study.run, study.network.inputs
     last, passes = run.spec.training.iterations, _FORMULAS // cells_per_line(study)
     rows = part.rows.shortened(min(part.rows.size, max(FEWEST_LINES, passes // _USUAL_POINTS)))
@@ -36,19 +41,30 @@ def add(study: Draft, part: Part) -> HeldOutCurve:
     losses = model.define("held-out loss", total(trace.compare(targets), rows) / tokens)
 
     sheet = study.book.add_sheet("Curves", DATA.dark)
-    add_title(sheet, "Checkpoints", "The held-out curve is worked out at these iterations only.")
+    add_title(sheet, "Held-out curve", "It is worked out at these iterations only.")
     table = Table(sheet, [BODY + points])
     table.add("Iteration", DATA, iterations, style=WHOLE)
     table.add("Held-out loss", ERROR, losses, note=f"on the first {rows.size} lines")
-    table.add("Parameters", PARAMETERS, parameters)
 
     purpose = "the workings of the held-out curve."
     sheet = study.add_tab("Checkpoints", DATA.dark, Chapter.WORKINGS, purpose)
-    add_title(sheet, sheet.name, "Held-out lines through the network, for the Dashboard's curve.")
-    sheet.period = band = steps.size + 1
-    tiles = Tiles(sheet, study.network, [BODY + (points * rows.size + rows) * band])
-    tiles.add("Iteration", DATA, model.define("iteration", iterations, rows), style=WHOLE)
+    add_title(
+        sheet,
+        sheet.name,
+        "Each block takes held-out lines through the network at one iteration, for the "
+        "Dashboard's curve. Its parameters are at the far right.",
+    )
+    band = steps.size + 1
+    sheet.period = max(band * rows.size, parameters_height(study.network))
+    top = BODY + points * sheet.period
+    bands = top + rows * band
+    labels = Table(sheet, [bands + steps, bands])
+    labels.add("Iteration", DATA, model.define("iteration", iterations, rows), style=WHOLE)
+    read = model.define("token", in_words(study, inputs), points, rows, steps, is_text=True)
+    labels.add("Reads", DATA, model.allow_blanks(read), style=TOKEN, width=token_pixels(text))
+    sheet.frozen = (BODY, labels.next_column)
+    tiles = Tiles(sheet, study.network, [bands, top], labels.next_column)
     for step in trace.steps:
         tiles.add_step_tile(step)
-    sheet.frozen = (BODY, 1)
+    parameter_tiles.add_group(tiles, "Parameters", parameters, _PARAMETER)
     return HeldOutCurve(iterations, losses, rows.size)

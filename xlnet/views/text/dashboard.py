@@ -28,7 +28,7 @@ def add(study: Draft, text: TextSetup, parts: list[ScoredLines], writing: Writin
     left = Stack.on_new_columns(sheet, frame.MARGIN, _LEFT, top)
     middle = Stack.on_new_columns(sheet, _GAP, _MIDDLE, top)
     right = Stack.on_new_columns(sheet, _GAP, maps.columns(text, writing), top)
-    curve = curves.add(study, study.data.held_out) if study.data.held_out else None
+    curve = curves.add(study, text, study.data.held_out) if study.data.held_out else None
     status, run = Status(study), study.run
     status.ledger.heading("Training")
     status.ledger.place(run.ready, 0)

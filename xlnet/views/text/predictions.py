@@ -9,14 +9,13 @@ from xlnet.study.observations import Part
 from xlnet.study.tokens import TextSetup
 from xlnet.views.draft import Draft
 from xlnet.views.look import DATA, ERROR, FORWARD, WORDS, add_title
-from xlnet.views.predictions import add_in_a_row
-from xlnet.views.table import BODY, Table
+from xlnet.views.table import BODY
 from xlnet.views.tabs import Chapter
 from xlnet.views.text.baseline import OneGuess
 from xlnet.views.text.data import NUMBER, TOKEN, line_pixels, token_pixels
 from xlnet.views.tiles import Tiles
 
-_TRAINING_FORMULAS = 70_000  # that the score on the training lines may cost
+_TRAINING_FORMULAS = 40_000  # for the training lines' score, so that rewinding stays quick
 FEWEST_LINES = 4
 
 
@@ -28,13 +27,15 @@ class ScoredLines(NamedTuple):
     lines: Ref
     answers: Ref | None  # the network's, where lines end in one
     are_right: Ref | None
-    loss: Expr  # for each token that counts
+    tokens: Expr  # how many count in the loss
+    loss: Expr  # per token
     score: Expr
     baseline_loss: Expr
     baseline_score: Expr
 
 
 def cells_per_line(study: Draft) -> int:
+    """Of a forward pass."""
     steps = (step for step in study.run.trace.steps if step.phase == "forward")
     return sum(size_of(step.axes) for step in steps)
 
@@ -49,15 +50,17 @@ def in_bands(sheet: Sheet, study: Draft, *rows: Axis) -> Tiles:
 
 def add(study: Draft, text: TextSetup) -> list[ScoredLines]:
     model, parts = study.model, study.data.parts
+    most = max(FEWEST_LINES, _TRAINING_FORMULAS // cells_per_line(study))
+    rows = [parts[0].rows.shortened(min(parts[0].rows.size, most)), *(p.rows for p in parts[1:])]
+    which = f" Of the training lines, these are the first {most}." * (most < parts[0].rows.size)
     purpose = "lines through the network, at the shown iteration."
     sheet = study.add_tab("Predictions", FORWARD.dark, Chapter.RESULTS, purpose)
     add_title(
         sheet,
         "Predictions",
-        "A band for each line, at the Dashboard's iteration. The network's steps are on the right.",
+        "Each line has a row for each position, at the Dashboard's iteration. The network's steps "
+        f"are on the right.{which}",
     )
-    most = max(FEWEST_LINES, _TRAINING_FORMULAS // cells_per_line(study))
-    rows = [parts[0].rows.shortened(min(parts[0].rows.size, most)), *(p.rows for p in parts[1:])]
     passes = [_Pass(study, text, *each) for each in zip(parts, rows, strict=True)]
     tiles, width = in_bands(sheet, study, *rows), token_pixels(text)
     bold = WORDS.but(bold=True, shrink=True)
@@ -68,9 +71,12 @@ def add(study: Draft, text: TextSetup) -> list[ScoredLines]:
     tiles.add("Next", DATA, *(p.wanted for p in passes), style=TOKEN, width=width)
     guessed = TOKEN.but(fill=FORWARD.light)
     tiles.add("Likeliest", FORWARD, *(p.guessed for p in passes), style=guessed, width=width)
-    tiles.add("Input", DATA, *(p.inputs for p in passes), labels=[""], style=NUMBER, width=48)
-    tiles.add("Target", DATA, *(p.targets for p in passes), style=NUMBER, width=48)
-    tiles.add("Likeliest", FORWARD, *(p.guesses for p in passes), style=NUMBER, width=48)
+    for title, hue, note, refs in [
+        ("Input", DATA, "as a number", [p.inputs for p in passes]),
+        ("Target", DATA, "0 does not count", [p.targets for p in passes]),
+        ("Likeliest", FORWARD, "largest net input", [p.guesses for p in passes]),
+    ]:
+        tiles.add(title, hue, *refs, note=note, labels=[""], style=NUMBER, width=48)
     tiles.add("Tokens", DATA, *(p.counted for p in passes), note="that count", style=NUMBER)
     tiles.add("Right", ERROR, *(p.hits for p in passes), note="of those", style=NUMBER)
     if text.vocabulary.answer_length:
@@ -86,9 +92,6 @@ def add(study: Draft, text: TextSetup) -> list[ScoredLines]:
     sheet.frozen = (BODY, 1)
     study.book.names["predictions"] = passes[0].trace.outputs
 
-    row = study.book.add_sheet("Shown parameters", DATA.dark)
-    add_title(row, row.name, "From Training, at the Dashboard's iteration.")
-    add_in_a_row(Table(row, [BODY]), study.shown)
     guess = OneGuess(study, text)
     return [each.scored(guess) for each in passes]
 
@@ -108,14 +111,17 @@ class _Pass:
         study.data.name_columns(self.inputs)
         self.trace = study.trace(study.shown, self.inputs, rows)
         self.trace.compare(targets)
-        likeliest = place_of_largest(self.trace.outputs, text.output_axis)
-        self.guesses = guesses = model.define("likeliest next token", likeliest)
-        self.is_wrong: Expr = (targets > 0) * (1 - guesses.equals(targets))
+        # The IF spares an application that calculates on demand all the work on the padding.
+        likeliest = place_of_largest(self.trace.ref("net_input"), text.output_axis)
+        guesses = model.define("likeliest next token", where(targets > 0, likeliest, 0))
+        self.guesses = guesses
+        self.is_wrong: Expr = 1 - guesses.equals(targets)
         self.read = text.shown_inputs(self.inputs)
         self.wanted = words("next token", where(targets > 0, text.label_of(targets), ""))
         self.guessed = words("likeliest token", where(targets > 0, text.label_of(guesses), ""))
         self.counted = model.define("tokens that count", total((targets > 0) * 1, steps))
-        self.hits = model.define("tokens that are right", total(guesses.equals(targets) * 1, steps))
+        hits = total((targets > 0) * guesses.equals(targets), steps)
+        self.hits = model.define("tokens that are right", hits)
         self.answers = self.are_right = None
         if text.vocabulary.answer_length:
             self.answers = words("answer", text.joined(self.guessed, steps))
@@ -124,7 +130,8 @@ class _Pass:
     def scored(self, guess: OneGuess) -> ScoredLines:
         targets = self.part.targets.at(self.part.rows, self.rows)
         losses, hits = guess.on(self.part.title, targets, self.rows)
-        tokens = larger(total(self.counted, self.rows), 1)
+        counted = total(self.counted, self.rows)
+        tokens = larger(counted, 1)
         score, baseline = (total(each, self.rows) / tokens for each in (self.hits, hits))
         if self.are_right:
             lines = larger(total((self.counted > 0) * 1, self.rows), 1)
@@ -136,6 +143,7 @@ class _Pass:
             self.lines,
             self.answers,
             self.are_right,
+            counted,
             total(self.trace.ref("loss"), self.rows) / tokens,
             score,
             losses / tokens,

@@ -68,7 +68,7 @@ def _add_likeliest(stack: Stack, study: Draft, text: TextSetup, writing: Writing
     rows = stack.take(count + 1) + places
     labels = stack.shown("token", text.label_of(numbers), is_text=True)
     stack.sheet.place(labels, rows, stack.left, TOKEN.but(bold=True))
-    for column, values in enumerate([writing.probabilities, writing.chances], stack.left + 1):
+    for column, values in enumerate([writing.probabilities, writing.tempered], stack.left + 1):
         shares = stack.shown("probability", Pick(values, tokens, numbers))
         stack.sheet.place(shares, rows, column, _SHARE)
         stack.sheet.format(shares, _SHADING)
@@ -82,7 +82,7 @@ def _add_ranking(study: Draft, text: TextSetup, writing: Writing, places: Axis) 
     table = Table(sheet, [BODY + tokens, BODY + places])
     table.add("Token", DATA, model.define("token", text.tokens, is_text=True), style=TOKEN)
     table.add("Probability", FORWARD, writing.probabilities, style=fine)
-    table.add("At the temperature", FORWARD, writing.chances, style=fine)
+    table.add("At the temperature", FORWARD, writing.tempered, style=fine)
     return add_ranks(table, writing.probabilities, text.numbers, places)
 
 

@@ -38,9 +38,9 @@ def add(study: Draft, text: TextSetup) -> Writing | None:
     tiles.add("Line", DATA, model.numbering(writing.lines), style=WHOLE, width=40)
     tiles.add("Reads", DATA, writing.read, style=TOKEN, width=width)
     tiles.add("Input", DATA, writing.inputs, labels=[""], style=NUMBER, width=48)
-    fine, whole = FORWARD.cell.but(number=decimals(3)), NUMBER.but(fill=FORWARD.light)
-    tiles.add("Random", DATA, writing.chance, note="from the seed", style=fine.but(fill=DATA.light))
-    note = "the first whose running sum passes that share of the whole"
+    fine, whole = DATA.cell.but(number=decimals(3)), NUMBER.but(fill=FORWARD.light)
+    tiles.add("Random", DATA, writing.uniform, note="from the seed", style=fine)
+    note = "the first token whose running sum passes that share of the total"
     tiles.add("Drawn", FORWARD, writing.drawn, note=note, style=whole)
     note = "the prompt's, or else the drawn one"
     tiles.add("Next", FORWARD, writing.next, note=note, style=whole)
@@ -56,8 +56,8 @@ def add(study: Draft, text: TextSetup) -> Writing | None:
     note = (
         "exp((z − M) / temperature): the lower the temperature, the more the likeliest stands out"
     )
-    bands.add_tile("Odds", FORWARD, writing.odds, shape, note)
-    bands.add_tile("Running sum of the odds", FORWARD, writing.sums, shape)
+    bands.add_tile("Sampling weight", FORWARD, writing.weights, shape, note)
+    bands.add_tile("Running sum of the weights", FORWARD, writing.sums, shape)
     sheet.frozen = (BODY, 2)
     _add_prompt(study, text, writing)
     return writing
