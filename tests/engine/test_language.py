@@ -165,7 +165,12 @@ def test_the_status_names_what_is_wrong_with_typed_text(live):
     assert "Check the remarks on Data" in live("status", data_lines=["a?a", *NAMES[1:]])
     assert np.isfinite(live("loss_history", data_lines=["a?a", "", "", *NAMES[3:]])).all()
     assert "it has no lines" in live("status", data_lines="")
-    assert "Check the prompt" in live("status", prompt="q")
+    assert "not in the vocabulary" in live("status", prompt="q")
+    assert "no room to write" in live("status", prompt="annana")
+    assert "Check" not in live("status", prompt="annän")
+    held_out = live.study.problem.split.validation
+    lines = ["" if row in held_out else line for row, line in enumerate(NAMES)]
+    assert live("status", data_lines=lines).startswith("No score")
     assert live("status", learning_rate=0).startswith("Not learning")
     assert live("status", learning_rate=1e4).startswith("Diverged")
 

@@ -1,6 +1,6 @@
 """Each claim on the Start sheets of the lessons with text and sequences, by making its edit."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -110,8 +110,11 @@ def test_the_gpt_learns_to_continue_every_held_out_line():
 
 
 def test_the_gpt_fails_without_attention():
-    off = {"1.1.value": (..., 0), "1.1.output": (..., 0)}
-    assert with_starts(lesson("gpt"), "validation_score", **off) == 0
+    off = partial(lesson("gpt"), attention_switch=0)
+    assert off("validation_score") == 0
+    assert sum(off("validation_score", random_seed=seed) == 0 for seed in SEEDS[1:]) >= 3
+    assert off("validation_loss") == pytest.approx(off("baseline_loss"), rel=0.1)
+    assert off("status").startswith("Attention is off")
 
 
 def share_ending(ending, **edits):
@@ -133,6 +136,13 @@ def test_it_writes_words_like_the_students_own(typed):
     assert share_ending("son", data_lines=SURNAMES[:typed] + [""] * (20 - typed)) > 0.5
 
 
+def test_capitals_and_accents_are_read_as_plain_small_letters():
+    typed, plain = (
+        lesson("names")("training_targets", data_lines=word) for word in ("HÉLØÏse", "heloise")
+    )
+    assert (typed == plain).all() and typed[0, :8].all()
+
+
 def test_the_prompt_and_the_temperature_steer_the_names():
     live = lesson("names")
     assert all(name.startswith("max") for name in live("generated_text", prompt="max"))
@@ -148,12 +158,19 @@ def test_the_gradient_fades_at_the_start_and_both_networks_learn():
             assert live(f"run_validation_loss{run}", random_seed=seed) < 0.1
 
 
+def test_once_trained_only_the_rnns_gradient_fades():
+    live = lesson("rnn")
+    assert live("gradient_by_step")[0] < live("first_gradient_by_step")[0] / 10
+    assert np.abs(step_of(live, 0, "state")[-3:]).min() > 0.9
+    assert live("gradient_by_step_2").min() > 0.5
+
+
 def test_the_state_remembers_the_first_input():
     live = lesson("rnn")
     assert (np.diff(live("training_inputs")[1:3], axis=0) != 0).tolist() == [[True] + [False] * 5]
     for run in 0, 1:
         first, second = (step_of(live, run, "state", sequence_row=row)[-1] for row in (2, 3))
-        assert np.abs(first - second).max() > 1
+        assert (first * second < 0).all() and np.abs(first - second).max() > 1
 
 
 def test_an_open_forget_gate_lets_the_gradient_through():

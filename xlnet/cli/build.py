@@ -163,7 +163,7 @@ def _tell(result: "Build") -> None:
     style = ".1%" if result.metric == "accuracy" else "z.3f"
     name, kind, rows = result.score_name, "score", "rows"
     if result.token:
-        name, kind, rows, style = f"Loss a {result.token}", "loss", "lines", ".3f"
+        name, kind, rows, style = f"Loss per {result.token}", "loss", "lines", ".3f"
     shown = {key: as_in_sheet(score, style) for key, score in result.scores.items()}
     scores = [
         f"{shown[key]} on the {part} {rows}"

@@ -1,5 +1,6 @@
 """What the numbers of a data set mean. Workbooks store these, so the fields are a file format."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Literal
 
@@ -9,6 +10,8 @@ from xlnet.data.spellings import Calendar, Decimal
 
 Task = Literal["regression", "binary", "multiclass"]
 END_MARK, SPACE_MARK = "¶", "␣"
+_ACCENTED = range(0xC0, 0x180)  # the letters of most languages that use the Latin script
+_STROKED = {"ø": "o", "ł": "l", "đ": "d"}  # which Unicode does not take apart
 MISSING_LABEL = "(missing)"
 FAR = 0.5  # of the training range: a new value this much beyond it is marked
 
@@ -57,6 +60,14 @@ class Vocabulary(Struct, frozen=True):
     @property
     def labels(self) -> list[str]:
         return [token.replace(" ", SPACE_MARK) for token in self.tokens]
+
+    @property
+    def without_accents(self) -> dict[str, str]:
+        """The accented letters that it lacks but has the plain form of, each with that form."""
+        letters = map(chr, _ACCENTED)
+        plain = {each: unicodedata.normalize("NFD", each)[0] for each in letters} | _STROKED
+        has = set(self.tokens if self.kind == "letters" else ())
+        return {each: base for each, base in plain.items() if each not in has and base in has}
 
     def split(self, line: str) -> Sequence[str]:
         plain = line if self.keeps_case else line.lower()

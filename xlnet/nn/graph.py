@@ -38,6 +38,7 @@ def make_network(model: Model, spec: NetworkSpec, source: Inputs, outputs: Axis)
         network = network_shape(spec, source, outputs, name)  # another run has other layers
     model.labelled_axis(network.parameters.name, network.parameter_names)
     labels = model.equations.labels
+    labels |= {name: words.labels for name, words in network.axis_words.items() if words.labels}
     labels |= {
         name: labels[twin.name] for name, twin in network.twins.items() if twin.name in labels
     }

@@ -19,6 +19,7 @@ class AxisWords(NamedTuple):
 
     role: str  # such as "window row"
     short: str  # "row"
+    labels: tuple[str, ...] = ()  # of its positions, unless they are only numbered
 
 
 _INPUT_AXES = {3: ("channel", "pixel row", "pixel column"), 2: ("step", "feature")}

@@ -124,6 +124,11 @@ class Recorder:
             self.recording.downward.add(axis)
         return axis
 
+    def labelled_axis(self, role: str, labels: tuple[str, ...]) -> Axis:
+        axis = self.axis(role, len(labels))
+        self.recording.axis_words[axis.name] = AxisWords(role, role, labels)
+        return axis
+
     def twin(self, role: str, of: Axis, short: str = "") -> Axis:
         """A second axis over the same things, which therefore has the same labels."""
         axis = self.axis(role, of.size, short=short)

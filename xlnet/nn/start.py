@@ -1,5 +1,6 @@
 """Start values drawn from a seed by formulas. RAND would draw again on every edit."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from xlnet.calc import Axis, Expr, Model, Ref
@@ -37,8 +38,12 @@ def drawn_start(
     draws: Draws,
     reach: float | None,
     switches: Switches | None = None,
+    factors: Mapping[str, Expr] = {},
 ) -> Ref:
-    """Weights uniform within ±`reach`, by default scaled to each layer's size; biases 0."""
+    """Weights uniform within ±`reach`, by default scaled to each layer's size; biases 0.
+
+    `factors` multiply the weights of those names.
+    """
     start = model.declare("drawn start value", network.parameters)
     for layer in network.layers:
         for parameter in layer.parameters:
@@ -49,6 +54,8 @@ def drawn_start(
             weights: Expr = parameter.of(draws.uniform) * (bound if reach is None else reach)
             if switches:
                 weights = switches.start_weights(layer, weights)
+            if parameter.name in factors:
+                weights *= factors[parameter.name]
             model.assign(parameter.of(start), weights)
     return start
 

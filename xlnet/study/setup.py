@@ -65,3 +65,7 @@ class Setup:
 
     def switches(self, network: Network) -> Switches | None:
         return None
+
+    def start_factors(self, network: Network) -> dict[str, Expr]:
+        """What drawn start values are multiplied by, under their parameters' names."""
+        return {}

@@ -118,5 +118,6 @@ class Study:
             )
         if (key := (spec.seed, network.parameters)) not in self.draws:
             self.draws[key] = draw(model, network, self._seed(spec.seed))
-        drawn = drawn_start(model, network, self.draws[key], spec.start_range, switches)
+        factors = self.setup.start_factors(network)
+        drawn = drawn_start(model, network, self.draws[key], spec.start_range, switches, factors)
         return Start(run_name, model.define("start value", drawn), drawn, network)

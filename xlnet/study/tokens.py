@@ -18,22 +18,30 @@ from xlnet.calc.functions import (
     where,
 )
 from xlnet.data.codebook import END_MARK, SPACE_MARK, Vocabulary
-from xlnet.nn.network import Inputs
+from xlnet.nn.network import Inputs, Network
 from xlnet.study.encoding import Encoded
 from xlnet.study.problem import Problem
 from xlnet.study.setup import Setup
 
 
 class Reading(NamedTuple):
-    """Of one line or of many. Past a line's end a token is empty; there or if unknown, it is 0."""
+    """One line or many, step by step from the typed text to the numbers of its tokens."""
 
     typed: Ref
     plain: Ref
     gaps: Ref | None  # where the space after each word is
     tokens: Ref
-    numbers: Ref
+    unaccented: Ref | None  # the letters, without accents that the vocabulary lacks
+    numbers: Ref  # 0 for an unknown token, and past the end of a line
     length: Ref  # in tokens that are read, without the end mark
     unknown: Ref  # how many of them the vocabulary lacks
+
+
+class Accents(NamedTuple):
+    """Two texts: each letter of the first is read as that at its place in the second."""
+
+    accented: Ref
+    plain: Ref
 
 
 class TextSetup(Setup):
@@ -46,6 +54,13 @@ class TextSetup(Setup):
         self.listed = model.given("all tokens", gap + gap.join(vocabulary.labels) + gap)
         starts = accumulate((len(gap + token) for token in vocabulary.tokens[:-1]), initial=1)
         self.starts = model.given("place of the word", list(starts), axis) if gap else None
+        self.accents = None
+        if folded := vocabulary.without_accents:
+            self.accents = Accents(
+                model.given("accented letters", "".join(folded)),
+                model.given("letters without their accents", "".join(folded.values())),
+            )
+        self.attention_switch: Ref | None = None
         typed = model.allow_blanks(model.given("line", problem.dataset.lines, self.rows))
         self.lines = self.read(typed, is_whole=True)
 
@@ -56,6 +71,14 @@ class TextSetup(Setup):
     @property
     def position(self) -> Expr:
         return Position(self.positions + 1)
+
+    def start_factors(self, network: Network) -> dict[str, Expr]:
+        """A switch for attention: value and output weights that both start at 0 stay there."""
+        layers = [each for each in network.layers if "query" in (p.key for p in each.parameters)]
+        if not layers:
+            return {}
+        switch = self.attention_switch = self.model.given("attention switch", 1)
+        return {each.parameter(key).name: switch for each in layers for key in ("value", "output")}
 
     def data(self) -> tuple[Encoded, Encoded]:
         model, targets = self.model, self.lines.numbers
@@ -85,13 +108,20 @@ class TextSetup(Setup):
             model.recur(tokens, along, middle(plain, 1, gaps.at(along, 0) - 1), later)
         else:
             model.assign(tokens, middle(plain, self.position, 1))
-        numbers = model.define("number of the token", self.number_of(tokens))
+        unaccented = None
+        if self.accents:
+            letter = if_error(
+                middle(self.accents.plain, find(tokens, self.accents.accented), 1), tokens
+            )
+            unaccented = model.define("letter", where(is_filled(tokens), letter, ""), is_text=True)
+            model.allow_blanks(unaccented)
+        numbers = model.define("number of the token", self.number_of(unaccented or tokens))
         filled = total(is_filled(tokens) * 1, along)
         count = model.define(
             "tokens in the line", filled - total(numbers.equals(self.end) * 1, along)
         )
         unknown = model.define("unknown tokens", filled - total((numbers > 0) * 1, along))
-        return Reading(typed, plain, gaps, tokens, numbers, count, unknown)
+        return Reading(typed, plain, gaps, tokens, unaccented, numbers, count, unknown)
 
     @property
     def is_cut(self) -> Expr:

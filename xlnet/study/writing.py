@@ -34,14 +34,14 @@ class Writing:
         rules = model.equations.rules
         first = len(rules)
         self.trace = trace = study.trace(study.shown, inputs, lines)
-        self.maps = [step for step in trace.steps if step.kind == "attention"]
-        for seen in (step.axes[-1] for step in self.maps):
+        self.attention = [step for step in trace.steps if step.kind == "attention"]
+        for seen in (step.axes[-1] for step in self.attention):
             rules[first:] = [part for rule in rules[first:] for part in _causal(rule, steps, seen)]
 
         # A softmax at the temperature, without its division: the draw is scaled up instead.
         below_peak = trace.ref("net_input") - trace.ref("peak")
-        weights = exp(below_peak / larger(self.temperature, _COLDEST))
-        self.weights = weights = model.define("sampling weight", weights)
+        weight = exp(below_peak / larger(self.temperature, _COLDEST))
+        self.weights = weights = model.define("sampling weight", weight)
         self.sums = sums = model.declare("running sum of the weights", *weights.axes)
         model.recur(sums, tokens, weights.at(tokens, 0), sums + weights.at(tokens, tokens + 1))
         whole = sums.at(tokens, tokens.size - 1)

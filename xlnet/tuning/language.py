@@ -126,7 +126,7 @@ class Language:
             noun = spec.data.tokens.removesuffix("s")
             self.notes.append(
                 f"On {counted(len(held_out.inputs), 'held-out line')}, which it never saw, that "
-                f"gave a loss of {_loss(spec, values, held_out):.2f} a {noun}. Counting pairs of "
+                f"gave a loss of {_loss(spec, values, held_out):.2f} per {noun}. Counting pairs of "
                 f"{noun}s gives {_loss_of_pairs(lines, held_out):.2f}."
             )
 
@@ -139,10 +139,13 @@ class Language:
         reached = whole if size == "all" else size * (spec.training.iterations + 1)
         training = self.parts.training[: max(reached, _ON_DATA)]
         affordable = max(_HELD_OUT_FORMULAS // self._cells(spec), 1)
-        held_out = np.sort(self._held_out()[: min(affordable, _ON_DATA)])
-        kept = np.sort(np.r_[training, held_out])
-        self.dataset = self.dataset.take(kept)
-        self.parts = Split(np.searchsorted(kept, training), np.searchsorted(kept, held_out))
+        held_out = self._held_out()[: min(affordable, _ON_DATA)]
+        # Where the batches reach only a few lines, those come first. Else the file's order stays.
+        kept = np.r_[training, held_out]
+        order = np.arange(len(kept)) if reached < len(training) else kept.argsort()
+        self.dataset = self.dataset.take(kept[order])
+        places = order.argsort()
+        self.parts = Split(places[: len(training)], np.sort(places[len(training) :]))
         if len(kept) < whole:
             self.notes.append(
                 f"The workbook holds a sample of the {whole:,} lines: {len(training):,} training "

@@ -14,6 +14,7 @@ from xlnet.views.look import (
     QUIET,
     WORDS,
     add_title,
+    text_pixels,
 )
 from xlnet.views.table import BODY, Table
 from xlnet.views.tiles import Tiles, edge_labels, parameter_tile, shading
@@ -68,4 +69,4 @@ def _label_outputs(tiles: Tiles, rows: Index, outputs: Sequence[Axis]) -> None:
     axes = [axis for axis in outputs if axis in rows.axes]
     for row, text in edge_labels(tiles.model.equations, tiles.network, rows, axes, True):
         sheet.write(BODY + row, column, text, _LABEL)
-        sheet.widths[column] = _LABEL_PIXELS
+        sheet.widths[column] = max(_LABEL_PIXELS, sheet.widths.get(column, 0), text_pixels(text, 8))

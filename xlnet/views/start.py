@@ -27,9 +27,16 @@ _FOR_ANY_NETWORK = (
         "The prediction above it follows, and nothing retrains.",
     ),
 )
+_ABOUT_TEXT = (
+    "The network reads a line token by token, and gives each possible next token a probability. "
+    "Its loss is the mean of −ln p, where p is the probability of the token that really follows. "
+    "One guess is the yardstick: it knows only how common each token is.",
+    "To write, it draws a token by those probabilities, reads that token, and draws again, until "
+    "it draws the end mark. A temperature below 1 favours the likelier tokens.",
+)
 _FOR_TEXT = (
     Experiment(
-        "On the Dashboard, type the start of a line as the Prompt. Then change the seed below it.",
+        "On the Dashboard, type the start of a line as the Prompt. Change the Seed for writing.",
         "The network finishes it, in other ways for each seed. Nothing retrains.",
     ),
     Experiment(
@@ -44,7 +51,8 @@ def add(sheet: Sheet, study: Draft, tabs: Sequence[Tab]) -> None:
     odd = oddities([run.spec for run in study.runs])
     lesson = study.spec.lesson or Lesson()
     if study.codebook.vocabulary:
-        lesson = replace(lesson, experiments=lesson.experiments or _FOR_TEXT)
+        teaches, experiments = lesson.teaches or _ABOUT_TEXT, lesson.experiments or _FOR_TEXT
+        lesson = replace(lesson, teaches=teaches, experiments=experiments)
     add_page(sheet, study.spec, lesson, study.notes, tabs, odd)
 
 

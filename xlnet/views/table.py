@@ -164,9 +164,8 @@ class Table:
     def head(
         self, title: str, note: str, labels: list[str], hue: Hue, width: float, cell: Style = TEXT
     ) -> None:
-        above = (
-            hue.label.but(align="left", indent=cell.indent) if cell.align == "left" else hue.label
-        )
+        is_aligned = cell.align in ("left", "center")
+        above = hue.label.but(align=cell.align, indent=cell.indent) if is_aligned else hue.label
         sheet, left, count = self.sheet, self.next_column, len(labels)
         longest_word = max(f"{title} {note} .".split(), key=len)
         needed = max(text_pixels(title) / 1.5, text_pixels(note) / 2.2, text_pixels(longest_word))

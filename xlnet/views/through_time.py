@@ -9,7 +9,7 @@ from xlnet.calc.functions import larger, sqrt, total
 from xlnet.nn.trace import Step, Trace
 from xlnet.sheet import SCIENTIFIC, Chart, ChartAxis, ColourScale, Series, Sheet, decimals
 from xlnet.study.run import Run
-from xlnet.views.charts import MARKERS, line
+from xlnet.views.charts import points
 from xlnet.views.draft import DoesNotFit, Draft
 from xlnet.views.look import (
     BACKWARD,
@@ -34,6 +34,7 @@ _SHOWN = ("state", "cell", *_GATES, "candidate")
 _CARRIERS = {"by_cell": "cell", "by_state": "state"}
 _TINY = 1e-30  # a logarithmic axis has no place for 0
 _PIXELS = 42
+_CHART_ROWS, _CHART_COLUMNS = 12, 12  # at least
 _OPEN = ColourScale(((0, "FFFFFF"), (1, DIVERGING[2])))
 _SMALL = FORWARD.cell.but(size=9, number=decimals(2))
 
@@ -47,19 +48,26 @@ def add(study: Draft) -> None:
     add_title(
         sheet,
         "Through time",
-        "At the Dashboard's iteration. The state runs down the steps, and the gradient back up.",
+        "At the Dashboard's iteration. The state runs down, and the gradient back up.",
     )
     last = study.data.training.rows.size
     row = study.book.names["sequence_row"] = study.model.given("training row to follow", 1)
     accepts = whole_number(1, last)
     sheet.write(TOP, 0, f"Training row (1 to {last:,})", HEADING.but(shrink=True), (1, 3))
     sheet.place(row, TOP, 3, EDITABLE, accepts=accepts)
-    series = [each for run in runs for each in _add_run(sheet, study, run, row)]
+    series = _add_run(sheet, study, runs[0], row)
+    first_rows, first_columns = sheet.used
+    series += [each for run in runs[1:] for each in _add_run(sheet, study, run, row)]
     steps = series[0].x.axes[0].size
     x = ChartAxis("Step; the gradient starts at the last", 1, steps, step=-(-steps // 12))
-    y = ChartAxis("Share of the last step's (logarithmic)", logarithmic=True)
+    y = ChartAxis("Share (log scale)", logarithmic=True)
     chart = Chart("How much of the gradient gets back to each step", x, y, tuple(series))
-    sheet.draw(chart, sheet.used[0] + 1, 0, (15, 12))
+    if sheet.used[1] - first_columns >= _CHART_COLUMNS and first_rows >= _CHART_ROWS:
+        # A wider table below leaves a corner free, on the first screen.
+        span = first_rows - 1, sheet.used[1] - first_columns - 1
+        sheet.draw(chart, 1, first_columns + 1, span)
+    else:
+        sheet.draw(chart, sheet.used[0] + 1, 0, (_CHART_ROWS + 3, _CHART_COLUMNS))
     sheet.one_page = True
     study.featured.append(chart)
     study.leads.append("Open the sheet Through time to follow one sequence step by step.")
@@ -84,14 +92,13 @@ def _add_run(sheet: Sheet, study: Draft, run: Run, row: Ref) -> list[Series]:
     table.add("Input", DATA, read, style=_SMALL.but(fill=DATA.light), width=_PIXELS)
     style, note = BACKWARD.cell.but(number=SCIENTIFIC), f"by the {now.carrier}"
     table.add("Gradient", BACKWARD, now.sizes, note=note, labels=["size"], style=style, width=84)
-    for shares, label in (now.shares, "now"), (first.shares, "at iteration 0"):
-        look = style.but(number="0.0%")
-        table.add("Its share", BACKWARD, shares, note="of the last", labels=[label], style=look)
+    look, note = style.but(number="0.00%"), "of the last step's"
+    for shares, label in (now.shares, "now"), (first.shares, "at the start"):
+        table.add("Its share", BACKWARD, shares, note=note, labels=[label], style=look)
     for step in shown:
         _add_step(table, step)
     name = f"{run.name}, " if run.name else ""
-    solid = replace(line(run.number - 1, f"{name}now", numbers, now.shares, 2), dash="solid")
-    solid = replace(solid, marker=MARKERS[(run.number - 1) % len(MARKERS)])
+    solid = replace(points(run.number - 1, f"{name}now", numbers, now.shares, 7), width=2)
     return [replace(solid, name=f"{name}at the start", y=first.shares, dash="sysDot"), solid]
 
 

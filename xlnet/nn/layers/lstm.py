@@ -8,11 +8,16 @@ from xlnet.spec.layers import Lstm
 
 TITLE = "LSTM"
 _SIGMOID, _TANH = ACTIVATIONS["sigmoid"], ACTIVATIONS["tanh"]
+_GATES = ("input", "forget", "candidate", "output")
 
 
 def forward(layer: Recorder, spec: Lstm, x: Ref) -> Ref:
     x = layer.read(x, "steps", "features")
-    steps, gates, units = x.axes[0], layer.axis("gate", 4), layer.axis("unit", spec.size)
+    steps, gates, units = (
+        x.axes[0],
+        layer.labelled_axis("gate", _GATES),
+        layer.axis("unit", spec.size),
+    )
     previous, z = net_input(layer, x, [gates, units])
     previous_cell = layer.blank("previous_cell", "c⁻", "previous cell", (steps, units))
 

@@ -7,7 +7,8 @@ from xlnet.calc.entries import is_filled
 from xlnet.calc.functions import first_of, largest, total
 from xlnet.data.codebook import END_MARK, SPACE_MARK
 from xlnet.data.words import counted
-from xlnet.sheet import Accepts
+from xlnet.sheet import Accepts, Style
+from xlnet.sheet.runs import formula_count
 from xlnet.study.tokens import Reading, TextSetup
 from xlnet.views.draft import Draft
 from xlnet.views.look import (
@@ -30,6 +31,8 @@ ANY_TEXT = Accepts("Type some text.", may_be_blank=True, is_text=True)
 TOKEN = PLAIN.but(align="center")
 NUMBER = WHOLE.but(align="center")
 _NUMBER_PIXELS = 28
+_USED, _UNUSED = "training", "not in a batch"
+_SLOW = 300_000  # formulas, from which on each entry keeps the student waiting
 _WATCHED = Axis("row under the data", 3)
 
 
@@ -39,16 +42,18 @@ def add(study: Draft, text: TextSetup) -> None:
     study.data_sheet = sheet
     study.input_sheets.append(sheet)
     size = f"There is room for {counted(rows.size, 'line')}"
-    add_title(sheet, "Data", f"Type over a line or clear it, and everything retrains. {size}.")
+    uses = _uses(study)
+    advice = f"Type over a line or clear it, and the network retrains. {size}."
+    if _UNUSED in uses:
+        advice += f" The sheet's few batches take only the {uses.count(_USED)} marked {_USED}."
+    add_title(sheet, "Data", advice)
     table = Table(sheet, [BODY + rows])
     table.add("Row", DATA, model.numbering(rows), style=WHOLE, width=48)
     style = EDITABLE.but(align="left", indent=1, shrink=True)
     table.add("Line", DATA, lines.typed, style=style, width=line_pixels(study), accepts=ANY_TEXT)
     below = model.allow_blanks(model.given("cell under the data", "", _WATCHED))
     sheet.place(below, BODY + rows.size + _WATCHED, 1, style.but(fill="", edges=""))
-    table.add(
-        "Use", DATA, model.given("use of the line", _uses(study), rows), style=WORDS, width=90
-    )
+    table.add("Use", DATA, model.given("use of the line", uses, rows), style=WORDS, width=90)
     noun = text.vocabulary.noun
     remark = first_of(
         (lines.unknown > 0, f"has an unknown {noun}"),
@@ -57,13 +62,14 @@ def add(study: Draft, text: TextSetup) -> None:
     )
     remarks = model.allow_blanks(model.define("remark", remark, is_text=True))
     table.add("Remark", DATA, remarks, style=WORDS.but(colour=RED), width=150)
+    if formula_count(model.equations) > _SLOW:
+        _add_draft(table, rows, style, line_pixels(study))
     sheet.frozen = (BODY, 1)
 
-    advice = "Use only those in the vocabulary on Tokens."
     study.demands += [
         (
             largest(lines.unknown, rows).equals(0),
-            f"Check the remarks on Data: a line has a {noun} that the network lacks. {advice}",
+            f"Check the remarks on Data: a {noun} there is not in the vocabulary on Tokens.",
         ),
         (largest(lines.length, rows) > 0, "Check Data: it has no lines. Type some."),
         (
@@ -74,6 +80,14 @@ def add(study: Draft, text: TextSetup) -> None:
     study.book.names |= {"data_lines": lines.typed, "vocabulary": text.tokens}
     _add_tokens(study, text)
     _add_parts(study, text)
+
+
+def _add_draft(table: Table, rows: Axis, style: Style, width: float) -> None:
+    """Cells that no formula reads."""
+    note = "Typing here retrains nothing. Copy it over Line; don't cut."
+    table.head("Draft", note, [""], DATA, width, style)
+    table.sheet.write(BODY + rows, table.next_column, None, style.but(number=AS_TYPED))
+    table.next_column += 1
 
 
 def line_pixels(study: Draft) -> float:
@@ -93,6 +107,17 @@ def add_reading(table: Table, text: TextSetup, reading: Reading, width: float) -
         add_numbers(table, text, "Spaces", note, reading.gaps)
     title = vocabulary.kind.capitalize()
     table.add(title, DATA, reading.tokens, labels=places, style=TOKEN, width=token_pixels(text))
+    if reading.unaccented:
+        note = "without an accent that the vocabulary lacks"
+        table.add(
+            "Read as",
+            DATA,
+            reading.unaccented,
+            note=note,
+            labels=places,
+            style=TOKEN,
+            width=token_pixels(text),
+        )
     note = "each one's number in the vocabulary; 0 for none"
     add_numbers(table, text, "Numbers", note, reading.numbers)
     table.add("Tokens", DATA, reading.length, style=NUMBER)
@@ -112,9 +137,9 @@ def _places(text: TextSetup) -> list[str]:
 def _uses(study: Draft) -> list[str]:
     run, split = study.run, study.problem.split
     reached = run.batch.observations.size * run.spec.training.iterations
-    uses = np.full(study.data.rows.size, "held out", object)
-    uses[split.training] = "not in a batch"
-    uses[split.training[:reached]] = "training"
+    uses = np.full(study.data.rows.size, "held-out", object)
+    uses[split.training] = _UNUSED
+    uses[split.training[:reached]] = _USED
     return list(uses)
 
 
@@ -129,13 +154,8 @@ def _add_tokens(study: Draft, text: TextSetup) -> None:
     )
     listing = Table(sheet, [BODY + text.output_axis])
     look = TOKEN.but(number=AS_TYPED)
-    listing.add("Vocabulary", DATA, text.tokens, labels=["token"], style=look, width=80)
-    listing.add("", DATA, text.numbers, labels=["number"], style=NUMBER, width=56)
-    if text.starts:
-        listing.add("", DATA, text.starts, labels=["place"], style=NUMBER, width=48)
-    whole = Table(sheet, [BODY], listing.next_column)
-    whole.add("", DATA, text.listed, labels=["as one text"], style=look, width=200)
-    listing.next_column = whole.next_column
+    listing.add("Vocabulary", DATA, text.tokens, labels=[""], style=look, width=80)
+    listing.add("Number", DATA, text.numbers, labels=[""], style=NUMBER, width=56)
     listing.skip()
     table = Table(sheet, [BODY + text.rows], listing.next_column)
     table.add("Row on Data", DATA, study.model.numbering(text.rows), style=WHOLE, width=48)
@@ -145,7 +165,21 @@ def _add_tokens(study: Draft, text: TextSetup) -> None:
     if study.data.targets != text.lines.numbers:
         note = "only the answer and the end mark count in the loss"
         add_numbers(table, text, "Targets", note, study.data.targets)
+    table.skip()
+    _add_search_texts(Table(sheet, [BODY + text.output_axis, BODY], table.next_column), text)
     sheet.frozen = (BODY, 0)
+
+
+def _add_search_texts(table: Table, text: TextSetup) -> None:
+    """What FIND looks a token up in."""
+    texts = {"The vocabulary as one text": text.listed}
+    if text.accents:
+        texts |= {"Accented letters": text.accents.accented, "Read as": text.accents.plain}
+    if text.starts:
+        table.add("Place", DATA, text.starts, note="of each word in the text beside", style=NUMBER)
+    for title, ref in texts.items():
+        pixels = min(text_pixels(table.model.givens[ref.quantity].item()), 900)
+        table.add(title, DATA, ref, style=WORDS.but(number=AS_TYPED), width=pixels)
 
 
 def _add_parts(study: Draft, text: TextSetup) -> None:

@@ -2,13 +2,26 @@
 
 from itertools import cycle
 
+from msgspec.structs import replace
+
 from xlnet.calc import Axis, Pick, Ref
 from xlnet.calc.functions import joined, lower, sqrt, total
 from xlnet.sheet import Accepts, Chart, ChartAxis, Series, decimals
 from xlnet.sheet.chart import LabelSide
 from xlnet.study.tokens import TextSetup
 from xlnet.views.draft import DoesNotFit, Draft
-from xlnet.views.look import BLUE, DATA, EDITABLE, FORWARD, HEADING, PARAMETERS, WHOLE, add_title
+from xlnet.views.look import (
+    BLUE,
+    DATA,
+    EDITABLE,
+    FORWARD,
+    HEADING,
+    ORANGE,
+    PARAMETERS,
+    WHOLE,
+    add_title,
+    tint,
+)
 from xlnet.views.table import BODY, HEADER_ROWS, TOP, Table
 from xlnet.views.tabs import Chapter
 from xlnet.views.text.data import TOKEN, token_pixels
@@ -18,6 +31,7 @@ from xlnet.views.tiles import shading
 _MOST_POINTS, _MOST_NEAREST = 60, 8
 _CHART_ROWS, _CHART_COLUMNS = 24, 9
 _SIDES: tuple[LabelSide, ...] = ("r", "l", "t", "b")
+_DOT = tint(BLUE)  # pale, so that a label can be read where it lies over a neighbour
 
 
 def add(study: Draft) -> None:
@@ -30,7 +44,11 @@ def add(study: Draft) -> None:
         raise DoesNotFit("two tokens or more, with vectors of two numbers or more")
     purpose = f"each {noun}'s vector as a point, and its nearest neighbours."
     sheet = study.add_tab("Embeddings", PARAMETERS.dark, Chapter.POINT, purpose)
-    add_title(sheet, f"The {noun}s as points", "At the Dashboard's iteration.")
+    add_title(
+        sheet,
+        f"The {noun}s as points",
+        f"At the Dashboard's iteration. Choose a {noun} in the yellow cell.",
+    )
     tokens, width = text.output_axis, max(token_pixels(text), 70)
     listed = tokens.shortened(tokens.size - 1)  # without the end mark
     vectors = model.define(f"vector of the {noun}", weight.of(study.shown).at(own, listed))
@@ -70,7 +88,11 @@ def add(study: Draft) -> None:
     sheet.format(vectors, shading(3))
 
     chart = _plane(text, vectors)
-    sheet.draw(chart, TOP, left, (_CHART_ROWS, _CHART_COLUMNS))
+    x, y = (centre.at(features, k) for k in range(2))
+    ring = Series("Chosen", x, y, tint(ORANGE), 0, marker="circle", marker_size=14, in_legend=False)
+    sheet.draw(
+        replace(chart, series=(ring, *chart.series)), TOP, left, (_CHART_ROWS, _CHART_COLUMNS)
+    )
     sheet.one_page = True
     study.featured.append(chart)
     study.leads.append(f"Open the sheet Embeddings to find the nearest {noun}s to any other.")
@@ -83,12 +105,15 @@ def add(study: Draft) -> None:
 
 
 def _plane(text: TextSetup, vectors: Ref) -> Chart:
-    """Labels take turns at the four sides, since neighbours come close."""
+    """Tokens that stand at the same place in a line come close, so their labels take turns."""
     tokens, features = vectors.axes
     labels, series = text.vocabulary.labels[: min(tokens.size, _MOST_POINTS)], []
-    for k, (label, side) in enumerate(zip(labels, cycle(_SIDES))):
+    targets = text.problem.dataset.targets
+    by_place = sorted(range(len(labels)), key=lambda k: (targets == k + 1).sum(axis=0).argmax())
+    for k, side in zip(by_place, cycle(_SIDES)):
+        label = labels[k]
         x, y = (vectors.substitute({tokens: k, features: at}) for at in range(2))
-        series.append(Series(label, x, y, BLUE, 0, marker="circle", label=side, in_legend=False))
+        series.append(Series(label, x, y, _DOT, 0, marker="circle", label=side, in_legend=False))
     which = f"The first {len(labels)}" if len(labels) < tokens.size else "The"
     axes = (ChartAxis(f"Number {k} of {features.size} in the vector") for k in (1, 2))
     title = f"{which} {text.vocabulary.kind} at the shown iteration"

@@ -1,68 +1,129 @@
-"""The Dashboard's attention maps: for each head, where each token of the first line looks."""
+"""Attention maps: for each head, where each token of the first written line looks."""
 
-from xlnet.calc import Axis, IndexLike
+from typing import NamedTuple
+
+from xlnet.calc import Axis, Ref
 from xlnet.calc.entries import is_filled
 from xlnet.calc.functions import masked, or_text, where
-from xlnet.sheet import ColourScale, Style
+from xlnet.nn.trace import Step
+from xlnet.sheet import ColourScale, Place, Sheet, Style
+from xlnet.sheet.book import ROW_PIXELS
 from xlnet.study.tokens import TextSetup
 from xlnet.study.writing import Writing
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
-from xlnet.views.look import DATA
+from xlnet.views.look import DATA, FORWARD, add_title
+from xlnet.views.table import TOP
+from xlnet.views.tabs import Chapter
+from xlnet.views.text.data import token_pixels
 
-_PIXELS = 660
-_MOST_STEPS, _WIDEST = 11, 36  # narrower columns would have no room for their two letters
-_SHADING = ColourScale(((0, "FFFFFF"), (1, "4FA3DA")))
+PIXELS, _ROWS = 660, 20  # that the Dashboard has for the maps
+_NARROWEST = 26  # pixels: a narrower column has no room for the two letters of its heading
+_MOST_POSITIONS = 11  # of which two maps fit side by side
+_TALLEST = 3  # rows for one share
+_SQUARE = 28  # pixels, on the sheet Attention
+_SHADING = ColourScale(((0, "F3F8FC"), (1, "4FA3DA")))
 _TOKEN = Style(bold=True, align="center", fill=DATA.light, shrink=True)
+_SHARE = Style(align="center", number=".00;;")
 
 
-def _grid(text: TextSetup, writing: Writing) -> tuple[int, int]:
-    """The steps of a map, and how many maps stand side by side."""
-    steps, heads = min(text.positions.size, _MOST_STEPS), writing.maps[0].axes[0].size
-    return steps, min(heads, 2 * (_MOST_STEPS + 1) // (steps + 1))
+class Grid(NamedTuple):
+    positions: int  # that a map shows
+    abreast: int  # maps side by side
+    cell_rows: int  # that one share takes, which makes it a square
+    cell_pixels: float  # its width
 
 
-def columns(text: TextSetup, writing: Writing | None) -> list[int]:
-    """Their widths. Without maps, or beside narrow ones, there is still room for a chart."""
-    if not writing or not writing.maps:
-        return [_PIXELS // 10] * 10
-    steps, abreast = _grid(text, writing)
-    count = abreast * (steps + 1)
-    square = min(_PIXELS // count, _WIDEST * (2 if text.gap else 1))
-    rest = _PIXELS - square * count
-    return [square] * count + [rest] * (rest > _WIDEST)
+def columns(text: TextSetup, writing: Writing | None) -> list[float]:
+    """The widths of the Dashboard's columns that the maps take."""
+    if not writing or not writing.attention:
+        return []
+    grid = _dashboard_grid(text, writing)
+    return [grid.cell_pixels] * (grid.abreast * (grid.positions + 1))
+
+
+def _dashboard_grid(text: TextSetup, writing: Writing) -> Grid:
+    positions, heads = min(text.positions.size, _MOST_POSITIONS), writing.attention[0].axes[0].size
+    narrowest = max(_NARROWEST, min(token_pixels(text) * bool(text.gap), PIXELS // (positions + 1)))
+    abreast = min(heads, int(PIXELS // (narrowest * (positions + 1))))
+    widest = PIXELS // (abreast * (positions + 1))
+    rows = min(_ROWS // positions, widest // ROW_PIXELS, _TALLEST)
+    return Grid(positions, abreast, rows, max(narrowest, rows * ROW_PIXELS))
 
 
 def add(stack: Stack, study: Draft, text: TextSetup, writing: Writing) -> None:
-    if not writing.maps:
+    """Maps that are too large for the Dashboard are cut there, and stand whole on a sheet."""
+    if not writing.attention:
         return
-    count, abreast = _grid(text, writing)
-    noun, first = text.vocabulary.noun, {writing.lines: 0}
-    stack.heading(f"Attention in the first line: the {noun} at the left looks at those above")
-    each = [(step, head) for step in writing.maps for head in range(step.axes[0].size)]
-    for number, (step, head) in enumerate(each):
-        if number % abreast == 0:
-            top = stack.take(count + 2)
-        left, (heads, steps, seen) = stack.left + number % abreast * (count + 1), step.axes
-        down, across = steps.shortened(count), seen.shortened(count)
-        title = f"Head {head + 1}" + f" of {step.layer.title}" * (len(writing.maps) > 1)
-        stack.sheet.write(
-            top, left, title, DATA.label.but(align="left", wrap=False), (1, count + 1)
-        )
-        read = writing.read.substitute(first)
-        edges: list[tuple[Axis, IndexLike, IndexLike]]
-        edges = [(down, top + 2 + down, left), (across, top + 1, left + 1 + across)]
-        for axis, row, column in edges:
-            tokens = stack.shown("token", read.at(steps, axis), is_text=True)
-            stack.sheet.place(study.model.allow_blanks(tokens), row, column, _TOKEN)
-        study.book.names.setdefault("attention_tokens", tokens)
-        share = where(is_filled(read), step.ref.substitute(first).at(heads, head), 0)
-        share = or_text(share.substitute({steps: down, seen: across}), "–")
-        cells = study.model.declare("attention", down, across, is_sparse=True)
-        study.model.assign(cells, masked(down - across, share))
-        style = Style(size=8, align="center", number=".00;;", edges="lrtb")
-        stack.sheet.place(cells, top + 2 + down, left + 1 + across, style.but(edge_colour="E8E8E8"))
-        stack.sheet.format(cells, _SHADING)
-        study.book.names[f"attention_map_{number + 1}"] = cells
-    is_cut = count < text.positions.size
-    stack.remark(f"The first {count} of {text.positions.size} positions." * is_cut)
+    grid, size = _dashboard_grid(text, writing), text.positions.size
+    which = "the first written line" if writing.lines.size > 1 else "the written line"
+    reading = f"The {text.vocabulary.noun} at the left looks at those along the top."
+    stack.heading(f"Attention in {which}")
+    _add_maps(stack, study, text, writing, grid)
+    rest = f" These are {grid.positions} of {size} positions; the sheet Attention has all."
+    stack.remark(f"{reading} Each row adds up to 1." + rest * (grid.positions < size))
+    if grid.positions == size:
+        return
+    purpose = "each head's whole attention map."
+    sheet = study.add_tab("Attention", FORWARD.dark, Chapter.RESULTS, purpose)
+    add_title(sheet, f"Attention in {which}", f"{reading} Change the prompt on the Dashboard.")
+    pixels = max(_SQUARE, token_pixels(text))
+    whole = Grid(size, writing.attention[0].axes[0].size, 1, pixels)
+    own = Stack.on_new_columns(sheet, 0, [pixels] * (whole.abreast * (size + 1)), TOP)
+    _add_maps(own, study, text, writing, whole)
+    sheet.heights |= dict.fromkeys(range(TOP, own.row), _SQUARE)
+    sheet.one_page = True
+
+
+def _add_maps(stack: Stack, study: Draft, text: TextSetup, writing: Writing, grid: Grid) -> None:
+    heads = [(step, head) for step in writing.attention for head in range(step.axes[0].size)]
+    for number, (step, head) in enumerate(heads):
+        if number % grid.abreast == 0:
+            top = stack.take(2 + grid.positions * grid.cell_rows)
+        left = stack.left + number % grid.abreast * (grid.positions + 1)
+        title = f"Head {head + 1}" + f" of {step.layer.title}" * (len(writing.attention) > 1)
+        style = DATA.label.but(align="left", wrap=False, edges="l", edge_colour="FFFFFF")
+        stack.sheet.write(top, left, title, style, (1, grid.positions + 1))
+        tokens = _add_tokens(stack, text, writing, grid, top + 1, left)
+        shares = _shares(study, writing, step, head, grid.positions)
+        _add_squares(stack.sheet, shares, grid.cell_rows, top + 2, left + 1)
+        study.book.names |= {f"attention_map_{number + 1}": shares, "attention_tokens": tokens}
+
+
+def _add_tokens(
+    stack: Stack, text: TextSetup, writing: Writing, grid: Grid, top: int, left: int
+) -> Ref:
+    """Along the top of a map, and down its left side."""
+    sheet, shown = stack.sheet, text.positions.shortened(grid.positions)
+    read = writing.read.substitute({writing.lines: 0, text.positions: shown})
+    across, down = (
+        sheet.book.model.allow_blanks(stack.shown("token", read, is_text=True)) for _ in range(2)
+    )
+    sheet.place(across, top, left + 1 + shown, _TOKEN)
+    sheet.place(down, top + 1 + shown * grid.cell_rows, left, _TOKEN, (grid.cell_rows, 1))
+    return across
+
+
+def _add_squares(sheet: Sheet, shares: Ref, height: int, top: int, left: int) -> None:
+    """Unseen copies fill a square's other rows: LibreOffice would shade one row of merged cells."""
+    model, (down, across), middle = sheet.book.model, shares.axes, (height - 1) // 2
+    rows, columns = top + down * height, left + across
+    style = _SHARE.but(size=8 if height == 1 else 10, vertical="center" if height % 2 else "bottom")
+    sheet.place(shares, rows + middle, columns, style)
+    for row in range(height):
+        if row != middle:
+            copy = model.declare("attention", down, across, is_sparse=True)
+            model.assign(copy, masked(down - across, shares))
+            sheet.place(copy, rows + row, columns, Style(number=";;;"))
+    sheet.formats.append((Place(sheet.name, rows + Axis("row", height), columns), _SHADING))
+
+
+def _shares(study: Draft, writing: Writing, step: Step, head: int, positions: int) -> Ref:
+    """A triangle, with 0 past the end of the line."""
+    heads, queries, keys = step.axes
+    down, across = queries.shortened(positions), keys.shortened(positions)
+    share = or_text(where(is_filled(writing.read), step.ref, 0), "–")
+    share = share.substitute({writing.lines: 0, heads: head, queries: down, keys: across})
+    shares = study.model.declare("attention", down, across, is_sparse=True)
+    study.model.assign(shares, masked(down - across, share))
+    return shares

@@ -33,6 +33,11 @@ class ScoredLines(NamedTuple):
     baseline_loss: Expr
     baseline_score: Expr
 
+    @property
+    def count_in_words(self) -> str:
+        count, whole = self.rows.size, self.part.rows.size
+        return f"{count:,} of {whole:,}" if count < whole else f"all {count:,}"
+
 
 def cells_per_line(study: Draft) -> int:
     """Of a forward pass."""

@@ -28,7 +28,8 @@ _SHARE = Style(number="0.0%", align="right", edges="b", edge_colour="E0E0E0")
 _SHADING = ColourScale(((0, "FFFFFF"), (0.5, DIVERGING[2])))
 
 
-def add(stack: Stack, study: Draft, text: TextSetup, writing: Writing) -> None:
+def add(stack: Stack, study: Draft, text: TextSetup, writing: Writing, spared: int) -> None:
+    """Leaves `spared` rows of the first screen free."""
     sheet, row = stack.sheet, stack.row + 1
     stack.heading("Write: nothing here retrains")
     stack.line((1, "Prompt", TEXT.but(align="left")))
@@ -44,7 +45,7 @@ def add(stack: Stack, study: Draft, text: TextSetup, writing: Writing) -> None:
     style = Style(size=11, bold=True, fill=FORWARD.light, align="left", indent=1, shrink=True)
     rows = stack.take(writing.lines.size) + writing.lines
     sheet.place(study.model.allow_blanks(written), rows, stack.left, style, (1, stack.width))
-    _add_likeliest(stack, study, text, writing)
+    _add_likeliest(stack, study, text, writing, spared)
     study.book.names |= {
         "prompt": writing.prompt.typed,
         "temperature": writing.temperature,
@@ -54,18 +55,20 @@ def add(stack: Stack, study: Draft, text: TextSetup, writing: Writing) -> None:
     }
 
 
-def _add_likeliest(stack: Stack, study: Draft, text: TextSetup, writing: Writing) -> None:
+def _add_likeliest(
+    stack: Stack, study: Draft, text: TextSetup, writing: Writing, spared: int
+) -> None:
     tokens, head = text.output_axis, DATA.label.but(wrap=False)
     stack.heading(f"The next {text.vocabulary.noun} after the prompt")
     stack.line(
         (1, "Likeliest", head.but(align="center")),
         (1, "Probability", head),
-        (1, "Tempered", head),
+        (1, "At this temp.", head),
     )
-    count = min(tokens.size, _MOST_LISTED, max(_FEWEST_LISTED, stack.rows_in_sight))
+    count = min(tokens.size, _MOST_LISTED, max(_FEWEST_LISTED, stack.rows_in_sight - spared))
     places = Axis("place in the list", count)
     numbers = _add_ranking(study, text, writing, places)
-    rows = stack.take(count + 1) + places
+    rows = stack.take(count) + places
     labels = stack.shown("token", text.label_of(numbers), is_text=True)
     stack.sheet.place(labels, rows, stack.left, TOKEN.but(bold=True))
     for column, values in enumerate([writing.probabilities, writing.tempered], stack.left + 1):

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from xlnet.calc import Expr, Ref
+from xlnet.calc import Expr, Operand, Ref
 from xlnet.calc.functions import both, fixed, joined, larger
-from xlnet.data.codebook import Vocabulary
+from xlnet.data.words import counted
+from xlnet.study.tokens import TextSetup
 from xlnet.views.draft import Draft
 from xlnet.views.status.ledger import Ledger
 from xlnet.views.status.verdicts import Diagnosis, at_any_rate
@@ -17,7 +18,7 @@ _GUESSING = 0.98  # of one guess's loss
 def cases(
     study: Draft,
     ledger: Ledger,
-    vocabulary: Vocabulary,
+    text: TextSetup,
     parts: list[ScoredLines],
     curve: HeldOutCurve | None,
 ) -> Iterator[Diagnosis]:
@@ -29,11 +30,30 @@ def cases(
 
     shares, last, run = list(map(share, parts)), parts[-1], study.run
     training, left, which = shares[0], shares[-1], last.part.title
+    vocabulary = text.vocabulary
     yield from at_any_rate(run, parts[0].loss > 10 * larger(run.losses.at(run.iterations, 0), 1))
+    yield Diagnosis(
+        last.tokens.equals(0),
+        f"No score: it comes from the first {counted(last.rows.size, f'{which} line')} on Data. "
+        "Type some text there.",
+    )
+    percent = fixed(100 * last.score, 0)
+    if switch := text.attention_switch:
+        yield Diagnosis(
+            switch.equals(0),
+            joined(
+                "Attention is off, so it passes nothing on, whatever the maps show. ",
+                percent,
+                f"% of the {which} {'answers' if vocabulary.answer_length else vocabulary.kind} "
+                "are right.",
+            ),
+        )
     is_early: Expr = study.show < 2
-    if study.problem.starts:
-        is_early = both(is_early, left > _GUESSING)
-    yield Diagnosis(is_early, "At the start: it is too early to tell how training goes.", False)
+    words: Operand = "At the start: it is too early to tell how training goes."
+    if study.spec.pretraining:
+        is_early = study.show.equals(0)
+        words = "Pretrained only: this is the network before the sheet trains it any further."
+    yield Diagnosis(is_early, words, False)
     if vocabulary.answer_length:
         yield Diagnosis(last.score > 0.9999, f"Solved: every {which} answer is right.", False)
     if len(parts) > 1:
@@ -55,7 +75,7 @@ def cases(
             "Forgetting: the held-out loss has risen from its start. Lower the learning rate.",
         )
     if vocabulary.answer_length:
-        right = joined("Partly learned: ", fixed(100 * last.score, 0), f"% of the {which} answers")
+        right = joined("Partly learned: ", percent, f"% of the {which} answers")
         words = joined(right, " are right. Try a later iteration, or another seed or rate.")
     else:
         words = joined(

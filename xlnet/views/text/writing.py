@@ -1,5 +1,6 @@
 """The Writing sheet: each token through the network, and the next one drawn from its outputs."""
 
+from xlnet.data.words import counted
 from xlnet.sheet import decimals
 from xlnet.sheet.runs import formula_count
 from xlnet.spec.layers import Attention, flattened
@@ -14,7 +15,7 @@ from xlnet.views.text.predictions import cells_per_line, in_bands
 from xlnet.views.tiles import Tiles, step_tile, tile
 
 _MOST_LINES = 8
-_SHARE = 1 / 16  # of the workbook's formulas, so that typing a prompt stays quick
+_SHARE = 1 / 12  # of the workbook's formulas, so that typing a prompt stays quick
 
 
 def add(study: Draft, text: TextSetup) -> Writing | None:
@@ -48,7 +49,7 @@ def add(study: Draft, text: TextSetup) -> Writing | None:
     tiles.skip()
 
     bands = Tiles(sheet, study.network, tiles.rows[1:], tiles.next_column)
-    keys = {step.axes[-1] for step in writing.maps}
+    keys = {step.axes[-1] for step in writing.attention}
     for step in writing.trace.steps:
         # Turned, a step's attention lies like the values that it is multiplied with.
         bands.add_step_tile(step, shape=tile(step.axes, keys) if keys & set(step.axes) else None)
@@ -69,11 +70,15 @@ def _add_prompt(study: Draft, text: TextSetup, writing: Writing) -> None:
     table = Table(sheet, [BODY + writing.chain.axes[0], BODY])
     add_reading(table, text, writing.prompt, line_pixels(study))
     table.add("Whole number", DATA, writing.chain, note="from the seed", style=WHOLE, width=100)
-    noun = text.vocabulary.noun
-    study.demands.append(
+    noun, room = text.vocabulary.noun, text.positions.size - 1
+    study.demands += [
         (
             writing.prompt.unknown.equals(0),
-            f"Check the prompt: it has a {noun} that the network lacks, so another stands there. "
-            "Tokens lists the vocabulary.",
-        )
-    )
+            f"Check the prompt: one of its {noun}s is not in the vocabulary on Tokens, so the "
+            "network has chosen another in its place.",
+        ),
+        (
+            writing.prompt.length <= room,
+            f"Check the prompt: it leaves no room to write. Type at most {counted(room, noun)}.",
+        ),
+    ]
