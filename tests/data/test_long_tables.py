@@ -70,12 +70,16 @@ def test_a_neuron_that_only_rows_outside_the_sample_reach_is_not_dead(tmp_path):
 
 def test_an_outlier_in_the_sample_does_not_decide_the_verdict(tmp_path):
     live = Live(file=table(tmp_path, "amounts"), target="y", **SETTINGS)
-    share = quantity(live, "share left on the training rows: the sample's, if those two agree")
+    relative = quantity(
+        live, "relative loss on the training rows (the sample's, if the two above agree)"
+    )
     targets = live("data_targets").copy()
     targets[live.study.problem.split.training[0]] = 1000
-    loss = live("training_loss", data_targets=targets)  # of scaled targets, so a share too
-    assert live(quantity(live, "the same on the sampled rows"), data_targets=targets) > 3 * loss
-    assert live(share, data_targets=targets) == pytest.approx(loss)
+    loss = live("training_loss", data_targets=targets)  # of scaled targets, so it is relative too
+    assert (
+        live(quantity(live, "relative loss on the sampled rows"), data_targets=targets) > 3 * loss
+    )
+    assert live(relative, data_targets=targets) == pytest.approx(loss)
 
 
 def test_it_verifies(tmp_path):

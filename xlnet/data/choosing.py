@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from xlnet.data import roles
 from xlnet.data.columns import Reader
 from xlnet.data.grid import MAX_CELLS
-from xlnet.data.leaks import copies
+from xlnet.data.leaks import is_copy_of
 from xlnet.data.table import DataTable
 from xlnet.data.values import Values
 from xlnet.data.words import listed, quoted
@@ -30,7 +30,7 @@ def choose_inputs(
     if features is None:
         if len(inputs) > 3 and roles.is_row_number(inputs[0], reader.table.header):
             left_out.append((quoted(inputs.pop(0).name), "it numbers the rows"))
-        leaks = [each for each in inputs if any(copies(each, target) for target in targets)]
+        leaks = [each for each in inputs if any(is_copy_of(each, target) for target in targets)]
         # A straight line through one column, such as °F from °C, is a lesson and not a leak.
         if len(inputs) > 1 or any(each.labels for each in targets):
             left_out += [(quoted(each.name), _COPY) for each in leaks]
@@ -50,7 +50,7 @@ def choose_inputs(
         f"Left out {listed([name for name, why in left_out if why == reason])}: {reason}."
         for reason in dict.fromkeys(reason for _, reason in left_out)
     ]
-    return _with_gaps_settled(inputs), notes
+    return _with_gaps_and_flags_marked(inputs), notes
 
 
 def complete_rows(
@@ -79,7 +79,7 @@ def candidates(
 def _useful(
     reader: Reader, features: tuple[str, ...] | None, target_at: list[int], rows: NDArray[np.bool_]
 ) -> tuple[list[Values], list[tuple[str, str]]]:
-    """With the name of each other column, and the reason."""
+    """The columns that make inputs; and for each other one, its name and why it is left out."""
     table = reader.table
     inputs, left_out = [], []
     uses = Counter(table.header)
@@ -101,7 +101,7 @@ def _useful(
             continue
         if not len(values.present):
             reason = "empty"
-        elif values.is_constant and not values.gaps_can_tell:
+        elif values.is_constant and not values.has_many_gaps:
             reason = "the same in every row"
         else:
             reason = roles.reason_to_leave_out(values) if features is None else ""
@@ -117,16 +117,16 @@ def _useful(
     return inputs, left_out
 
 
-def _with_gaps_settled(inputs: list[Values]) -> list[Values]:
+def _with_gaps_and_flags_marked(inputs: list[Values]) -> list[Values]:
     settled = []
     for values in inputs:
         has_gaps = bool(values.gaps.any())
         if values.labels:
             values = values.with_missing_label() if has_gaps else values
         elif has_gaps:
-            values = values.described(has_gaps=True, marks_gaps=values.gaps_can_tell)
+            values = values.with_column(has_gaps=True, marks_gaps=values.has_many_gaps)
         is_flag = bool(values.labels) or bool(((values.present == 0) | (values.present == 1)).all())
-        settled.append(values.described(is_flag=is_flag))
+        settled.append(values.with_column(is_flag=is_flag))
     return settled
 
 

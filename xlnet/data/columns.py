@@ -49,7 +49,7 @@ class Reader:
         elif any(unit := shared_unit(sample)):
             self._strip(at, unit)
             values = self._numbers(at)
-            values = values and values.described(unit=unit)
+            values = values and values.with_column(unit=unit)
         else:
             values = None
         return values or read_labels(name, cells)

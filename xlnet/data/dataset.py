@@ -25,7 +25,7 @@ class Dataset(Struct, frozen=True):
     codebook: Codebook
     notes: tuple[str, ...] = ()  # what was done to the table, in sentences
     dates: Numbers | None = None  # of each row, if the table is in date order
-    originals: NDArray[np.intp] | None = None  # copies of a row share their number here
+    duplicate_groups: NDArray[np.intp] | None = None  # copies of a row share their number here
     without_target: tuple[tuple[Cell, ...], ...] = ()  # those rows, under `codebook.header`
     # Of the inputs and of the targets, in the place of the training rows' statistics.
     fixed_scalings: tuple[FixedScaling, FixedScaling] | None = None
@@ -74,7 +74,7 @@ class Dataset(Struct, frozen=True):
             targets=self.targets[rows],
             lines=self.lines and tuple(self.lines[row] for row in rows),
             dates=None if self.dates is None else self.dates[rows],
-            originals=None if self.originals is None else self.originals[rows],
+            duplicate_groups=None if self.duplicate_groups is None else self.duplicate_groups[rows],
         )
 
 

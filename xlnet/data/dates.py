@@ -20,7 +20,7 @@ _Moments = dict[Cell, Moment]
 def read_dates(
     name: str, cells: Sequence[Cell], order: DateOrder | None, known: Calendar | None, fault: Fault
 ) -> Values:
-    """`order` is the user's word. What is `known` from another table settles any doubt."""
+    """`order` is from --dates. What is `known` from another table settles any doubt."""
     written = [cell for cell in dict.fromkeys(cells) if key(cell) not in NO_NUMBER]
     order, moments = _in_one_order(written, order, known.order if known else None, fault)
     calendar = replace(known, order=order) if known else _calendar(moments, order, fault)

@@ -21,7 +21,7 @@ def matches(header: Sequence[Cell], name: str) -> list[int]:
     return []
 
 
-class Shape:
+class Outline:
     """Which columns the body of the table fills, and which of those hold numbers."""
 
     def __init__(self, rows: list[list[Cell]]) -> None:
@@ -67,25 +67,25 @@ class Shape:
 
 
 def first_row(
-    grid: RawTable, shape: Shape, expected: Sequence[str], has_header: bool | None
+    grid: RawTable, outline: Outline, expected: Sequence[str], has_header: bool | None
 ) -> tuple[int, bool]:
     """The table's first row, under any titles, and whether it holds the names."""
     rows, lines = grid.rows, grid.lines
     top = range(min(len(rows), MARGIN))
-    spanning = [at for at in top if shape.spans(rows[at])] or [0]
-    data = (at for at in spanning if all(map(shape.is_data, rows[at : at + 3])))
+    spanning = [at for at in top if outline.spans(rows[at])] or [0]
+    data = (at for at in spanning if all(map(outline.is_data, rows[at : at + 3])))
     last = next(data, spanning[-1])
 
     def merit(at: int) -> tuple[int, ...]:
         row = rows[at]
         gaps = [after - before for before, after in pairwise(lines[max(at - 1, 0) : at + 2])]
-        named = shape.names(row) > 1 and any(matches(row, name) for name in expected[:1])
+        named = outline.names(row) > 1 and any(matches(row, name) for name in expected[:1])
         return (
-            named and (at == spanning[0] or not (shape.recurs(row) or shape.is_data(row))),
-            not shape.is_data(row),
-            not shape.recurs(row),
-            shape.names(row),
-            bool(shape.numeric) and len(gaps) == 2 and gaps[0] > gaps[1],
+            named and (at == spanning[0] or not (outline.recurs(row) or outline.is_data(row))),
+            not outline.is_data(row),
+            not outline.recurs(row),
+            outline.names(row),
+            bool(outline.numeric) and len(gaps) == 2 and gaps[0] > gaps[1],
         )
 
     candidates = [at for at in spanning if at <= last]
@@ -93,19 +93,21 @@ def first_row(
     if has_header:
         return best, True
     # A title in one cell spans a narrow table too, but names too few of its columns.
-    wide = [at for at in candidates if at == last or not _is_title(rows[at], shape)] or [best]
+    wide = [at for at in candidates if at == last or not _is_title(rows[at], outline)] or [best]
     above = [at for at in wide if at <= best] or wide[:1]
-    if has_header is None and any(_holds_names(rows, at, shape, expected) for at in above):
+    if has_header is None and any(_holds_names(rows, at, outline, expected) for at in above):
         return best, True
     return wide[0], False
 
 
-def _is_title(row: list[Cell], shape: Shape) -> bool:
+def _is_title(row: list[Cell], outline: Outline) -> bool:
     filled = [cell for cell in row if text(cell)]
-    return len(shape.filled) > 1 and len(filled) == 1 and not is_number(filled[0])
+    return len(outline.filled) > 1 and len(filled) == 1 and not is_number(filled[0])
 
 
-def _holds_names(rows: list[list[Cell]], at: int, shape: Shape, expected: Sequence[str]) -> bool:
+def _holds_names(
+    rows: list[list[Cell]], at: int, outline: Outline, expected: Sequence[str]
+) -> bool:
     """Each column votes on whether the row's cell is like the cells below it."""
     row, below = rows[at], [other for other in rows[at + 1 : at + _COMPARED] if other != rows[at]]
     numbers = {str(column + 1) for column in range(len(row))}
@@ -113,11 +115,11 @@ def _holds_names(rows: list[list[Cell]], at: int, shape: Shape, expected: Sequen
         return True
     like = unlike = lone = 0
     figures: dict[float, list[float]] = {}  # each with the numbers below it
-    for column in shape.filled:
+    for column in outline.filled:
         cell, cells = row[column], [other[column] for other in below]
         if key(cell) in NO_NUMBER:
             continue
-        if column in shape.numeric:
+        if column in outline.numeric:
             if found := _amounts([cell]):
                 figures.setdefault(found[0], _amounts(cells[:MARGIN]))
             like, unlike = like + bool(found), unlike + (not found)

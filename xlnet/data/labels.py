@@ -9,11 +9,11 @@ import numpy as np
 
 from xlnet.data.codebook import MISSING_LABEL, Column
 from xlnet.data.values import Values
-from xlnet.data.words import MISSING, NO_NUMBER, Cell, key, listed, one_of, quoted, text
+from xlnet.data.words import MISSING, NO_NUMBER, Cell, key, listed, quoted, text, word_set
 
-YES = one_of("yes|y|true|1|ja|wahr|oui|vrai|sí|si|sì|sim|verdadero|tak|да")
-NO = one_of("no|n|false|0|nein|falsch|non|faux|não|falso|nee|nej|nie|нет")
-_UNDECIDED = (NO_NUMBER - MISSING) | one_of("maybe|unsure|don't know")
+YES = word_set("yes|y|true|1|ja|wahr|oui|vrai|sí|si|sì|sim|verdadero|tak|да")
+NO = word_set("no|n|false|0|nein|falsch|non|faux|não|falso|nee|nej|nie|нет")
+_UNDECIDED = (NO_NUMBER - MISSING) | word_set("maybe|unsure|don't know")
 _WORDS = ("Na", "Nan")  # sodium and a name; a missing value is NA, na, NaN or nan
 
 

@@ -1,4 +1,4 @@
-"""Three ways in which a table gives its held-out answers away: by a column, a row, or a date."""
+"""Data leakage: a column that copies the target, duplicate rows, and rows in date order."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,14 +7,14 @@ from xlnet.data.columns import Reader
 from xlnet.data.dataset import Numbers
 from xlnet.data.spellings import DAYS_IN_A_YEAR
 from xlnet.data.values import Values
-from xlnet.data.words import name_words, one_of
+from xlnet.data.words import name_words, word_set
 
 _FEWEST_ROWS = 16  # fewer may agree, or stand in order, by chance
 _UNEXPLAINED = 1e-6  # of the target's variance, which rounding may leave
-_DATED = one_of("year|date|jahr|datum|année|año")
+_DATED = word_set("year|date|jahr|datum|année|año")
 
 
-def copies(column: Values, target: Values) -> bool:
+def is_copy_of(column: Values, target: Values) -> bool:
     """Whether the column is the target, with other labels or in another unit."""
     x, y = column.present, target.numbers[~column.gaps]
     if len(x) < max(_FEWEST_ROWS, len(column.gaps) / 2) or column.is_constant or not np.ptp(y):
@@ -26,7 +26,7 @@ def copies(column: Values, target: Values) -> bool:
     return kinds * 2 <= len(y) and len(np.unique(x)) == kinds == len(np.unique(x + 1j * y))
 
 
-def originals(columns: list[Values]) -> NDArray[np.intp] | None:
+def duplicate_groups(columns: list[Values]) -> NDArray[np.intp] | None:
     """A number for each row that only its copies share, or None if it has none.
 
     Where the columns have so few values that rows must recur, a repeat is a new observation.

@@ -142,9 +142,13 @@ def _dataset(
     if vocabulary.answer_length:
         lengths = np.array([[min(len(line), context)] for line in split])
         table = table * (np.arange(context) >= lengths - vocabulary.answer_length)
-    _, originals = np.unique([" ".join(line[:context]) for line in split], return_inverse=True)
+    _, duplicate_groups = np.unique(
+        [" ".join(line[:context]) for line in split], return_inverse=True
+    )
     notes = (*read.notes, *_notes(read, split, vocabulary, context))
-    return Dataset(inputs, table, codebook, notes, originals=originals, lines=tuple(shown))
+    return Dataset(
+        inputs, table, codebook, notes, duplicate_groups=duplicate_groups, lines=tuple(shown)
+    )
 
 
 def _notes(

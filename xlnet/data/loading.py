@@ -12,7 +12,7 @@ from xlnet.data.codebook import Codebook, Column, Task
 from xlnet.data.columns import LARGEST, Reader
 from xlnet.data.dataset import Dataset
 from xlnet.data.grid import MAX_ROWS, too_large
-from xlnet.data.leaks import date_order, originals
+from xlnet.data.leaks import date_order, duplicate_groups
 from xlnet.data.matching import input_places, named_targets, open_table, read_like, unknown_labels
 from xlnet.data.pixels import choose_pixels
 from xlnet.data.table import DataTable
@@ -46,7 +46,7 @@ def load(
         if is_format_1 and not codebook:
             columns = tuple(replace(each, is_flag=False) for each in dataset.input_columns)
             codebook = replace(dataset.codebook, inputs=columns)
-            return replace(dataset, codebook=codebook, dates=None, originals=None)
+            return replace(dataset, codebook=codebook, dates=None, duplicate_groups=None)
         return dataset
     if data.inputs is None or data.targets is None:
         raise InputError("[data] needs either inputs and targets, or a file and its target.")
@@ -162,7 +162,7 @@ def _from_file(data: Data, path: Path, known: Codebook | None, is_format_1: bool
         _codebook(data, inputs, targets, task, table),
         tuple(notes),
         date_order(reader, target_at, keep),
-        originals([*inputs, *targets]),
+        duplicate_groups([*inputs, *targets]),
         _rows_as_read(reader, inputs, ~has_target),
     )
 
@@ -183,9 +183,9 @@ def _known_targets(reader: Reader, places: list[int], known: Codebook) -> list[V
 
 
 def _with_gaps(columns: list[Values], keep: NDArray[np.bool_]) -> list[Values]:
-    """Those rows with all known labels, and a word on where this table has gaps."""
+    """The kept rows. Each column keeps all its labels, and says whether this table has gaps."""
     kept = [Values(each.column, each.numbers[keep], each.kind) for each in columns]
-    return [each.described(has_gaps=bool(each.gaps.any())) for each in kept]
+    return [each.with_column(has_gaps=bool(each.gaps.any())) for each in kept]
 
 
 def _usable_rows(

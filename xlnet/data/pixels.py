@@ -17,7 +17,7 @@ from xlnet.spec import Data
 def choose_pixels(
     reader: Reader, data: Data, target_at: list[int], rows: NDArray[np.bool_]
 ) -> tuple[list[Values], list[str]]:
-    """All other columns, those that never change too; but names and ids, if they are too many."""
+    """Every column but the targets, even a constant one. Surplus names and ids are left out."""
     table, notes = reader.table, []
     places = candidates(table, data.features, target_at)
     if data.features is None and (surplus := _surplus(data, len(places))):
@@ -37,7 +37,7 @@ def choose_pixels(
                 f"{quoted(each.name)} in {table.source} holds no numbers, so it can't be a part of "
                 "an image or a sequence. Correct it, or name the right columns with --features."
             )
-    return [each.described(has_gaps=bool(each.gaps.any())) for each in inputs], notes
+    return [each.with_column(has_gaps=bool(each.gaps.any())) for each in inputs], notes
 
 
 def _surplus(data: Data, columns: int) -> int:

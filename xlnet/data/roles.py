@@ -8,7 +8,7 @@ import numpy as np
 
 from xlnet.data.codebook import Task
 from xlnet.data.values import Values
-from xlnet.data.words import NO_NUMBER, Cell, counted, key, listed, name_words, one_of, quoted
+from xlnet.data.words import NO_NUMBER, Cell, counted, key, listed, name_words, quoted, word_set
 from xlnet.errors import InputError
 
 MAX_CLASSES = 100
@@ -17,22 +17,22 @@ _MOSTLY_EMPTY = "mostly empty"
 _FEWEST_VALUES = 5  # in a column that is mostly empty
 _IDENTIFIERS = "names, row numbers or other identifiers"
 
-_ID = one_of("id|pid|uid|uuid|guid|identifier|ssn|isbn|zip|zipcode|postcode|matrikelnummer")
-_ID_ALONE = one_of("timestamp|phone|telephone|email|postalcode|rownames|rowname|ticket")
-_NUMBERING = one_of("no|nr|num|number|nummer|#|index|idx|code|key")
-_NUMBERED = one_of(
+_ID = word_set("id|pid|uid|uuid|guid|identifier|ssn|isbn|zip|zipcode|postcode|matrikelnummer")
+_ID_ALONE = word_set("timestamp|phone|telephone|email|postalcode|rownames|rowname|ticket")
+_NUMBERING = word_set("no|nr|num|number|nummer|#|index|idx|code|key")
+_NUMBERED = word_set(
     "row|line|record|entry|item|obs|observation|case|sample|serial|roll|student|pupil"
     "|person|participant|respondent|subject|patient|customer|client|user|member|employee"
     "|passenger|account|order|invoice|ticket|phone|product|transaction"
 )
-_SERIAL = one_of("s|sr|sl|lfd")  # as in "S. No."
-_FREE_TEXT = one_of("name|names|surname|firstname|lastname|comment|comments|notes|remarks")
-_TIME = one_of("t|time|second|minute|hour|day|week|month|quarter|year|period|step|age")
-_CLASS = one_of(
+_SERIAL = word_set("s|sr|sl|lfd")  # as in "S. No."
+_FREE_TEXT = word_set("name|names|surname|firstname|lastname|comment|comments|notes|remarks")
+_TIME = word_set("t|time|second|minute|hour|day|week|month|quarter|year|period|step|age")
+_CLASS = word_set(
     "class|label|category|type|kind|species|variety|cultivar|group|cluster|digit|code|id|genre"
     "|diagnosis|origin|region|segment|klasse|classe|clase"
 )
-_AMOUNT = one_of(
+_AMOUNT = word_set(
     "rating|score|quality|grade|mark|rank|level|satisfaction|count|number|num|n|total|amount"
     "|quantity|children|people|age|year|size|price|cost|weight|height|length|time|anzahl|note"
 )

@@ -43,11 +43,13 @@ def split(dataset: Dataset, validation: float, seed: int, shuffle: bool) -> Spli
 def _by_class(dataset: Dataset, draw: Callable[[], float]) -> list[list[_Group]]:
     """Each class's rows in a random order, each row with its copies."""
     count, stratified = len(dataset.targets), bool(dataset.classes)
-    originals = range(count) if dataset.originals is None else dataset.originals.tolist()
+    duplicate_groups = (
+        range(count) if dataset.duplicate_groups is None else dataset.duplicate_groups.tolist()
+    )
     classes: dict[bytes, dict[int, _Group]] = {}
     for row in sorted(range(count), key=lambda _: draw()):
         label = dataset.targets[row].astype(bool).tobytes() if stratified else b""
-        classes.setdefault(label, {}).setdefault(originals[row], []).append(row)
+        classes.setdefault(label, {}).setdefault(duplicate_groups[row], []).append(row)
     return [list(groups.values()) for groups in classes.values()]
 
 
@@ -80,8 +82,8 @@ def _notes(dataset: Dataset, held_out: int) -> tuple[str, ...]:
             f"The table is in date order, so the latest {counted(held_out, 'row')} "
             "are held out: the score is that of a forecast."
         )
-    if dataset.originals is not None:
-        copies = len(dataset.originals) - len(np.unique(dataset.originals))
+    if dataset.duplicate_groups is not None:
+        copies = len(dataset.duplicate_groups) - len(np.unique(dataset.duplicate_groups))
         notes.append(
             f"The table repeats {counted(copies, 'row')}. Copies stay on one side of the split."
         )

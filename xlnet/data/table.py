@@ -19,7 +19,7 @@ from xlnet.data.grid import (
     read_grids,
     too_large,
 )
-from xlnet.data.header import Shape, first_row, matches
+from xlnet.data.header import Outline, first_row, matches
 from xlnet.data.spellings import is_number
 from xlnet.data.words import Cell, key, listed, numbered, quoted, text
 from xlnet.errors import InputError
@@ -118,24 +118,27 @@ def _table(
         raise too_large(grid.source, f"{MAX_CELLS:,} cells")
     padding: list[Cell] = [""] * width
     grid = replace(grid, rows=[r if len(r) == width else r + padding[len(r) :] for r in grid.rows])
-    shape = Shape(grid.rows)
-    top, is_named = first_row(grid, shape, expected, has_header)
+    outline = Outline(grid.rows)
+    top, is_named = first_row(grid, outline, expected, has_header)
     names = grid.rows[top]
     if is_named:
         header = [re.sub(r"^Unnamed: \d+$", "", text(cell)) for cell in names]
         body = [at for at in range(top + 1, len(lengths)) if grid.rows[at] != names]
-        if body and shape.is_units(grid.rows[body[0]]):
+        if body and outline.is_units(grid.rows[body[0]]):
             del body[0]
     else:
         body = list(range(top, len(lengths)))
         header = _names_by_number([grid.rows[at] for at in body])
     body = [at for at in body if lengths[at] > 1 or not text(grid.rows[at][0]).startswith("#")]
-    for column in [*shape.filled[:1], *(c for c in shape.filled[1:4] if c not in shape.numeric)]:
+    for column in [
+        *outline.filled[:1],
+        *(c for c in outline.filled[1:4] if c not in outline.numeric),
+    ]:
         body = [
             at for at in body if not _is_subtotal(grid.rows[at - 1][column], grid.rows[at][column])
         ]
     fewest = max(1, len(body) - MARGIN)
-    while len(body) > fewest and _is_footer(grid, shape, body[-1], top, has_totals):
+    while len(body) > fewest and _is_footer(grid, outline, body[-1], top, has_totals):
         body.pop()
     if not body:
         raise InputError(f"{grid.source} has no rows below its column names. Add the data.")
@@ -207,7 +210,7 @@ def _is_subtotal(above: Cell, cell: Cell) -> bool:
     return key(cell) in ("subtotal", f"{key(above)} total")
 
 
-def _is_footer(grid: RawTable, shape: Shape, at: int, top: int, has_totals: bool) -> bool:
+def _is_footer(grid: RawTable, outline: Outline, at: int, top: int, has_totals: bool) -> bool:
     row = grid.rows[at]
     filled = [column for column, cell in enumerate(row) if text(cell)]
     if not filled:
@@ -222,7 +225,7 @@ def _is_footer(grid: RawTable, shape: Shape, at: int, top: int, has_totals: bool
     if has_totals and titled and any(map(is_number, row)):
         # "Average" may also be a label like any other.
         return not any(other[titled[0]] == row[titled[0]] for other in grid.rows[top:at])
-    if len(filled) > 1 or len(shape.filled) < 2 or is_number(row[first]):
+    if len(filled) > 1 or len(outline.filled) < 2 or is_number(row[first]):
         return False
     set_apart = grid.lines[at] > grid.lines[at - 1] + 1
-    return set_apart or first in shape.numeric or bool(_REMARK.match(label))
+    return set_apart or first in outline.numeric or bool(_REMARK.match(label))

@@ -46,12 +46,12 @@ class Values(Struct, frozen=True, dict=True):
         return self.kind == "numbers" and not (self.present % 1).any()
 
     @property
-    def gaps_can_tell(self) -> bool:
+    def has_many_gaps(self) -> bool:
         """Whether there are enough to learn from. The targets have no say: some are held out."""
         count = int(self.gaps.sum())
         return count >= 3 and (count >= 20 or count >= 0.03 * len(self.gaps))
 
-    def described(self, **facts: object) -> "Values":
+    def with_column(self, **facts: object) -> "Values":
         return replace(self, column=replace(self.column, **facts))
 
     def take(self, rows: NDArray[np.bool_]) -> "Values":
@@ -62,7 +62,7 @@ class Values(Struct, frozen=True, dict=True):
         used = np.unique(numbers[~np.isnan(numbers)])
         places = {int(old): new for new, old in enumerate(used)}
         renumbered = np.where(np.isnan(numbers), np.nan, np.searchsorted(used, numbers))
-        return replace(self, numbers=renumbered).described(
+        return replace(self, numbers=renumbered).with_column(
             categories=tuple(self.labels[old] for old in places),
             spellings=tuple((s, places[old]) for s, old in self.column.spellings if old in places),
         )
@@ -73,7 +73,7 @@ class Values(Struct, frozen=True, dict=True):
 
     def with_missing_label(self) -> "Values":
         labelled = replace(self, numbers=np.where(self.gaps, len(self.labels), self.numbers))
-        return labelled.described(categories=(*self.labels, MISSING_LABEL))
+        return labelled.with_column(categories=(*self.labels, MISSING_LABEL))
 
     def encoded(self) -> Numbers:
         """By row and header of the column. A missing label gives NaN in all."""

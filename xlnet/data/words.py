@@ -11,16 +11,16 @@ Cell = str | float  # a number only where a workbook stores one
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\ufeff]")
 
 
-def one_of(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split("|"))
 
 
-MISSING = one_of(
+MISSING = word_set(
     "|na|n/a|n.a|nan|nat|<na>|null|\\n|missing|?|-|--|---|–|—|k.a|n.d|n/d|(blank)|(empty)"
     "|(missing)|#n/a|#na|#nv|#div/0!|#value!|#ref!|#num!|#name?|#null!|#wert!"
 )
 # In a column of labels these are answers in their own right.
-NO_NUMBER = MISSING | one_of("none|nil|unknown|not available|not applicable|no data")
+NO_NUMBER = MISSING | word_set("none|nil|unknown|not available|not applicable|no data")
 
 
 def text(cell: Cell) -> str:

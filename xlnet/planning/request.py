@@ -121,7 +121,7 @@ def _overridden(written: Settings, changes: Settings, name: str) -> tuple[Settin
         short := {"hidden", "activation"} & given["network"].keys()
     ):
         raise InputError(
-            f"--{min(short)} (network.{min(short)}) is for dense layers in short, "
+            f"--{min(short)} (network.{min(short)}) is the short form for dense layers, "
             "but this network has network.layers. Keep one of the two."
         )
     if "pretrain" in changed:

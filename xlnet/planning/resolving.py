@@ -117,7 +117,7 @@ def _of_numbers(request: Request, earlier: "Earlier | None") -> Problem:
 
 
 def _with_plain_defaults(request: Request, dataset: Dataset, title: str) -> tuple[Spec, set[str]]:
-    """Those that need no trying out; and the keys that are then settled."""
+    """The spec with the defaults that need no search, and the keys that then have a value."""
     spec, given = request.spec, request.given
     defaults = layered({"title": title}, defaults_for(dataset, spec, given))
     if spec.data.file and spec.data.image and dataset.inputs.shape[1] == prod(spec.data.image):
@@ -136,7 +136,7 @@ def _with_plain_defaults(request: Request, dataset: Dataset, title: str) -> tupl
 
 
 def _stored(spec: Spec) -> Spec:
-    """The workbook holds the numbers, and has no use for a path on this machine."""
+    """The workbook holds the numbers, and has no use for the paths of their files."""
 
     def named(file: str | None) -> str | None:
         return file and legible(Path(file).name)

@@ -10,6 +10,7 @@ from xlnet.planning import limits
 from xlnet.sheet import MAX_COLUMNS
 from xlnet.spec import Spec
 from xlnet.study.problem import Problem
+from xlnet.tuning.choices import filled
 from xlnet.tuning.in_numpy import network_of
 from xlnet.views.compose import compose
 from xlnet.views.draft import Draft
@@ -55,7 +56,7 @@ def _advice(problem: Problem, first: TooLarge) -> str:
 
 
 def _remedies(problem: Problem, error: TooLarge) -> Iterator[_Options]:
-    """Those that cost the training least come first."""
+    """Changes that make the workbook smaller. Those that harm the training least come first."""
     spec, network = problem.spec, network_of(_shallow(problem.spec), problem.dataset)
     training, hidden = spec.training, spec.network.hidden
     can_narrow = spec.network.layers is None and not spec.network.start_from
@@ -99,12 +100,7 @@ def _changed(spec: Spec, options: Mapping[str, Any]) -> Spec:
         options = {**options, "weights": None, "biases": None}
         if spec.playground:
             spec = replace(spec, playground=replace(spec.playground, active=None, recipes=()))
-    sections = {}
-    for name in "network", "training", "workbook":
-        section = getattr(spec, name)
-        own = {key: value for key, value in options.items() if key in section.__struct_fields__}
-        sections[name] = replace(section, **own)
-    return replace(spec, **sections)
+    return filled(spec, (), **options)
 
 
 def _typed(options: _Options) -> str:

@@ -39,9 +39,9 @@ class Beforehand:
         spec, dataset, start = self.spec, self.own or self.training, self.start
         networks = [each.network for each in spec.variants.values()]
         if any(each.layers is not None for each in networks) or spec.data.image or spec.data.steps:
-            self.spec = search.untried(spec, given, dataset)
+            self.spec = search.without_search(spec, given, dataset)
             if "learning_rate" not in by_user and (start or spec.pretraining):
-                self.spec = search.gentler(self.spec)
+                self.spec = search.with_fine_tuning_rate(self.spec)
             return
         if any(run.has_layers for run in spec.runs):  # all runs get what suits the largest
             if all(run.has_layers for run in spec.runs):
@@ -52,14 +52,14 @@ class Beforehand:
         if start or any(each.weights for each in networks):
             given = {*given, "hidden", "start_range"}
         choose = search.chosen_with_pretraining if spec.pretraining else search.chosen
-        self.spec, tried, is_cramped = choose(spec, given, dataset, self._rows(), start)
+        self.spec, tried, wants_more = choose(spec, given, dataset, self._rows(), start)
         words = [text for key, text in _in_words(self.spec).items() if key not in given]
         if tried > 1 and words:
             self.notes.append(
                 f"xlnet tried {tried} settings on the training rows, and took the smallest that "
                 f"did about as well as the best: {listed(words)}."
             )
-        if is_cramped:
+        if wants_more:
             self.notes.append(
                 "This table may gain from a longer training than keeps a workbook quick. "
                 "--pretrain 3000 runs one before the sheet's."

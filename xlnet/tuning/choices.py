@@ -47,7 +47,7 @@ class Choices:
     def filled(self, spec: Spec, **values: object) -> Spec:
         return filled(spec, self.given, **values)
 
-    def shaped(self, width: int, batch: int) -> Spec:
+    def with_sizes(self, width: int, batch: int) -> Spec:
         activation = self.spec.network.activation
         depth = min(width, 1) if isinstance(activation, str) else len(activation)
         spec = self.filled(
@@ -58,7 +58,7 @@ class Choices:
         # Weights that start small have less noise to unlearn.
         return self.filled(spec, start_range=rounded(min(0.25, 1 / sqrt(self.inputs)), 2))
 
-    def lasting(self, spec: Spec, iterations: int) -> Spec:
+    def with_iterations(self, spec: Spec, iterations: int) -> Spec:
         """The rate falls over the run, unless the user has set it."""
         spec = self.filled(spec, iterations=iterations)
         if "learning_rate" in self.given:
@@ -66,7 +66,7 @@ class Choices:
         betas = _BETAS if spec.training.optimizer == "adam" else spec.training.betas
         return self.filled(spec, decay=spec.training.iterations, betas=betas)
 
-    def paced(self, spec: Spec, factors: Factors) -> Spec:
+    def with_rate_and_penalty(self, spec: Spec, factors: Factors) -> Spec:
         training, is_linear = spec.training, spec.network.output == "linear"
         rate = factors.rate * (_LINEAR_OUTPUT_RATES if is_linear else _RATES)[training.optimizer]
         is_plain_regression = "hidden" in self.given and not spec.network.hidden

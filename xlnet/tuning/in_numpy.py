@@ -28,6 +28,7 @@ def network_of(spec: Spec, dataset: Dataset) -> Network:
 
 
 def net_of(spec: Spec, dataset: Dataset) -> reference.Net:
+    """The reference's network, where `network_of` gives that of the formulas."""
     network, inputs = spec.network, dataset.inputs.shape[1]
     output = reference.output_layer(len(dataset.target_names), network.output, network.output_bias)
     shape = spec.data.shape(inputs) or (inputs,)

@@ -13,19 +13,20 @@ from xlnet.spec import Spec
 from xlnet.spec.schema import Pretraining
 from xlnet.tuning import sizes
 from xlnet.tuning.choices import Choices, Factors, rounded
+from xlnet.tuning.cross_validation import CrossValidation
 from xlnet.tuning.in_numpy import Rows
 from xlnet.tuning.sizes import Size
-from xlnet.tuning.trials import Trials
 
-_PRICE = 0.0045 / 100_000  # the score that a formula must earn
-_CAUTION = 0.004  # and that which a rate must earn, for each factor of e from the usual one
-_FOR_NO_NETWORK = 0.015  # and a linear model, since a hidden layer is what people come for
+# A setting's merit is its cross-validated score, less these three.
+_PRICE = 0.0045 / 100_000  # for each formula
+_CAUTION = 0.004  # for each factor of e between its rate and the usual one
+_LINEAR_MODEL_HANDICAP = 0.015  # since a hidden layer is what people come for
 _CLEARLY = 0.005
 _RATES, _PENALTIES = (0.4, 1, 2.5), (0.1, 1, 10)
 _RATES_FOR_RAW_NUMBERS = (2.5, 1, 0.3, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-11)
-_RATES_TO_GO_ON = (0.03, 0.1, 0.3, 1)
+_FINE_TUNING_RATES = (0.03, 0.1, 0.3, 1)
 _NEARBY = (1, 1), (0.5, 1), (2, 1), (1, 1 / 3), (1, 3)
-_MOST_WORK = 4_000_000  # of one trial, in formulas; a longer run is tried in short
+_MOST_WORK = 4_000_000  # of one trial, in formulas; the trial of a longer run is shortened
 _SHORTEST_TRIAL = 5
 _UNTRIED = -1e9
 _PRETRAINING_BATCH = 64
@@ -36,7 +37,7 @@ _OWN_TO_PRETRAINING = {"learning_rate", "decay", "batch_size"}
 class Choice(NamedTuple):
     spec: Spec
     tried: int  # how many settings
-    is_cramped: bool = False  # more formulas would clearly have helped
+    wants_more: bool = False  # more formulas would clearly have helped
 
 
 class _Result(NamedTuple):
@@ -51,7 +52,7 @@ def chosen(
 ) -> Choice:
     """`dataset` and `rows` are the training rows, and `given` the keys that the user has set."""
     choices = Choices(spec, given, dataset)
-    search = _Search(choices, Trials(dataset, rows, 4, start), _PRICE)
+    search = _Search(choices, CrossValidation(dataset, rows, 4, start), _PRICE)
 
     def attempt(size: Size) -> float:
         sized = sizes.sized(choices, size, dataset)
@@ -71,20 +72,20 @@ def chosen(
     if not is_wide:
         attempt(sizes.SMALL if search.best.size == sizes.USUAL else sizes.MEDIUM)
     best = search.best
-    is_cramped = best.size.formulas == sizes.MOST_FORMULAS
-    is_cramped &= is_wide or best.merit > usual + 2 * _CLEARLY
-    return Choice(best.spec, len(search.tried), is_cramped and "iterations" not in given)
+    wants_more = best.size.formulas == sizes.MOST_FORMULAS
+    wants_more &= is_wide or best.merit > usual + 2 * _CLEARLY
+    return Choice(best.spec, len(search.tried), wants_more and "iterations" not in given)
 
 
-def untried(spec: Spec, given: Collection[str], dataset: Dataset) -> Spec:
+def without_search(spec: Spec, given: Collection[str], dataset: Dataset) -> Spec:
     """For layers whose formulas can't be told beforehand."""
     choices = Choices(spec, given, dataset)
-    spec = choices.filled(choices.shaped(sizes.USUAL.width, 16), start_range=None)
-    return choices.paced(choices.lasting(spec, 100), Factors(rate=0.5))
+    spec = choices.filled(choices.with_sizes(sizes.USUAL.width, 16), start_range=None)
+    return choices.with_rate_and_penalty(choices.with_iterations(spec, 100), Factors(rate=0.5))
 
 
-def gentler(spec: Spec) -> Spec:
-    """An untried rate suits random start values. Trained ones need smaller steps."""
+def with_fine_tuning_rate(spec: Spec) -> Spec:
+    """The usual rate suits random start values. Trained ones need smaller steps."""
     rate, early = spec.training.learning_rate, spec.pretraining
     if early:
         usual = {"learning_rate": rounded(rate / 3), "batch_size": 32}
@@ -102,26 +103,28 @@ def chosen_with_pretraining(
     in_sheet = Choices(spec, given, dataset)
     early = replace(spec, training=replace(spec.training, **{"decay": None} | own))
     choices = Choices(early, {*given} - _OWN_TO_PRETRAINING | own.keys(), dataset)
-    search = _Search(choices, Trials(dataset, rows, 2, start), _PRICE / 3)
+    search = _Search(choices, CrossValidation(dataset, rows, 2, start), _PRICE / 3)
     sheets = {}
     for size in sizes.AFTER_PRETRAINING:
         sheets[size] = sizes.sized(in_sheet, size, dataset, _AFTER_PRETRAINING)
         width = max(sheets[size].network.hidden, default=0)
-        early = choices.lasting(choices.shaped(width, _PRETRAINING_BATCH), 0)
+        early = choices.with_iterations(choices.with_sizes(width, _PRETRAINING_BATCH), 0)
         search.attempt(size, early, sizes.fits(sheets[size], dataset))
     best = search.best
     training = best.spec.training
     keys = set(Pretraining.__struct_fields__) & set(training.__struct_fields__)
     pretraining = replace(spec.pretraining, **{key: getattr(training, key) for key in keys})
-    later = in_sheet.paced(sheets[best.size], Factors(best.factors.rate / 30, best.factors.l2))
+    later = in_sheet.with_rate_and_penalty(
+        sheets[best.size], Factors(best.factors.rate / 30, best.factors.l2)
+    )
     return Choice(replace(later, pretraining=pretraining), len(search.tried))
 
 
 class _Search:
-    def __init__(self, choices: Choices, trials: Trials, price: float) -> None:
-        self.choices, self.trials = choices, trials
+    def __init__(self, choices: Choices, folds: CrossValidation, price: float) -> None:
+        self.choices, self.folds = choices, folds
         # A gain on few rows is more likely to be luck.
-        self.price = price * max(1, sqrt(200 / trials.judged_rows))
+        self.price = price * max(1, sqrt(200 / folds.validation_rows))
         self.results: list[_Result] = []
         self.untried: list[_Result] = []
         self.tried: dict[Spec, float] = {}
@@ -133,26 +136,29 @@ class _Search:
 
     def attempt(self, size: Size, spec: Spec, fits: bool) -> float:
         """Tries rates and penalties on one size of network, and gives the best merit."""
-        choices, dataset = self.choices, self.trials.dataset
+        choices, dataset = self.choices, self.folds.dataset
         iterations = spec.training.iterations
         short = min(_MOST_WORK // sizes.per_iteration(spec, dataset), sizes.MOST_ITERATIONS)
         if short < _SHORTEST_TRIAL or not fits:
             merit = _UNTRIED * (1 if fits else 2)
-            self.untried.append(_Result(merit, size, Factors(), choices.paced(spec, Factors())))
+            self.untried.append(
+                _Result(merit, size, Factors(), choices.with_rate_and_penalty(spec, Factors()))
+            )
             return merit
         trial = _shortened(spec, short)
         candidates: dict[Spec, Factors] = {}
         for factors in self._factors():
-            candidates.setdefault(choices.paced(trial, factors), factors)
+            candidates.setdefault(choices.with_rate_and_penalty(trial, factors), factors)
         if new := [each for each in candidates if each not in self.tried]:
-            self.tried |= zip(new, self.trials.scores(new).tolist(), strict=True)
+            self.tried |= zip(new, self.folds.scores(new).tolist(), strict=True)
 
-        cost = self.price * sizes.wait(size, spec, dataset) + (0 if size.width else _FOR_NO_NETWORK)
+        cost = self.price * sizes.cost(size, spec, dataset)
+        cost += 0 if size.width else _LINEAR_MODEL_HANDICAP
         slower = sqrt(trial.training.iterations / iterations)  # a longer run needs smaller steps
         results = []
         for each, (rate, l2) in candidates.items():
             merit = self.tried[each] - cost - _CAUTION * (abs(log(rate)) + abs(log(l2)) / 2)
-            whole = choices.paced(spec, Factors(rate * slower, l2))
+            whole = choices.with_rate_and_penalty(spec, Factors(rate * slower, l2))
             results.append(_Result(merit, size, Factors(rate, l2), whole))
         self.results += results
         return max(each.merit for each in results)
@@ -165,7 +171,7 @@ class _Search:
         elif self.choices.spec.data.scale == "none":
             found = [Factors(rate) for rate in _RATES_FOR_RAW_NUMBERS]
         else:
-            rates = _RATES_TO_GO_ON if self.trials.start else _RATES
+            rates = _FINE_TUNING_RATES if self.folds.start else _RATES
             found = [Factors(*each) for each in product(rates, _PENALTIES)]
         return sorted(found, key=lambda each: abs(log(each.rate)) + abs(log(each.l2)))
 

@@ -46,7 +46,7 @@ def sized(choices: Choices, size: Size, dataset: Dataset, most: int = MOST_ITERA
     is_in_blocks = is_wide and size.formulas > USUAL.formulas
 
     def shaped(shape: tuple[int, int]) -> Spec:
-        spec = choices.shaped(*shape)
+        spec = choices.with_sizes(*shape)
         needs_blocks = size.batch != _ALL and not fits(spec, dataset)
         return choices.filled(spec, layout="blocks") if is_in_blocks or needs_blocks else spec
 
@@ -67,7 +67,7 @@ def sized(choices: Choices, size: Size, dataset: Dataset, most: int = MOST_ITERA
         shape = smaller
     affordable = min(size.formulas // formulas(shape) - 1, most)
     iterations = affordable // 10 * 10 if affordable > 100 else affordable
-    return choices.lasting(shaped(shape), max(iterations, _LEAST_ITERATIONS))
+    return choices.with_iterations(shaped(shape), max(iterations, _LEAST_ITERATIONS))
 
 
 def is_wide(choices: Choices, dataset: Dataset) -> bool:
@@ -76,8 +76,8 @@ def is_wide(choices: Choices, dataset: Dataset) -> bool:
     return per_iteration(usual, dataset) * FEW_ITERATIONS > USUAL.formulas
 
 
-def wait(size: Size, spec: Spec, dataset: Dataset) -> float:
-    """After an edit, in formulas. Every row is predicted again, and a long sum counts for more."""
+def cost(size: Size, spec: Spec, dataset: Dataset) -> float:
+    """The formulas that train, and those that predict every row. A long sum counts for more."""
     rows, inputs = dataset.inputs.shape
     return float(size.formulas + rows * sum(spec.network.hidden) * (1 + inputs / 20))
 

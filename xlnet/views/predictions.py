@@ -145,9 +145,9 @@ def _sample_size(study: Draft, trace: Trace) -> int:
 def _add_sample(study: Draft, size: int, kept: set[str], guess: Ref) -> Scored:
     part = study.data.training.sample(study.model, size)
     sheet = study.book.add_sheet("Sampled rows", FORWARD.dark)
-    add_title(sheet, sheet.name, f"One training row in {part.gap}, for the Dashboard to score.")
+    add_title(sheet, sheet.name, f"One training row in {part.stride}, for the Dashboard to score.")
     table = Table(sheet, [BODY + part.rows])
-    numbers = range(1, study.data.training.rows.size + 1, part.gap)
+    numbers = range(1, study.data.training.rows.size + 1, part.stride)
     table.add("Row", DATA, study.model.given("training row", numbers, part.rows), style=WHOLE)
     study.data.name_columns(part.inputs, part.targets)
     table.add("Targets", DATA, part.targets)

@@ -112,7 +112,7 @@ def add_scores(stack: Stack, study: Draft, predictions: Predictions) -> None:
     stack.heading(study.about_first("Scores at that iteration"))
     head = DATA.label.but(wrap=False)
     titles = [
-        f"{sentence(PART_TITLES[part.key])} ({part.rows.size:,}){'*' * (part.gap > 1)}"
+        f"{sentence(PART_TITLES[part.key])} ({part.rows.size:,}){'*' * (part.stride > 1)}"
         for part, *_ in parts
     ]
     stack.line((rest, "Rows", head.but(align="left")), *((width, title, head) for title in titles))
@@ -132,7 +132,7 @@ def add_scores(stack: Stack, study: Draft, predictions: Predictions) -> None:
     )
     if sample := predictions.sample:
         count = study.data.training.rows.size
-        stack.remark(f"* One row in {sample.part.gap}. Predictions scores all {count:,}.")
+        stack.remark(f"* One row in {sample.part.stride}. Predictions scores all {count:,}.")
     stack.take(1)
 
 

@@ -9,13 +9,13 @@ from xlnet.study.run import Run
 from xlnet.views.curves import Curves
 from xlnet.views.draft import Draft
 from xlnet.views.shown_run import ShownRun
+from xlnet.views.status.baseline import Guess, guess_losses
 from xlnet.views.status.evidence import has_overflowed, read_evidence
 from xlnet.views.status.inputs import demands
 from xlnet.views.status.ledger import Ledger
 from xlnet.views.status.moves import moves
 from xlnet.views.status.neurons import with_idle_neurons
 from xlnet.views.status.verdicts import MISCALCULATED, Diagnosis, cases
-from xlnet.views.status.yardstick import Guess, guess_losses
 
 
 class RunVerdict(NamedTuple):

@@ -1,4 +1,4 @@
-"""What a verdict goes by. Every loss here is a share of the loss of one guess for all rows.
+"""What a verdict goes by. Each loss here is relative to that of one guess for all rows.
 
 So 1 is no better than guessing and 0 is perfect, whatever the table, the loss and the start.
 """
@@ -23,12 +23,12 @@ from xlnet.calc.functions import (
 from xlnet.study.run import Run
 from xlnet.views.curves import Curves
 from xlnet.views.shown_run import ShownRun
+from xlnet.views.status.baseline import Baseline, Guess
 from xlnet.views.status.ledger import Ledger
-from xlnet.views.status.yardstick import Guess, Yardstick
 
 _FIRST_STEPS = 8
 _HUGE = 1e5
-_AGREEING = 0.15
+_AGREEING = 0.15  # the largest difference between two relative losses that agree
 
 
 class Trend(NamedTuple):
@@ -37,8 +37,8 @@ class Trend(NamedTuple):
     steps: Expr  # from the start to the latest measurement
     start: Expr
     now: Expr
-    gain: Expr  # in a quarter of the way, at the latest pace
-    drop: Expr  # since 30% of the iterations: half of the way, if the rate falls to 0
+    gain: Expr  # how far it would fall in a quarter of the training, at its latest pace
+    drop: Expr  # since 30% of the iterations, where a rate that falls to 0 has done half its work
     rises: Expr  # the recent ones, added up
     falls: Expr
 
@@ -58,7 +58,7 @@ class Evidence(NamedTuple):
     cost: Ref  # of the shown iteration's batch, as it is
     training: Expr
     held_out: Expr | None
-    start: Expr  # or 1, if that is more
+    start: Expr  # at least 1
     early: Expr  # the mean over the first steps
     trend: Trend  # of the held-out rows, if there are any
     batch_trend: Trend | None  # where every batch is the same
@@ -75,67 +75,80 @@ def read_evidence(
     t, numbers, losses = run.iterations, run.numbers, run.losses
     cost = line("loss at the shown iteration", run.at(losses, show))
     first = line("loss at the start", losses.at(t, 0))
-    rows = run.batch.size if run.spec.training.reduction == "sum" else 1
-    sticks: list[Yardstick] = []
-    for guess in guesses:
-        size = (guess.loss - guess.least if guess.least else guess.loss) * rows
-        # Targets that never vary are guessed without loss. Then the start is the yardstick.
-        size = (
-            larger(size, sticks[0].unit / 10)
-            if sticks
-            else where(size > 1e-6, size, larger(first, 1e-12))
-        )
-        sticks.append(Yardstick(line("yardstick", size), guess.least and guess.least * rows))
-    stick = sticks[0]
-    shares = _shares_left(ledger, shown, sticks)
+    baselines = _baselines(ledger, run, guesses, first)
+    baseline = baselines[0]
+    relative_losses = _relative_losses(ledger, shown, baselines)
     opening = t.shortened(min(t.size, _FIRST_STEPS))
     counted = numbers.at(t, opening) <= show
     early = total(counted * losses.at(t, opening), opening) / total(counted * 1, opening)
 
     trend = batch_trend = lowest = None
     if not run.is_noisy:
-        trend = batch_trend = _trend(ledger, run, "training", numbers, losses, losses, stick)
+        trend = batch_trend = _trend(ledger, run, "training", numbers, losses, losses, baseline)
     if curves.measured:
         losses, lows = curves.measured
         which = "held-out" if curves.held_out else "training"
-        trend = _trend(ledger, run, which, curves.iterations, losses, lows, sticks[-1])
+        trend = _trend(ledger, run, which, curves.iterations, losses, lows, baselines[-1])
         if curves.held_out:
             points = curves.checkpoints
             low = line("lowest held-out loss so far", Pick(lows, points, trend.steps + 1))
             at = Pick(curves.iterations, points, total((lows > low) * 1, points) + 1)
-            lowest = Lowest(sticks[-1].share(low), line("its iteration", at, 0))
+            lowest = Lowest(baselines[-1].relative(low), line("its iteration", at, 0))
     spared = shown.mistakes_spared
     assert trend, "mini-batches are measured at checkpoints"
     return Evidence(
         cost,
-        shares[0],
-        shares[1] if len(shares) > 1 else None,
-        line("share at the start, at least 1", larger(larger(stick.share(first), trend.start), 1)),
-        line("mean share in the first steps", stick.share(early)),
+        relative_losses[0],
+        relative_losses[1] if len(relative_losses) > 1 else None,
+        line(
+            "relative loss at the start, or 1 if that is more",
+            larger(larger(baseline.relative(first), trend.start), 1),
+        ),
+        line("mean relative loss in the first iterations", baseline.relative(early)),
         trend,
         batch_trend,
         lowest,
-        _penalty(ledger, shown, stick.unit),
-        line("share of the mistakes spared", spared) if spared else None,
+        _penalty(ledger, shown, baseline.scale),
+        line("share of one guess's mistakes that are avoided", spared) if spared else None,
         _turn(ledger, shown),
     )
 
 
-def _shares_left(ledger: Ledger, shown: ShownRun, sticks: list[Yardstick]) -> list[Ref]:
+def _baselines(ledger: Ledger, run: Run, guesses: list[Guess], first: Ref) -> list[Baseline]:
+    """For the training rows, and for any held-out ones. `first` is the loss at the start."""
+    rows = run.batch.size if run.spec.training.reduction == "sum" else 1
+    baselines: list[Baseline] = []
+    for guess in guesses:
+        size = (guess.loss - guess.least if guess.least else guess.loss) * rows
+        # Targets that never vary are guessed without loss, so something else must stand in.
+        if baselines:
+            size = larger(size, baselines[0].scale / 10)
+        else:
+            size = where(size > 1e-6, size, larger(first, 1e-12))
+        scale = ledger.line("baseline loss, which the others are divided by", size)
+        baselines.append(Baseline(scale, guess.least and guess.least * rows))
+    return baselines
+
+
+def _relative_losses(ledger: Ledger, shown: ShownRun, baselines: list[Baseline]) -> list[Ref]:
     """On the training rows, and on any held-out ones."""
-    training, *held_out = (own.share(loss) for loss, own in zip(shown.losses, sticks, strict=True))
-    others = [ledger.line("share left on the held-out rows", each) for each in held_out]
-    meaning = "share left on the training rows"
+    training, *held_out = (
+        own.relative(loss) for loss, own in zip(shown.losses, baselines, strict=True)
+    )
+    others = [ledger.line("relative loss on the held-out rows", each) for each in held_out]
+    meaning = "relative loss on the training rows"
     if shown.sample:
         # A sample may miss or overstate an outlier, so it must agree with the held-out rows.
-        sampled = ledger.line("the same on the sampled rows", sticks[0].share(shown.sample.loss))
+        sampled = ledger.line(
+            "relative loss on the sampled rows", baselines[0].relative(shown.sample.loss)
+        )
         training = where(absolute(sampled - others[0]) < _AGREEING, sampled, training)
-        meaning += ": the sample's, if those two agree"
+        meaning += " (the sample's, if the two above agree)"
     return [ledger.line(meaning, training), *others]
 
 
 def has_overflowed(run: Run) -> Expr:
-    """Then the last loss before the errors is huge, unless the rate is. Never an error itself."""
+    """Whether the last loss before any errors is huge, or the rate is. It is never an error."""
     known = count_numbers(run.losses, run.iterations)
     is_huge = if_error(where(Pick(run.losses, run.iterations, known - 1) > _HUGE, 1, 0), 0)
     is_hopeless = either(known.equals(0), run.learning.settings["learning_rate"] > _HUGE)
@@ -143,7 +156,13 @@ def has_overflowed(run: Run) -> Expr:
 
 
 def _trend(
-    ledger: Ledger, run: Run, which: str, iterations: Ref, losses: Ref, lows: Ref, stick: Yardstick
+    ledger: Ledger,
+    run: Run,
+    which: str,
+    iterations: Ref,
+    losses: Ref,
+    lows: Ref,
+    baseline: Baseline,
 ) -> Trend:
     """`lows` may hold the lowest of the `losses` so far, so that a passing jump is no progress."""
     (along,), show, line = losses.axes, ledger.study.show, ledger.line
@@ -152,12 +171,12 @@ def _trend(
         return total((iterations <= iteration) * 1, along) - 1
 
     def at(values: Ref, steps: Expr) -> Expr:
-        return stick.share(Pick(values, along, steps + along.first + run.ready))
+        return baseline.relative(Pick(values, along, steps + along.first + run.ready))
 
     steps = line(f"steps in the {which} curve so far", steps_to(show), 0)
     since, share = _last_stretch(run, show)
     late = line("steps before the last stretch", steps_to(since), 0)
-    now = line("share at the latest", at(losses, steps))
+    now = line("relative loss at the latest step", at(losses, steps))
     gain = (at(lows, larger(smaller(late, steps - 1), 0)) - now) / (4 * share)
     before = along.shortened(along.size - 1)
     change = losses.at(along, before + 1) - losses.at(along, before)
@@ -166,8 +185,8 @@ def _trend(
         """From that part of the iterations on."""
         starts, ends = iterations.at(along, before), iterations.at(along, before + 1)
         counted = (starts >= floor(show * part)) * (ends <= show)
-        way = counted * (change > 0 if is_up else change < 0) * change
-        return total(way, before) / (stick.unit if is_up else -stick.unit)
+        moves = counted * (change > 0 if is_up else change < 0) * change
+        return total(moves, before) / (baseline.scale if is_up else -baseline.scale)
 
     # Checkpoints are few, so they need a longer stretch to show jumps. A falling rate ends those.
     decay, is_exact = run.spec.training.decay, along == run.iterations
@@ -176,17 +195,17 @@ def _trend(
         gain -= 1.5 * line("rises in the second half", moved(0.5, True))
     return Trend(
         steps,
-        line("share at the start", stick.share(losses.at(along, 0))),
+        line("relative loss at the first step", baseline.relative(losses.at(along, 0))),
         now,
-        line("gain in a quarter of the way, at the latest pace", gain),
-        line("drop since 30% of the iterations", at(lows, steps_to(0.3 * show + 0.5)) - now),
+        line("its fall in a quarter of the training, at the latest pace", gain),
+        line("its fall since 30% of the iterations", at(lows, steps_to(0.3 * show + 0.5)) - now),
         line("recent rises", moved(recent, True)),
         line("recent falls", moved(recent, False)),
     )
 
 
 def _last_stretch(run: Run, iteration: Expr) -> tuple[Expr, float]:
-    """Where it begins, and its share of the way: of the sum of all rates up to `iteration`.
+    """Where the stretch begins, and its share of the sum of all rates up to `iteration`.
 
     A falling rate flattens the end of every curve, whether or not there is more to learn.
     """
@@ -208,7 +227,7 @@ def _turn(ledger: Ledger, shown: ShownRun) -> Ref | None:
     return ledger.line("its dot product with the gradient now", product)
 
 
-def _penalty(ledger: Ledger, shown: ShownRun, unit: Ref) -> PenaltyEffect | None:
+def _penalty(ledger: Ledger, shown: ShownRun, scale: Ref) -> PenaltyEffect | None:
     run, settings = shown.run, shown.run.learning.settings
     if not settings.keys() & {"l1", "l2"}:
         return None
@@ -224,8 +243,8 @@ def _penalty(ledger: Ledger, shown: ShownRun, unit: Ref) -> PenaltyEffect | None
     pull = l2 * squares + l1 * sizes if "l1" in settings else l2 * squares
     return PenaltyEffect(
         # At the usual size of a weight, L1 presses about five times as hard as L2.
-        ledger.line("strength of the penalty", (5 * l1 + l2) / unit),
-        ledger.line("pull of the penalty", pull / unit),
+        ledger.line("strength of the penalty", (5 * l1 + l2) / scale),
+        ledger.line("pull of the penalty", pull / scale),
         squares / larger(at_start, 1e-12),
     )
 

@@ -14,9 +14,9 @@ from xlnet.views.look import sentence
 from xlnet.views.shown_run import ShownRun
 from xlnet.views.status.evidence import Evidence
 
-_GUESSING = 0.9  # of one guess's loss: from here on, next to nothing was learned
+_GUESSING = 0.9  # above this relative loss, next to nothing was learned
 _GOOD = 0.2
-_NEXT_TO_NOTHING = 0.06
+_NEAR_ZERO = 0.06
 _TENTH = "Try a tenth of the learning rate."
 
 
@@ -44,7 +44,7 @@ MISCALCULATED = (
 def cases(study: Draft, shown: ShownRun, evidence: Evidence) -> Iterator[Diagnosis]:
     """The first that holds is given, and one always does."""
     trend, settings = evidence.trend, shown.run.learning.settings
-    left = evidence.held_out or evidence.training
+    loss = evidence.held_out or evidence.training
     the_loss = "the held-out loss" if evidence.held_out else "the loss"
     other_start = "random seed" if study.draws else "start on Parameters"
 
@@ -53,12 +53,12 @@ def cases(study: Draft, shown: ShownRun, evidence: Evidence) -> Iterator[Diagnos
         yield from _perceptron(evidence)
         return
     lead = joined(
-        f"{the_loss} is ", rounded(100 * larger(1 - left, 0), 0), "% below that of one guess."
+        f"{the_loss} is ", rounded(100 * larger(1 - loss, 0), 0), "% below that of one guess."
     )
     yield Diagnosis(
         trend.steps < 2,
         where(
-            both(study.show > 0, left < _GUESSING),
+            both(study.show > 0, loss < _GUESSING),
             joined("Near the start: ", lead, " It is too early to tell how training goes on."),
             "At the start: it is too early to tell how training goes.",
         ),
@@ -111,11 +111,11 @@ def cases(study: Draft, shown: ShownRun, evidence: Evidence) -> Iterator[Diagnos
     longer = "Try a higher learning rate, or train longer."
     if evidence.mistakes_spared:
         yield Diagnosis(
-            both(evidence.mistakes_spared > 0.5, left > 1),
+            both(evidence.mistakes_spared > 0.5, loss > 1),
             f"Overconfident: most answers are right, but the wrong ones are far too sure. {longer}",
         )
     yield Diagnosis(
-        both(keeps_pace, left > _GUESSING, trend.now > 0.5 * trend.start),
+        both(keeps_pace, loss > _GUESSING, trend.now > 0.5 * trend.start),
         "Too slow: the loss creeps down, and hardly beats one guess for all rows yet. Try ten "
         "times the learning rate.",
     )
@@ -126,15 +126,15 @@ def cases(study: Draft, shown: ShownRun, evidence: Evidence) -> Iterator[Diagnos
         if threshold := study.book.names.get("threshold"):
             sheet = study.book.locate(threshold).sheet
             lower = f"Its probabilities do tell something: try another threshold, on {sheet}."
-            advice = where(left < _GUESSING, lower, advice)
+            advice = where(loss < _GUESSING, lower, advice)
         yield Diagnosis(
-            both(evidence.mistakes_spared < 1e-9, left > _GOOD),
+            both(evidence.mistakes_spared < 1e-9, loss > _GOOD),
             joined("No better than always answering the commonest class. ", advice),
         )
     # A classifier has its answers right well before its loss is gone.
     low = 0.1 if study.dataset.task == "regression" else 0.15
     little = 0.06 if anneals else 0.03
-    is_good = either(left < low, both(left < _GOOD, trend.gain < little))
+    is_good = either(loss < low, both(loss < _GOOD, trend.gain < little))
     yield Diagnosis(
         both(is_falling, is_good),
         f"Good fit: {the_loss} is low, and still falling.",
@@ -149,22 +149,22 @@ def cases(study: Draft, shown: ShownRun, evidence: Evidence) -> Iterator[Diagnos
         )
         improving = where(evidence.turn < 0, zigzags, improving)
     yield Diagnosis(
-        both(is_falling, either(left <= _GUESSING, trend.gain > 0.03)), improving, False
+        both(is_falling, either(loss <= _GUESSING, trend.gain > 0.03)), improving, False
     )
     yield Diagnosis(
-        left > _GUESSING,
+        loss > _GUESSING,
         f"Stuck: little or no better than one guess for all rows. {retry}{or_data}",
     )
     # A flat curve may be a plateau, and a falling rate flattens every curve. So only a loss that
     # has next to nothing left to lose, at a constant rate, is known to have converged.
     if not shown.run.spec.training.decay:
         words = f"Converged: {the_loss} has settled close to 0."
-        yield Diagnosis(left < _NEXT_TO_NOTHING, words, False, True)
-    yield Diagnosis(left < _GOOD, f"Good fit: {the_loss} is low.", False, True)
+        yield Diagnosis(loss < _NEAR_ZERO, words, False, True)
+    yield Diagnosis(loss < _GOOD, f"Good fit: {the_loss} is low.", False, True)
     plateau = f" The rest may be noise; if not, train longer or try another {other_start}."
     levelled = joined("Levelled off: ", lead, plateau)
     # With held-out rows, what is left is often their noise, and spare neurons do no harm.
-    yield Diagnosis(left >= _GOOD, levelled, False, evidence.held_out is not None)
+    yield Diagnosis(loss >= _GOOD, levelled, False, evidence.held_out is not None)
 
 
 def _perceptron(evidence: Evidence) -> Iterator[Diagnosis]:

@@ -1,4 +1,4 @@
-"""Scores settings by cross-validation: each fold trains on most rows, and is judged on the rest."""
+"""Scores settings by cross-validation: each fold trains on most rows, and is scored on the rest."""
 
 from collections.abc import Sequence
 
@@ -14,29 +14,28 @@ from xlnet.spec import Spec
 from xlnet.tuning.in_numpy import Rows, net_of, start_of
 
 _PARTS = 5
-_ENOUGH_ROWS = 1200  # to judge on
-_TOO_FEW_ROWS = 24  # such a table is mostly a rule to be learned whole, as XOR is
+_ENOUGH_ROWS = 1200  # to validate on
+_FEWEST_ROWS = 24  # a smaller table is mostly a rule to be learned whole, as XOR is
 
 
-class Trials:
+class CrossValidation:
     def __init__(self, dataset: Dataset, rows: Rows, most_folds: int, start: Named | None) -> None:
         """`rows` are those of `dataset`, prepared. They are shuffled, and none is held out."""
         self.dataset, self.start = dataset, start
         count = len(rows.inputs)
-        self.is_judged_apart = count >= _TOO_FEW_ROWS
-        fitted = judged = np.arange(count)[np.newaxis]
-        if self.is_judged_apart:
+        training = validation = np.arange(count)[np.newaxis]
+        if count >= _FEWEST_ROWS:
             size = min(count // _PARTS, _ENOUGH_ROWS)
             folds = min(most_folds, -(-_ENOUGH_ROWS // size))
-            judged = _last_first(dataset)[: folds * size].reshape(folds, size)
-            fitted = np.array([np.delete(np.arange(count), each) for each in judged])
-        self.fitted = Rows(rows.inputs[fitted], rows.targets[fitted])
-        self.judged = Rows(rows.inputs[judged], rows.targets[judged])
-        self.judged_rows = judged.size
+            validation = _last_first(dataset)[: folds * size].reshape(folds, size)
+            training = np.array([np.delete(np.arange(count), each) for each in validation])
+        self.training = Rows(rows.inputs[training], rows.targets[training])
+        self.validation = Rows(rows.inputs[validation], rows.targets[validation])
+        self.validation_rows = validation.size
 
     def scores(self, specs: Sequence[Spec]) -> Array:
         """For specs that differ in nothing but the rate and L2. They train in one go."""
-        spec, rows = specs[0], self.fitted.inputs.shape[1]
+        spec, rows = specs[0], self.training.inputs.shape[1]
         if spec.training.batch_size != "all" and spec.training.batch_size >= rows:
             spec = replace(spec, training=replace(spec.training, batch_size="all"))
         net = net_of(spec, self.dataset)
@@ -44,19 +43,19 @@ class Trials:
             last, _ = reference.train(
                 net,
                 self.start or start_of(spec, self.dataset),
-                *self.fitted,
+                *self.training,
                 keep=[-1],
                 learning_rate=[[each.training.learning_rate] for each in specs],
                 l2=[[each.training.l2] for each in specs],
             )
             parameters = {name: history[:, :, 0] for name, history in last.items()}
-            scores = self._score(reference.predict(net, parameters, self.judged.inputs))
+            scores = self._score(reference.predict(net, parameters, self.validation.inputs))
         # Machines differ in the last digits, which must not decide.
         return np.where(np.isfinite(scores), scores.round(4), -np.inf)
 
     def _score(self, outputs: Array) -> Array:
         """R², or the like of accuracy, from `outputs` by setting, fold, row and output."""
-        targets, task = np.concatenate(self.judged.targets), self.dataset.task
+        targets, task = np.concatenate(self.validation.targets), self.dataset.task
         outputs = outputs.reshape(-1, *targets.shape)  # the folds' rows are scored together
         if task == "regression":
             return r_squared(outputs, targets)
@@ -70,7 +69,9 @@ class Trials:
 def _last_first(dataset: Dataset) -> NDArray[np.intp]:
     """The rows in an order that keeps copies, or neighbours in time, in one fold."""
     keys = np.arange(len(dataset.inputs)) if dataset.dates is None else dataset.dates
-    if dataset.originals is not None:
-        _, firsts, groups = np.unique(dataset.originals, return_index=True, return_inverse=True)
+    if dataset.duplicate_groups is not None:
+        _, firsts, groups = np.unique(
+            dataset.duplicate_groups, return_index=True, return_inverse=True
+        )
         keys = keys[firsts[groups]]
     return np.argsort(keys, kind="stable")[::-1]

@@ -17,12 +17,14 @@ class Guess(NamedTuple):
     least: Ref | None  # what even perfect answers lose
 
 
-class Yardstick(NamedTuple):
-    unit: Ref
+class Baseline(NamedTuple):
+    """A relative loss is 0 at `zero`, and 1 at `scale` above that."""
+
+    scale: Ref
     zero: Expr | None
 
-    def share(self, loss: Expr) -> Expr:
-        return (loss - self.zero if self.zero else loss) / self.unit
+    def relative(self, loss: Expr) -> Expr:
+        return (loss - self.zero if self.zero else loss) / self.scale
 
 
 def guess_losses(ledger: Ledger) -> list[Guess]:
