@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from typing import NamedTuple
 
@@ -63,7 +64,7 @@ class Trained:
     def target_names(self) -> list[str]:
         return self.labels(self.names["training_targets"].axes[-1])
 
-    @property
+    @cached_property
     def parts(self) -> list[PartRows]:
         return [
             PartRows(title, self._in_units(prefix, "inputs"), self._in_units(prefix, "targets"))

@@ -3,9 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
+from contourpy import contour_generator
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.colors import to_hex
+from matplotlib.path import Path
+from numpy.typing import ArrayLike
 
 from xlnet.calc import Array
 from xlnet.outputs.animation.lettering import SMALL_SIZE, TEXT_SIZE, Captions, shortened
@@ -87,31 +91,40 @@ def _region(trained: Trained, axes: Axes) -> Painter:
     add_titles(axes, *input_names(trained))
     limits = around(np.concatenate([rows.targets[:, 0] for rows in trained.parts]), 0)
     marks = _mark_classes(trained, axes) if trained.classes else _mark_values(trained, axes, limits)
-    x, y = (np.linspace(*ends, _MAP_POINTS) for ends in (axes.get_xlim(), axes.get_ylim()))
+    # A little wider than the axes, so that no border runs along their edge.
+    x, y = (np.linspace(*_input_limits(trained, k, 0.11), _MAP_POINTS) for k in (0, 1))
     outputs_at = outputs_for(trained, np.stack(np.meshgrid(x, y), -1).reshape(-1, 2))
     bands = (np.arange(SHADES.N + 1) - 0.5) / (SHADES.N - 1)
+    # One artist for all frames: a new ContourSet for each would take most of the time.
+    areas = PathCollection([], linewidths=0, antialiaseds=False, animated=True)
+    borders = PathCollection([], facecolors="none", ec=_BORDER, linewidths=1.8, animated=True)
+    for each in areas, borders:
+        axes.add_collection(each, autolim=False)
 
-    def maps(outputs: Array) -> Iterator[Artist]:
+    def paint(iteration: int) -> tuple[Artist, ...]:
+        outputs = outputs_at(iteration).reshape(len(y), len(x), -1)
         if has_output_per_class(trained):
-            for k in np.unique(outputs.argmax(-1)):
-                lead = outputs[..., k] - np.delete(outputs, k, -1).max(-1)
-                colour = f"#{tint(CLASS_COLOURS[k % len(CLASS_COLOURS)])}"
-                area = axes.contourf(x, y, lead, [0, 2], colors=colour)
-                area.set(edgecolor=_BORDER, linewidth=1.8, antialiased=True)
-                yield area
+            classes = np.unique(outputs.argmax(-1))
+            leads = (outputs[..., k] - np.delete(outputs, k, -1).max(-1) for k in classes)
+            paths = [path for lead in leads for path in _bands(x, y, lead, [0, np.inf])]
+            colours = [f"#{tint(CLASS_COLOURS[k % len(CLASS_COLOURS)])}" for k in classes]
+            areas.set_paths(paths)
+            areas.set_facecolor(colours)
+            borders.set_paths(paths)
         else:
             share = share_of(outputs[..., 0], (0, 1) if trained.classes else limits)
-            yield axes.contourf(x, y, share, bands, colors=SHADES(np.arange(SHADES.N)))
-            if trained.classes:
-                yield axes.contour(x, y, share, [0.5], colors=_BORDER, linewidths=1.8)
-
-    def paint(iteration: int) -> Iterator[Artist]:
-        for artist in maps(outputs_at(iteration).reshape(len(y), len(x), -1)):
-            yield artist
-            artist.remove()
-        yield from (*marks, *axes.spines.values())
+            areas.set_paths(_bands(x, y, share, bands))
+            areas.set_facecolor(SHADES(np.arange(SHADES.N)).tolist())
+            borders.set_paths(_bands(x, y, share, [0.5, np.inf]) if trained.classes else [])
+        return areas, borders, *marks, *axes.spines.values()
 
     return paint
+
+
+def _bands(x: Array, y: Array, heights: Array, levels: ArrayLike) -> list[Path]:
+    """The outline of the area between each level and the next."""
+    contours = contour_generator(x, y, heights, fill_type="OuterCode").multi_filled(levels)
+    return [Path.make_compound_path(*map(Path, *band)) for band in contours]
 
 
 def _mark_classes(trained: Trained, axes: Axes) -> list[Artist]:
