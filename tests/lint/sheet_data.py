@@ -1,5 +1,6 @@
 """Rules for a sheet's rows and cells."""
 
+import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
@@ -14,13 +15,14 @@ from tests.lint.common import (
     overlapping,
     text_problems,
 )
-from tests.lint.formulas import ERRORS, formula_problems
+from tests.lint.formulas import ERRORS, MAX_STRING, formula_problems
 from xlnet.xlsx.cells import MAX_ROWS, position, rich_text
 from xlnet.xlsx.grid import Position
 from xlnet.xlsx.package import local_name, unescape
 
 MAX_OUTLINE_LEVEL = 7
 _MAX_ROW_HEIGHT = 409.6
+_ROW_NUMBER = re.compile(r"(?<=[A-Z$])[1-9]\d{0,5}(?![\w.(!'])")  # none too large for a sheet
 _CELL_CONTENTS = {(), ("f",), ("v",), ("is",), ("f", "v")}
 
 
@@ -39,6 +41,7 @@ class SheetData:
         self.errors: list[Position] = []  # other than #N/A
         self.columns = 0
         self._row = -1
+        self._sound_shapes: set[str] = set()
         self._shared: dict[str | None, tuple[Area, str]] = {}
 
     def check_row(self, row: Element) -> Iterator[Fault]:
@@ -119,7 +122,7 @@ class SheetData:
     def _formula_problems(self, formula: Element, at: Position) -> Iterator[str]:
         kind, group, reference = formula.get("t", "normal"), formula.get("si"), formula.get("ref")
         if formula.text or kind == "normal":
-            yield from formula_problems(formula.text or "", self.book)
+            yield from self._text_problems(formula.text or "")
         if kind not in ("normal", "shared"):
             yield "it is an array formula or a data table"
         if kind != "shared":
@@ -132,3 +135,13 @@ class SheetData:
             yield "the shared formula has no master before it"
         elif not self._shared[group][0].holds(*at):
             yield "the cell is outside its shared formula's range"
+
+    def _text_problems(self, formula: str) -> list[str]:
+        """Most formulas are short, and differ from an earlier one only in their row numbers."""
+        shape = _ROW_NUMBER.sub("1", formula)
+        if shape in self._sound_shapes and length(formula) <= MAX_STRING:
+            return []
+        problems = list(formula_problems(formula, self.book))
+        if not problems:
+            self._sound_shapes.add(shape)
+        return problems
