@@ -13,9 +13,12 @@ from tests.specs import write_spec
 from tests.workbooks import Live, assert_verifies, build_spec, stored
 from xlnet import reference
 from xlnet.calc.stacking import upstream
+from xlnet.data.lines import read_lines
+from xlnet.lessons import FOLDER
 from xlnet.planning.resolving import resolve
 from xlnet.sheet.runs import formula_count
-from xlnet.tuning import language
+from xlnet.spec.schema import Data
+from xlnet.tuning import text_pretraining
 from xlnet.tuning.in_numpy import net_of
 
 NAMES = ["Emma", "ava", "mia", "zoë", "anna", "ann e", "ella", "lia"]
@@ -161,6 +164,24 @@ def test_a_prompt_recalculates_under_a_tenth_of_what_the_rate_does(live):
     assert formula_count(equations, prompt) < formula_count(equations, rate) / 10
 
 
+def test_a_map_that_the_dashboard_cuts_stands_whole_on_a_sheet(tmp_path):
+    spec = LETTERS | {"data": {"lines": ["abcdefghijkl", "a"]}, "workbook": {}}
+    live = Live(write_spec(tmp_path / "spec.toml", **spec))
+    book = live.study.book
+    assert book.locate(book.names["attention_map_2"]).sheet == "Attention"
+    shares = live("attention_map_2", prompt="abcdefghijkl")
+    assert shares.sum(axis=1) == pytest.approx([1] * 13)
+
+
+def test_data_starts_with_the_few_lines_that_the_batches_reach(tmp_path):
+    problem = read(tmp_path, "\n".join(SYLLABLES), iterations=2)
+    assert problem.split.training[:4].tolist() == [0, 1, 2, 3]
+    whole = read(tmp_path, "\n".join(SYLLABLES), iterations=20)
+    assert whole.dataset.lines == tuple(SYLLABLES)
+    taken = (each.dataset.take(each.split.training).lines for each in (problem, whole))
+    assert len(set(taken)) == 1
+
+
 def test_the_status_names_what_is_wrong_with_typed_text(live):
     assert "Check the remarks on Data" in live("status", data_lines=["a?a", *NAMES[1:]])
     assert np.isfinite(live("loss_history", data_lines=["a?a", "", "", *NAMES[3:]])).all()
@@ -181,6 +202,15 @@ def test_a_list_as_people_save_it_reads_like_a_clean_one(tmp_path, encoding):
     saved = read(tmp_path, "\r\n ZOË\r\n\r\nAnn\xa0 E\t\r\n  \r\nAva".encode(encoding)).dataset
     assert saved.lines == ("ZOË", "Ann E", "Ava")
     assert saved.codebook == clean.codebook and (saved.targets == clean.targets).all()
+
+
+@pytest.mark.parametrize("content", ['"a, b",\n"c d",\n', "sep=;\na, b;;\n;\nc d;;\n"])
+def test_a_list_from_a_spreadsheet_loses_its_quotes_and_separators(tmp_path, content):
+    (tmp_path / "list.csv").write_text(content)
+    assert read_lines(Data(text="list.csv"), tmp_path).lines == ["a, b", "c d"]
+    (tmp_path / "list.csv").write_text("a,1\nb,2\n")
+    with pytest.raises(xlnet.InputError, match="several columns"):
+        read_lines(Data(text="list.csv"), tmp_path)
 
 
 def test_an_over_long_line_is_cut_and_an_emoji_left_out(tmp_path):
@@ -210,19 +240,30 @@ def test_what_cannot_be_read_gets_one_message(tmp_path, content, settings, messa
 
 
 def test_a_list_of_30_is_pretrained_but_never_on_a_held_out_line(tmp_path, monkeypatch):
-    seen, pretrained = set(), language.pretrained
+    seen, pretrained = set(), text_pretraining.pretrained
 
     def watched(spec, lines, start, rows):
         seen.update(row.tobytes() for row in rows.targets)
         return pretrained(spec, lines, start, rows)
 
-    monkeypatch.setattr(language, "pretrained", watched)
+    monkeypatch.setattr(text_pretraining, "pretrained", watched)
     (tmp_path / "list.txt").write_text("\n".join(SYLLABLES[:30] + SYLLABLES[:6]).title())
     live = Live(text=str(tmp_path / "list.txt"), iterations=2)
-    assert {row.tobytes() for row in live("training_targets")} == seen
+    assert {row.tobytes() for row in live("training_targets")} <= seen
     assert seen.isdisjoint(row.tobytes() for row in live("validation_targets"))
     assert live("validation_loss") < 0.7 * live("baseline_loss")
     assert "The start values are pretrained" in str(live.study.notes)
+
+
+def test_a_short_list_learns_its_spelling_from_first_names_but_not_from_held_out_ones(tmp_path):
+    names = (FOLDER / "first-names.txt").read_text().split()
+    (tmp_path / "list.txt").write_text("\n".join(names[:30]))
+    problem = resolve(None, {"text": str(tmp_path / "list.txt")})
+    spelled = sum(set(name) <= set("".join(names[:30])) for name in names)
+    assert f"on {spelled - 6:,} US first names" in problem.start_origin
+    held_out = problem.dataset.take(problem.split.validation)
+    (start,) = problem.starts.values()
+    assert text_pretraining.loss_per_token(problem.spec, start, held_out) < 2.6
 
 
 def test_lines_under_pretraining_lose_those_that_are_held_out(tmp_path):

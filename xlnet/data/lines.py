@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from xlnet.data.codebook import END_MARK, SPACE_MARK, Codebook, Column, Vocabulary
 from xlnet.data.dataset import Dataset
+from xlnet.data.grid import read_grids
 from xlnet.data.words import counted, listed, quoted, text
 from xlnet.errors import InputError
 from xlnet.spec.schema import Data
@@ -18,8 +20,11 @@ MOST_LINES = 200_000
 MOST_TOKENS = 200  # that differ; each brings two rows of weights
 USUAL_CONTEXT = 32  # at most: attention's cells grow with its square
 _LONGEST_CELL = 1000  # characters
+_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _TEXT_KEYS = {"text", "lines", "tokens", "vocabulary", "context", "answer_length"}
 _SHARED_KEYS = {"encoding", "validation"}
+
+_Read = tuple[tuple[str, ...], tuple[str, ...]]  # a file's lines, and notes on how they were read
 
 
 class Lines(NamedTuple):
@@ -47,17 +52,13 @@ def read_lines(data: Data, folder: Path) -> Lines:
     path = None if data.text is None else folder / data.text
     source, typed, notes = path.name if path else "the spec", data.lines or (), tuple[str, ...]()
     if path:
-        content, told = read_text(path, data.encoding)
-        if "\0" in content:
-            raise InputError(f"{source} is not plain text. Save it as .txt, an example a line.")
-        typed, notes = tuple(content.splitlines()), told
-    lines = [line[:_LONGEST_CELL].strip() for line in map(_spaced, typed) if line]
+        read = _read_column if path.suffix.lower() in _TABLES else _read_plain
+        typed, notes = read(path, data.encoding)
+    lines = [line[:_LONGEST_CELL].strip() for line in map(_tidied, typed) if line]
     if len(lines) > MOST_LINES:
         raise InputError(f"{source} is over the limit of {MOST_LINES:,} lines. Take a part of it.")
-    # Excel counts an emoji as two letters, and LibreOffice as one.
-    odd = [line for line in lines if END_MARK in line or max(line) > "\uffff"]
-    if odd:
-        lines = [line for line in lines if END_MARK not in line and max(line) <= "\uffff"]
+    if odd := list(filter(_is_odd, lines)):
+        lines = list(filterfalse(_is_odd, lines))
         notes += (
             f"Left out {counted(len(odd), 'line')} with an emoji or {END_MARK}, such as "
             f"{quoted(odd[0])}.",
@@ -70,7 +71,36 @@ def read_lines(data: Data, folder: Path) -> Lines:
     return Lines(lines, path, notes)
 
 
-def _spaced(line: str) -> str:
+def _read_plain(path: Path, encoding: str | None) -> _Read:
+    content, notes = read_text(path, encoding)
+    if "\0" in content:
+        raise InputError(f"{path.name} is not plain text. Save it as .txt, an example a line.")
+    return tuple(content.splitlines()), notes
+
+
+def _read_column(path: Path, encoding: str | None) -> _Read:
+    """A list that a spreadsheet saved, with its quotation marks and its empty columns."""
+    grids = [grid for grid in read_grids(path, None, encoding) if grid.rows]
+    if len(grids) > 1:
+        raise InputError(f"{path.name} has several sheets. Save the one with the list as .txt.")
+    if not grids or grids[0].separator == " ":  # each line has as many words as the next
+        return _read_plain(path, encoding) if grids else ((), ())
+    rows = [[cell for cell in map(text, row) if cell] for row in grids[0].rows]
+    for number, cells in zip(grids[0].lines, rows, strict=True):
+        if len(cells) > 1:
+            raise InputError(
+                f"{path.name} has several columns, as in row {number}. Keep only the one with the "
+                "text. If each row is one example, save the file as .txt."
+            )
+    return tuple(cell for cells in rows for cell in cells), grids[0].notes
+
+
+def _is_odd(line: str) -> bool:
+    # Excel counts an emoji as two letters, and LibreOffice as one.
+    return END_MARK in line or max(line) > "\uffff"
+
+
+def _tidied(line: str) -> str:
     return text(line.replace(SPACE_MARK, " "))
 
 

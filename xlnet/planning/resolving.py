@@ -148,33 +148,33 @@ def _stored(spec: Spec) -> Spec:
 
 
 def _of_text(request: Request, earlier: "Earlier | None", may_pretrain: bool) -> Problem:
-    from xlnet.tuning.language import Language
+    from xlnet.tuning.language import TextPlanner
 
     spec, given, path = request.spec, request.given, request.path
     check_text(spec, _keys(given))
-    language = Language(spec, {*_keys(given), *given["data"]}, request.folder, path)
-    language.choose(may_pretrain and not earlier)
-    limits.check_network(language.spec, language.dataset)
-    start = earlier.start(language.spec, language.dataset) if earlier else None
+    planner = TextPlanner(spec, {*_keys(given), *given["data"]}, request.folder, path)
+    planner.choose(may_pretrain and not earlier)
+    limits.check_network(planner.spec, planner.dataset)
+    start = earlier.start(planner.spec, planner.dataset) if earlier else None
     if earlier and start:
-        language.starts = {each.network: start for each in language.spec.variants.values()}
-        language.start_origin = earlier.origin
-        language.notes.append(earlier.origin)
-        if len(language.parts.validation):
-            language.notes.append("Any held-out lines that it was trained on flatter the score.")
-    if language.spec.pretraining:
-        language.pretrain(start)
-    language.sample()
-    name = (path or language.files[0]).stem
+        planner.starts = {each.network: start for each in planner.spec.variants.values()}
+        planner.start_origin = earlier.origin
+        planner.notes.append(earlier.origin)
+        if len(planner.parts.validation):
+            planner.notes.append("Any held-out lines that it was trained on flatter the score.")
+    if planner.spec.pretraining:
+        planner.pretrain(start)
+    planner.sample()
+    name = (path or planner.files[0]).stem
     return Problem(
         name,
-        replace(language.stored_spec, title=given.get("title", legible(name))),
-        language.dataset,
-        language.parts,
-        tuple(language.notes),
-        tuple(language.files),
-        starts=language.starts,
-        start_origin=language.start_origin,
+        replace(planner.stored_spec, title=given.get("title", legible(name))),
+        planner.dataset,
+        planner.parts,
+        tuple(planner.notes),
+        tuple(planner.files),
+        starts=planner.starts,
+        start_origin=planner.start_origin,
     )
 
 

@@ -29,7 +29,7 @@ class Reading(NamedTuple):
 
     typed: Ref
     plain: Ref
-    gaps: Ref | None  # where the space after each word is
+    spaces: Ref | None  # where the space after each word is
     tokens: Ref
     unaccented: Ref | None  # the letters, without accents that the vocabulary lacks
     numbers: Ref  # 0 for an unknown token, and past the end of a line
@@ -45,15 +45,21 @@ class Accents(NamedTuple):
 
 
 class TextSetup(Setup):
+    """The inputs are a line's positions, and the outputs the tokens of the vocabulary."""
+
     def __init__(self, model: Model, problem: Problem, vocabulary: Vocabulary) -> None:
         super().__init__(model, problem)
         self.vocabulary, self.positions, axis = vocabulary, self.input_axis, self.output_axis
         self.tokens = model.given("token", vocabulary.labels, axis)
         self.numbers, self.end = model.numbering(axis), axis.size
-        self.gap = gap = SPACE_MARK if vocabulary.kind == "words" else ""
-        self.listed = model.given("all tokens", gap + gap.join(vocabulary.labels) + gap)
-        starts = accumulate((len(gap + token) for token in vocabulary.tokens[:-1]), initial=1)
-        self.starts = model.given("place of the word", list(starts), axis) if gap else None
+        self.separator = separator = SPACE_MARK if vocabulary.kind == "words" else ""
+        self.vocabulary_text = model.given(
+            "all tokens", separator + separator.join(vocabulary.labels) + separator
+        )
+        starts = accumulate((len(separator + token) for token in vocabulary.tokens[:-1]), initial=1)
+        self.word_starts = (
+            model.given("place of the word", list(starts), axis) if separator else None
+        )
         self.accents = None
         if folded := vocabulary.without_accents:
             self.accents = Accents(
@@ -90,22 +96,24 @@ class TextSetup(Setup):
         return Encoded(inputs), Encoded(targets)
 
     def read(self, typed: Ref, is_whole: bool) -> Reading:
-        """A whole line gets the end mark, unless it is empty."""
-        model, along, gap = self.model, self.positions, self.gap
+        """A whole line gets the end mark, unless it is empty. A prompt is not a whole line."""
+        model, along, separator = self.model, self.positions, self.separator
         text = trimmed(typed if self.vocabulary.keeps_case else lower(typed))
         # Some applications lose a space at either end of a text when they save it.
         text = substituted(text, " ", SPACE_MARK)
-        if ending := (gap + END_MARK) * is_whole + gap:
+        if ending := (separator + END_MARK) * is_whole + separator:
             text = where(is_filled(trimmed(typed)), joined(text, ending), "")
         plain = model.allow_blanks(model.define("line, made plain", text, is_text=True))
         tokens = model.allow_blanks(model.declare("token", *typed.axes, along, is_text=True))
-        gaps = None
-        if gap:
-            gaps = model.declare("place of the space after the word", *typed.axes, along)
-            first = if_error(find(gap, plain), 1)
-            model.recur(gaps, along, first, if_error(find(gap, plain, gaps + 1), gaps + 1))
-            later = middle(plain, gaps + 1, gaps.at(along, along + 1) - gaps - 1)
-            model.recur(tokens, along, middle(plain, 1, gaps.at(along, 0) - 1), later)
+        spaces = None
+        if separator:
+            spaces = model.declare("place of the space after the word", *typed.axes, along)
+            first = if_error(find(separator, plain), 1)
+            model.recur(
+                spaces, along, first, if_error(find(separator, plain, spaces + 1), spaces + 1)
+            )
+            later = middle(plain, spaces + 1, spaces.at(along, along + 1) - spaces - 1)
+            model.recur(tokens, along, middle(plain, 1, spaces.at(along, 0) - 1), later)
         else:
             model.assign(tokens, middle(plain, self.position, 1))
         unaccented = None
@@ -121,21 +129,23 @@ class TextSetup(Setup):
             "tokens in the line", filled - total(numbers.equals(self.end) * 1, along)
         )
         unknown = model.define("unknown tokens", filled - total((numbers > 0) * 1, along))
-        return Reading(typed, plain, gaps, tokens, unaccented, numbers, count, unknown)
+        return Reading(typed, plain, spaces, tokens, unaccented, numbers, count, unknown)
 
     @property
     def is_cut(self) -> Expr:
         """For each line, whether it has more tokens than there are positions."""
-        size, gaps = self.positions.size, self.lines.gaps
-        read = gaps.at(self.positions, size - 1) if gaps else size
-        return length(self.lines.plain) > read + len(END_MARK + self.gap)
+        size, spaces = self.positions.size, self.lines.spaces
+        read = spaces.at(self.positions, size - 1) if spaces else size
+        return length(self.lines.plain) > read + len(END_MARK + self.separator)
 
     def number_of(self, token: Expr) -> Expr:
         """By FIND: MATCH would take ? and * for wildcards, and = would take ß for ss."""
-        if not self.starts:
-            return where(is_filled(token), if_error(find(token, self.listed), 0), 0)
-        place = if_error(find(joined(self.gap, token, self.gap), self.listed), 0)
-        return total((self.starts <= place) * 1, self.output_axis)
+        if not self.word_starts:
+            return where(is_filled(token), if_error(find(token, self.vocabulary_text), 0), 0)
+        place = if_error(
+            find(joined(self.separator, token, self.separator), self.vocabulary_text), 0
+        )
+        return total((self.word_starts <= place) * 1, self.output_axis)
 
     def label_of(self, number: Expr) -> Expr:
         return Pick(self.tokens, self.output_axis, number)
@@ -151,13 +161,15 @@ class TextSetup(Setup):
         """The first position differs, since there the end mark opens the line."""
         along = self.positions
         self.model.assign(target.at(along, 0), first.at(along, 0))
-        if along.size > 1:
-            rest = along.shortened(along.size - 1) + 1
-            self.model.assign(target.at(along, rest), later.at(along, rest))
+        rest = along.shortened(along.size - 1) + 1
+        self.model.assign(target.at(along, rest), later.at(along, rest))
 
-    def joined(self, pieces: Expr, along: Axis) -> Expr:
+    def as_line(self, pieces: Expr, along: Axis) -> Expr:
         """The tokens of a line as one text."""
         parts = [
-            each for k in range(along.size) for each in (pieces.at(along, k), self.gap) if each
+            each
+            for k in range(along.size)
+            for each in (pieces.at(along, k), self.separator)
+            if each
         ]
         return trimmed(substituted(joined(*parts), SPACE_MARK, " "))

@@ -58,7 +58,7 @@ class Writing:
 
         piece = where(self.next < text.end, text.label_of(self.next), "")
         self.pieces = model.allow_blanks(model.define("written token", piece, is_text=True))
-        self.written = text.joined(self.pieces, steps)
+        self.written = text.as_line(self.pieces, steps)
 
         def after_prompt(values: Ref) -> Expr:
             return Pick(values.at(lines, 0), steps, smaller(self.prompt.length + 1, steps.size))

@@ -8,11 +8,11 @@ from xlnet.views.look import DATA, ERROR, WHOLE, add_title
 from xlnet.views.table import BODY, Table
 from xlnet.views.text.data import TOKEN
 
-_SPARE = 0.5  # added to each count, so that no token is impossible
+_SMOOTHING = 0.5  # added to each count, so that no token is impossible
 
 
 class OneGuess:
-    """Where lines end in an answer, each position has a guess of its own."""
+    """A unigram model. Where lines end in an answer, each position has one of its own."""
 
     def __init__(self, study: Draft, text: TextSetup) -> None:
         self.text, self.model = text, study.model
@@ -25,9 +25,11 @@ class OneGuess:
         self.table = Table(sheet, [BODY + tokens, BODY])
         self.table.add("Token", DATA, model.define("token", text.tokens, is_text=True), style=TOKEN)
         counts = self._counts("training", training.targets, training.rows)
-        share = (counts + _SPARE) / (total(counts, tokens) + _SPARE * tokens.size)
+        share = (counts + _SMOOTHING) / (total(counts, tokens) + _SMOOTHING * tokens.size)
         self.losses = model.define("loss of the guess", -ln(share))
-        self.table.add("Loss", ERROR, self.losses, note=f"−ln of its share, with {_SPARE} added")
+        self.table.add(
+            "Loss", ERROR, self.losses, note=f"−ln of its share, with {_SMOOTHING} added"
+        )
         self.best = model.define("commonest token", place_of_largest(counts, tokens))
         self.table.add("Commonest", DATA, self.best, style=WHOLE)
 

@@ -30,6 +30,7 @@ from xlnet.views.text.predictions import ScoredLines
 _LEFT, _MIDDLE, _GAP = (50, 50, 84, 84), (60, 76, 88), 16  # pixels
 _CHART_PIXELS = 340  # at least
 _MOST_EXAMPLES = 7
+_EXAMPLE_ROWS = _MOST_EXAMPLES + 3  # with a gap and two headings
 _LABEL = TEXT.but(align="left")
 _HEAD = DATA.label.but(wrap=False)
 
@@ -59,9 +60,7 @@ def add(study: Draft, text: TextSetup, parts: list[ScoredLines], writing: Writin
     controls.add_rewind(left, study)
     _add_scores(left, study, text, parts)
     if writing:
-        prompt.add(
-            middle, study, text, writing, spared=_MOST_EXAMPLES + 3 if parts[-1].answers else 0
-        )
+        prompt.add(middle, study, text, writing, reserved=_EXAMPLE_ROWS if parts[-1].answers else 0)
         maps.add(map_stack, study, text, writing)
     for chart in study.featured:
         right.chart(chart)

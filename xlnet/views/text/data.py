@@ -102,9 +102,9 @@ def add_reading(table: Table, text: TextSetup, reading: Reading, width: float) -
     vocabulary, places = text.vocabulary, _places(text)
     note = f"{SPACE_MARK} for a space" + "; small letters" * (not vocabulary.keeps_case)
     table.add("Plain text", DATA, reading.plain, note=note, style=WORDS.but(indent=1), width=width)
-    if reading.gaps:
+    if reading.spaces:
         note = "the place of the space after each word"
-        add_numbers(table, text, "Spaces", note, reading.gaps)
+        add_numbers(table, text, "Spaces", note, reading.spaces)
     title = vocabulary.kind.capitalize()
     table.add(title, DATA, reading.tokens, labels=places, style=TOKEN, width=token_pixels(text))
     if reading.unaccented:
@@ -172,11 +172,13 @@ def _add_tokens(study: Draft, text: TextSetup) -> None:
 
 def _add_search_texts(table: Table, text: TextSetup) -> None:
     """What FIND looks a token up in."""
-    texts = {"The vocabulary as one text": text.listed}
+    texts = {"The vocabulary as one text": text.vocabulary_text}
     if text.accents:
         texts |= {"Accented letters": text.accents.accented, "Read as": text.accents.plain}
-    if text.starts:
-        table.add("Place", DATA, text.starts, note="of each word in the text beside", style=NUMBER)
+    if text.word_starts:
+        table.add(
+            "Place", DATA, text.word_starts, note="of each word in the text beside", style=NUMBER
+        )
     for title, ref in texts.items():
         pixels = min(text_pixels(table.model.givens[ref.quantity].item()), 900)
         table.add(title, DATA, ref, style=WORDS.but(number=AS_TYPED), width=pixels)

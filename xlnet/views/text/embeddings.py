@@ -64,8 +64,8 @@ def add(study: Draft) -> None:
     typed = joined(chosen, "") if text.vocabulary.keeps_case else lower(chosen)
     number = model.define(f"number of the chosen {noun}", text.number_of(typed))
     centre = model.define("its vector", Pick(vectors, listed, number))
-    gaps = vectors - centre
-    distances = model.define("distance", sqrt(total(gaps * gaps, features)))
+    differences = vectors - centre
+    distances = model.define("distance", sqrt(total(differences * differences, features)))
     table.add("Chosen", DATA, number, style=WHOLE)
     table.add("Its vector", PARAMETERS, centre)
     table.add("Distance", FORWARD, distances)
@@ -89,9 +89,9 @@ def add(study: Draft) -> None:
 
     chart = _plane(text, vectors)
     x, y = (centre.at(features, k) for k in range(2))
-    ring = Series("Chosen", x, y, tint(ORANGE), 0, marker="circle", marker_size=14, in_legend=False)
+    mark = Series("Chosen", x, y, tint(ORANGE), 0, marker="circle", marker_size=14, in_legend=False)
     sheet.draw(
-        replace(chart, series=(ring, *chart.series)), TOP, left, (_CHART_ROWS, _CHART_COLUMNS)
+        replace(chart, series=(mark, *chart.series)), TOP, left, (_CHART_ROWS, _CHART_COLUMNS)
     )
     sheet.one_page = True
     study.featured.append(chart)

@@ -44,7 +44,9 @@ def columns(text: TextSetup, writing: Writing | None) -> list[float]:
 
 def _dashboard_grid(text: TextSetup, writing: Writing) -> Grid:
     positions, heads = min(text.positions.size, _MOST_POSITIONS), writing.attention[0].axes[0].size
-    narrowest = max(_NARROWEST, min(token_pixels(text) * bool(text.gap), PIXELS // (positions + 1)))
+    narrowest = max(
+        _NARROWEST, min(token_pixels(text) * bool(text.separator), PIXELS // (positions + 1))
+    )
     abreast = min(heads, int(PIXELS // (narrowest * (positions + 1))))
     widest = PIXELS // (abreast * (positions + 1))
     rows = min(_ROWS // positions, widest // ROW_PIXELS, _TALLEST)

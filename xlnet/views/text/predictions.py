@@ -102,6 +102,8 @@ def add(study: Draft, text: TextSetup) -> list[ScoredLines]:
 
 
 class _Pass:
+    """The first `rows` of a part, through the network at the shown iteration."""
+
     def __init__(self, study: Draft, text: TextSetup, part: Part, rows: Axis) -> None:
         self.part, self.rows = part, rows
         model, steps, typed = study.model, text.positions, text.lines.typed
@@ -129,7 +131,7 @@ class _Pass:
         self.hits = model.define("tokens that are right", hits)
         self.answers = self.are_right = None
         if text.vocabulary.answer_length:
-            self.answers = words("answer", text.joined(self.guessed, steps))
+            self.answers = words("answer", text.as_line(self.guessed, steps))
             self.are_right = model.define("is the answer right?", self._is_right(self.hits))
 
     def scored(self, guess: OneGuess) -> ScoredLines:

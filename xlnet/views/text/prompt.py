@@ -28,8 +28,8 @@ _SHARE = Style(number="0.0%", align="right", edges="b", edge_colour="E0E0E0")
 _SHADING = ColourScale(((0, "FFFFFF"), (0.5, DIVERGING[2])))
 
 
-def add(stack: Stack, study: Draft, text: TextSetup, writing: Writing, spared: int) -> None:
-    """Leaves `spared` rows of the first screen free."""
+def add(stack: Stack, study: Draft, text: TextSetup, writing: Writing, reserved: int) -> None:
+    """Leaves `reserved` rows of the first screen free."""
     sheet, row = stack.sheet, stack.row + 1
     stack.heading("Write: nothing here retrains")
     stack.line((1, "Prompt", TEXT.but(align="left")))
@@ -45,7 +45,7 @@ def add(stack: Stack, study: Draft, text: TextSetup, writing: Writing, spared: i
     style = Style(size=11, bold=True, fill=FORWARD.light, align="left", indent=1, shrink=True)
     rows = stack.take(writing.lines.size) + writing.lines
     sheet.place(study.model.allow_blanks(written), rows, stack.left, style, (1, stack.width))
-    _add_likeliest(stack, study, text, writing, spared)
+    _add_likeliest(stack, study, text, writing, reserved)
     study.book.names |= {
         "prompt": writing.prompt.typed,
         "temperature": writing.temperature,
@@ -56,7 +56,7 @@ def add(stack: Stack, study: Draft, text: TextSetup, writing: Writing, spared: i
 
 
 def _add_likeliest(
-    stack: Stack, study: Draft, text: TextSetup, writing: Writing, spared: int
+    stack: Stack, study: Draft, text: TextSetup, writing: Writing, reserved: int
 ) -> None:
     tokens, head = text.output_axis, DATA.label.but(wrap=False)
     stack.heading(f"The next {text.vocabulary.noun} after the prompt")
@@ -65,7 +65,7 @@ def _add_likeliest(
         (1, "Probability", head),
         (1, "At this temp.", head),
     )
-    count = min(tokens.size, _MOST_LISTED, max(_FEWEST_LISTED, stack.rows_in_sight - spared))
+    count = min(tokens.size, _MOST_LISTED, max(_FEWEST_LISTED, stack.rows_in_sight - reserved))
     places = Axis("place in the list", count)
     numbers = _add_ranking(study, text, writing, places)
     rows = stack.take(count) + places
@@ -92,7 +92,7 @@ def _add_ranking(study: Draft, text: TextSetup, writing: Writing, places: Axis) 
 def add_ranks(
     table: Table, values: Ref, numbers: Ref, places: Axis, is_rising: bool = False
 ) -> Ref:
-    """Returns the numbers of the largest values, or the smallest."""
+    """Adds each value's rank. Returns the `numbers` of the largest values, or the smallest."""
     model = table.model
     ranks = model.define("rank", rank(values, numbers, is_rising))
     found = number_at(Position(places + 1), ranks, numbers)

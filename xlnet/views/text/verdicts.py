@@ -12,7 +12,7 @@ from xlnet.views.status.verdicts import Diagnosis, at_any_rate
 from xlnet.views.text.curve import HeldOutCurve
 from xlnet.views.text.predictions import ScoredLines
 
-_GUESSING = 0.98  # of one guess's loss
+_GUESSING = 0.98  # of one guess's loss: from here on, next to nothing was learned
 
 
 def cases(
@@ -22,14 +22,14 @@ def cases(
     parts: list[ScoredLines],
     curve: HeldOutCurve | None,
 ) -> Iterator[Diagnosis]:
-    """The first that holds is given, and the last always does."""
+    """The first that holds is given, and one always does. The last of the `parts` is judged."""
 
     def share(scored: ScoredLines) -> Ref:
         meaning = f"loss on the {scored.part.title} lines, as a share of one guess's"
         return ledger.line(meaning, scored.loss / larger(scored.baseline_loss, 0.1))
 
     shares, last, run = list(map(share, parts)), parts[-1], study.run
-    training, left, which = shares[0], shares[-1], last.part.title
+    on_training, on_last, which = shares[0], shares[-1], last.part.title
     vocabulary = text.vocabulary
     yield from at_any_rate(run, parts[0].loss > 10 * larger(run.losses.at(run.iterations, 0), 1))
     yield Diagnosis(
@@ -58,12 +58,12 @@ def cases(
         yield Diagnosis(last.score > 0.9999, f"Solved: every {which} answer is right.", False)
     if len(parts) > 1:
         yield Diagnosis(
-            both(left > _GUESSING, training < 0.75 * left),
+            both(on_last > _GUESSING, on_training < 0.75 * on_last),
             "Learned by heart: on held-out lines it is no better than one guess. Show an earlier "
             "iteration, or build with more lines.",
         )
     yield Diagnosis(
-        left > _GUESSING,
+        on_last > _GUESSING,
         f"No better than guessing by how common each {vocabulary.noun} is. Try another learning "
         "rate, or build with more lines or iterations.",
     )
@@ -80,7 +80,7 @@ def cases(
     else:
         words = joined(
             f"Learned: the {which} loss is ",
-            fixed(100 * (1 - left), 0),
+            fixed(100 * (1 - on_last), 0),
             f"% below that of guessing by how common each {vocabulary.noun} is.",
         )
-    yield Diagnosis(left <= _GUESSING, words, False)
+    yield Diagnosis(on_last <= _GUESSING, words, False)
