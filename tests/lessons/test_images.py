@@ -217,6 +217,14 @@ def test_the_dashboard_of_digits_scores_a_sample_of_the_training_rows():
     assert {"Training (22)*", "Held-out (50)"} <= set(labels)
 
 
+def test_predictions_names_the_digits_as_data_does():
+    book = digits_lesson(1)
+    equations, training = book.study.model.equations, book.study.problem.split.training
+    meanings = [each.meaning for each in equations.quantities]
+    named = book(equations.whole(meanings.index("name of the actual class")))
+    assert list(map(int, named)) == list(book.study.dataset.targets[training].argmax(axis=1))
+
+
 def test_all_feature_maps_of_digits_are_on_the_first_screen():
     book = digits_lesson(1).study.book
     dashboard, meanings = book.sheets[0], [each.meaning for each in book.model.equations.quantities]

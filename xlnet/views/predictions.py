@@ -28,6 +28,7 @@ from xlnet.views.tabs import Chapter
 
 _SMALL = 1000  # cells of data; up to here the sheet repeats them, and shows the net inputs
 _IN_SIGHT = 20  # columns of steps; more would hide the answers behind them
+_MOST_NAMED = 2_000  # rows; a longer table is spared two formulas in each
 _SAMPLE_FORMULAS = 6_000
 _FEWEST_SAMPLED, _MOST_SAMPLED = 200, 500  # rows
 _COSTLY_ROW, _FEWEST_COSTLY = 300, 24  # cells, as of a row's feature maps; and rows
@@ -91,7 +92,7 @@ def add(study: Draft) -> Predictions:
     if not is_wide:
         table.add_traces(*traces)
     answers = _add_answers(table, study, data.parts, traces)
-    class_names = _add_class_names(table, study) if study.dataset.classes else None
+    class_names = _add_class_names(table, study, answers) if study.dataset.classes else None
     if sample_size:
         _add_training_scores(table, study, answers[0])
     if is_wide:
@@ -268,15 +269,36 @@ def _add_classes(
     ]:
         numbers.append([model.define(title, scores.class_number(each, axis)) for each in tables])
         style = hue.cell.but(number="0")
-        table.add(title.capitalize(), hue, *numbers[-1], note=rule.format(source), style=style)
+        heading, note = title.capitalize(), rule.format(source)
+        if _are_numerals(study):
+            heading, note = f"Largest {source}", "its place, from 1"
+        table.add(heading, hue, *numbers[-1], note=note, style=style)
     return numbers[0], numbers[1]
 
 
-def _add_class_names(table: Table, study: Draft) -> Ref:
+def _are_numerals(study: Draft) -> bool:
+    """Then a class's place could be taken for its name: the digit 9 is the tenth class."""
+    return study.network.outputs.size > 1 and any(map(str.isdecimal, study.dataset.classes))
+
+
+def _add_class_names(table: Table, study: Draft, answers: list[_Answers]) -> Ref:
     classes = class_axis(study, "class")
     names = study.model.given("name of the class", study.dataset.classes, classes)
+    if _are_numerals(study) and study.data.rows.size <= _MOST_NAMED:
+        for title, hue, places in [
+            ("predicted class", FORWARD, [each.answer for each in answers]),
+            ("actual class", DATA, [each.truth for each in answers]),
+        ]:
+            named = [scores.class_name(names, each) for each in places]
+            cells = [study.model.define(f"name of the {title}", n, is_text=True) for n in named]
+            table.add(title.capitalize(), hue, *cells, style=hue.cell.but(bold=True))
     table.skip()
     key = table.beside(BODY + classes)
-    key.add("Class", DATA, study.model.numbering(classes), style=WHOLE)
+    key.add(
+        "Place" if _are_numerals(study) else "Class",
+        DATA,
+        study.model.numbering(classes),
+        style=WHOLE,
+    )
     key.add("Name", DATA, names, style=PLAIN.but(align="left", indent=1), width=160)
     return names
