@@ -12,6 +12,7 @@ import traceback
 import uno
 
 EXCEL_A1 = 1
+FILTERS = {"xlsx": "Calc MS Excel 2007 XML", "xls": "MS Excel 97", "ods": "calc8"}
 ALL_CONTENTS = 1 | 2 | 4 | 16  # numbers, dates, text and formulas
 # Lengths are in hundredths of a millimetre.
 PIXEL = 2540 / 96
@@ -132,7 +133,7 @@ class Book:
             cell.Value = value
 
     def save(self, url):
-        self.document.storeToURL(url, properties(FilterName="Calc MS Excel 2007 XML"))
+        self.document.storeToURL(url, properties(FilterName=FILTERS[url.rpartition(".")[2]]))
 
     def show(self, sheet):
         """Only now, as LibreOffice may hang if a script loads a file into a visible window."""

@@ -54,6 +54,10 @@ def write_sealed(path: Path, content: bytes) -> None:
         file.write(_with_seal(content))
 
 
+def write_sealed_pdf(path: Path, content: bytes) -> None:
+    write_sealed(path, content + b"%" + BLANK_SEAL + b"\n")  # as a comment
+
+
 def _is_sealed(path: Path) -> bool:
     content = path.read_bytes() if path.is_file() else b""
     return _MARK in content and content == _with_seal(content)

@@ -1,19 +1,25 @@
 """An assignment with a folder for submissions, and students who edit their files with openpyxl."""
 
+import io
+import pickle
 import re
 import shutil
-from functools import cached_property
+from functools import cached_property, lru_cache
 from unittest.mock import patch
+from zipfile import ZIP_DEFLATED, ZipFile
 
+import msgspec
 import openpyxl
 from openpyxl.utils import rows_from_range
 
 import xlnet
-from tests.specs import XOR, write_spec
 from xlnet.course import record
 from xlnet.course.exercises.choosing import exercise_for
-from xlnet.course.marking import contents
+from xlnet.course.marking import contents, pool
 from xlnet.course.marking.marker import Marker
+from xlnet.course.marking.outcomes import Outcome
+from xlnet.course.marking.worker import examine
+from xlnet.course.stacks import spans
 
 LETTERS = {
     "inputs": "x", "weights": "w", "biases": "b", "weighted_sum": "s", "net_input": "z",
@@ -25,23 +31,53 @@ def addresses(area):
     return [cell for row in rows_from_range(area.replace("$", "")) for cell in row]
 
 
-def small_spec(folder, network=None, training=None, **exercise):
-    """A 2-3-1 network, so that its matrices have a row in the middle."""
-    return write_spec(
-        folder / "spec.toml",
-        data=XOR,
-        network={"hidden": [3], "output": "sigmoid"} | (network or {}),
-        training={"learning_rate": 0.7} | (training or {}),
-        exercise=exercise,
-    )
+def zipped(files):
+    with ZipFile(buffer := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content if isinstance(content, bytes) else content.read_bytes())
+    return buffer.getvalue()
+
+
+def unzipped(path):
+    with ZipFile(path) as package:
+        return {name: package.read(name) for name in package.namelist()}
+
+
+def fill_in(book, key, steps=None):
+    """Types each step's first formula, and copies it to the rest of the step."""
+    for step in steps or key.steps:
+        first, last = key.steps[step][0], key.steps[step][-1]
+        book.set(f"Exercise!{first}", key.answers[first])
+        book.copy(f"Exercise!{first}", f"Exercise!{first}:{last}")
+
+
+def loaded(path, data_only=False):
+    """A copy of the workbook without its charts. openpyxl is slow, so it reads each file once."""
+    return pickle.loads(_pickled(path.read_bytes(), data_only))
+
+
+@lru_cache(64)
+def _pickled(content, data_only):
+    book = openpyxl.load_workbook(io.BytesIO(content), data_only=data_only)
+    book["Exercise"]._charts = []
+    return pickle.dumps(book)
+
+
+def _examine_here(folder, scratch, senders, progress):
+    marker = Marker(record.load(folder))
+    outcomes = {path: examine(marker, path, sender) for path, sender in senders.items()}
+    return {
+        path: msgspec.json.decode(msgspec.json.encode(outcome), type=Outcome)
+        for path, outcome in outcomes.items()
+    }
 
 
 class Work:
     """A workbook being filled in. Steps go by their numbers, and cells by a quantity and its
     layer, wherever the sheet has them: {z1} is the first layer's net inputs, {z1.0} one of them."""
 
-    def __init__(self, path, cells=None):
-        self.book, self.cells = openpyxl.load_workbook(path), cells
+    def __init__(self, path, cells=None, data_only=False):
+        self.book, self.cells = loaded(path, data_only), cells
         self.sheet = self.book["Exercise"]
         self.steps = {
             int(name.split("_")[1]): addresses(defined.value.partition("!")[2])
@@ -92,22 +128,38 @@ class Classroom:
         self.folder, self.inbox = folder / "set", folder / "inbox"
         self.source = source
         self.inbox.mkdir()
-        with patch("secrets.token_hex", return_value=folder.name):  # the same numbers on each run
+
+        def remembered(*arguments):
+            self.exercise, *rest = exercise_for(*arguments)
+            return self.exercise, *rest
+
+        with (
+            patch("secrets.token_hex", return_value=folder.name),  # the same numbers on each run
+            patch("xlnet.course.assigning.exercise_for", remembered),
+        ):
             self.assignment = xlnet.assign(source, self.folder, **options)
         self.record = record.load(self.folder)
-        self.marker = Marker(self.record)
         self.full = sum(self.assignment.points.values())
 
     @cached_property
+    def marker(self):
+        return Marker(self.record)
+
+    @cached_property
     def cells(self):
-        exercise, *_ = exercise_for(self.source, self.record.paper.is_practice, False)
-        iteration = exercise.iterations[0]
+        iteration = self.exercise.iterations[0]
         return {
             f"{LETTERS.get(e.kind, e.kind)}{e.layer}": addresses(
                 iteration.book.places[e.ref.quantity].area.local()
             )
             for e in iteration.cards.entries
         }
+
+    def span(self, quantity):
+        """Its place among a student's numbers in the record."""
+        blocks = self.record.paper.blocks
+        (own,) = (b for b in blocks if addresses(b.place.area.local()) == self.cells[quantity])
+        return spans(blocks)[own.name]
 
     def path(self, student="001", kind="students"):
         if self.record.shared and kind == "students":
@@ -122,8 +174,7 @@ class Classroom:
         return self.untouched(student).type(Work(self.path(student, "keys")).answers)
 
     def key_values(self, student="001"):
-        sheet = openpyxl.load_workbook(self.path(student, "keys"), data_only=True)["Exercise"]
-        return {cell: sheet[cell].value for cell in self.untouched(student).answers}
+        return Work(self.path(student, "keys"), data_only=True).answers
 
     def outcome(self, work):
         """Marked in this process, which is quicker than `grade`."""
@@ -138,7 +189,8 @@ class Classroom:
         return {int(v.name.split("_")[1]): v.mistake if v.fault == "mistake" else v.fault
                 for v in verdicts if v.fault}  # fmt: skip
 
-    def grade(self, files, source=None):
+    def grade(self, files, source=None, in_workers=False):
+        """Unless asked, it spares the start of the processes that do the marking."""
         shutil.rmtree(self.inbox)
         self.inbox.mkdir()
         for name, work in files.items():
@@ -147,7 +199,9 @@ class Classroom:
                 work.book.save(path)
             else:
                 path.write_bytes(work if isinstance(work, bytes) else work.read_bytes())
-        self.grading = xlnet.grade(self.folder, source or self.inbox)
+        examine_all = pool.examine_all if in_workers else _examine_here
+        with patch("xlnet.course.grading.examine_all", examine_all):
+            self.grading = xlnet.grade(self.folder, source or self.inbox)
         return {grade.id: grade for grade in self.grading.grades}
 
     def feedback(self, student="001"):

@@ -1,45 +1,23 @@
 import json
 import re
 from io import BytesIO
-from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
 import pytest
 
 import xlnet
-from tests.course.classroom import Classroom, Work, small_spec
+from tests.course.checks import check_round, leaks
+from tests.course.classroom import Classroom, Work, unzipped
+from tests.course.specs import BOTH, small_spec
 from tests.lessons import SMALL_LESSONS
-from tests.lint import lint
 from tests.specs import random_spec, write_spec
 from xlnet.course import record
 from xlnet.nn.activations import ACTIVATIONS, Activation
 
-BOTH = ["fill_in", "find_the_bug"]
-
 
 def snapshot(folder):
     return {path: path.read_bytes() for path in folder.glob("*/*.xlsx")}
-
-
-def parts(path):
-    with ZipFile(path) as package:
-        return {name: package.read(name) for name in package.namelist()}
-
-
-def check_round(room):
-    """The key is right and the student's file is not; neither would need a repair."""
-    assert room.faults(room.path(kind="keys")) == {}
-    untouched = room.outcome(room.path())
-    blanks = {block.name for block in room.record.paper.of_role("blank")}
-    wrong = {v.name: v.mistake for v in untouched.verdicts if v.fault and v.name not in blanks}
-    if bug := room.record.students[0].bug:
-        planted = room.record.paper.blocks[bug.block]
-        assert wrong.pop(planted.name) == planted.mistakes[bug.mistake].words
-    assert not wrong
-    assert not any(verdict.right for verdict in untouched.verdicts if verdict.name in blanks)
-    assert untouched.flags == ()
-    assert lint(room.path()) == lint(room.path(kind="keys")) == []
 
 
 @pytest.mark.parametrize("lesson", [*SMALL_LESSONS, "gpt"])
@@ -87,20 +65,6 @@ def test_answers_have_the_same_names_in_both_files(room):
     assert all(formula.startswith("=") for formula in key.answers.values())
 
 
-def leaks(room, path):
-    """The answers, right formulas and secrets that are anywhere in a file's bytes."""
-    content = b"\n".join(parts(path).values()).decode()
-    numbers = np.array([float(each) for each in re.findall(r"\d+\.\d+(?:[eE]-?\d+)?", content)])
-    steps = room.untouched().steps
-    cells = [cell for block in room.record.paper.of_role("blank") for cell in steps[block.number]]
-    values, formulas = room.key_values(), Work(room.path(kind="keys")).answers
-    # A short answer may happen to be a given number, or a column's width.
-    long = [c for c in cells if values[c] and abs(values[c] - round(values[c], 3)) > 1e-6]
-    found = [c for c in long if np.abs(numbers - abs(values[c])).min() < 1e-6]
-    found += [formulas[cell] for cell in cells if f">{(formulas[cell] or '=?')[1:]}<" in content]
-    return found + re.findall(f"{room.record.secret}|manifest|The bug is", content)
-
-
 @pytest.mark.parametrize("kinds", [BOTH[:1], BOTH])
 def test_a_graded_file_holds_no_answer(room_with, kinds):
     room = room_with(kinds=kinds, training={"optimizer": "adam"})
@@ -117,7 +81,7 @@ def test_nothing_marks_the_bug(room_with):
 
     def frame(student):
         """All but the formulas, the numbers, the student's own texts and their checksum."""
-        whole = b"".join(parts(room.path(student.id)).values()).decode()
+        whole = b"".join(unzipped(room.path(student.id)).values()).decode()
         own = f"<f.*?</v>|<v>.*?</v>|>({student.name}|{student.id}|{student.code})<|xlnet \\w{{8}}<"
         return re.sub(own, "", whole)
 
@@ -133,13 +97,14 @@ def test_a_form_gives_what_the_writer_would(room_with, tmp_path, monkeypatch):
             self.write = writer.write
 
     monkeypatch.setattr("xlnet.course.exercises.workbooks.Form", Afresh)
-    for path in (room.folder / "keys").iterdir():
+    for path in before:
         path.unlink()
     xlnet.assign(room.source, room.folder, count=3)
     for path, content in before.items():
         sheet = "xl/worksheets/sheet1.xml"
         fresh, filled = (
-            re.sub(rb' s="\d+"', b"", parts(p)[sheet]) for p in (path, BytesIO(content))
+            re.sub(rb' s="\d+"|<c [^>]*/>', b"", unzipped(p)[sheet])
+            for p in (path, BytesIO(content))
         )
         assert fresh == filled
 

@@ -7,7 +7,7 @@ import pytest
 
 from xlnet.course.marking import contents
 from xlnet.course.marking.contents import Formula
-from xlnet.course.marking.likeness import shared_formulas
+from xlnet.course.marking.copied_formulas import shared_formulas
 from xlnet.xlsx.cells import position
 
 SIGMOIDS = ["=1/(1+EXP(-Z))", "=EXP(Z)/(1+EXP(Z))", "=(1+EXP(-Z))^-1", "=1/(1+2.71828^(-Z))"]

@@ -4,10 +4,8 @@ import openpyxl
 import pytest
 from openpyxl.formula.translate import Translator
 
-from tests.course.classroom import Work
-from tests.course.test_grade import zipped
+from tests.course.classroom import Work, zipped
 from xlnet.course.marking.formulas import _exact
-from xlnet.xlsx import libreoffice
 
 
 @pytest.mark.parametrize(
@@ -105,13 +103,10 @@ def test_cells_that_were_cut_away_and_typed_again(room, office, tmp_path):
     assert room.faults(saved) == {}
 
 
-def test_other_formats_are_marked_or_named(room, office, tmp_path):
-    room.solved().fill(13, "={by_activation1}").book.save(tmp_path / "a.xlsx")
-    (xls,) = libreoffice.convert([tmp_path / "a.xlsx"], "xls", tmp_path)
+def test_formats_that_cannot_be_marked_are_named(room):
     binary = zipped({"[Content_Types].xml": b"", "xl/workbook.bin": b""})
     numbers = zipped({"Index/Document.iwa": b""})
-    grades = room.grade({"a.xls": xls, "002.numbers": numbers, "003.xlsb": binary})
-    assert (grades["001"].status, grades["001"].score) == ("graded", room.full - 1)
+    grades = room.grade({"002.numbers": numbers, "003.xlsb": binary})
     assert "export it from Numbers" in grades["002"].flags[0]
     assert grades["003"].status == "review" and "binary workbook" in grades["003"].flags[0]
 

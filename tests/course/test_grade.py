@@ -3,21 +3,14 @@ import io
 import json
 import shutil
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
 import xlnet
-from tests.course.classroom import Classroom, small_spec
+from tests.course.classroom import Classroom, zipped
+from tests.course.specs import small_spec
 from xlnet.course.marking import pool
-from xlnet.course.marking.copying import Classmates
-
-
-def zipped(files):
-    with ZipFile(buffer := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content if isinstance(content, bytes) else content.read_bytes())
-    return buffer.getvalue()
+from xlnet.course.marking.copied_numbers import Classmates
 
 
 def test_a_course_sites_zip(room, room_with, tmp_path):
@@ -42,7 +35,7 @@ def test_a_course_sites_zip(room, room_with, tmp_path):
             }
         )
     )
-    grades = room.grade({}, download)
+    grades = room.grade({}, download, in_workers=True)
     assert [(grade.status, grade.score) for grade in grades.values()] == [
         ("graded", room.full),
         ("graded", 0),
@@ -134,9 +127,8 @@ def test_a_slow_or_crowded_file_stops_nothing(room, monkeypatch):
     crowded = room.solved("003")
     crowded.sheet.append([1] * 11_000)
     crowded.sheet.append([1] * 11_000)
-    grades = room.grade(
-        {"a.xlsx": room.solved().type(slow), "b.xlsx": room.solved("002"), "c.xlsx": crowded}
-    )
+    files = {"a.xlsx": room.solved().type(slow), "b.xlsx": room.solved("002"), "c.xlsx": crowded}
+    grades = room.grade(files, in_workers=True)
     assert [grades[each].status for each in ("001", "002", "003")] == [
         *("over_limit", "graded", "over_limit")
     ]

@@ -7,28 +7,20 @@ from zipfile import ZipFile
 
 import openpyxl
 
-from tests.course.classroom import Work
+from tests.course.classroom import Work, fill_in
 from xlnet.xlsx import libreoffice
 
 
-def fill_in(book, key, steps=None):
-    """Types each step's first formula, and copies it to the rest of the step."""
-    for step in steps or key.steps:
-        first, last = key.steps[step][0], key.steps[step][-1]
-        book.set(f"Exercise!{first}", key.answers[first])
-        book.copy(f"Exercise!{first}", f"Exercise!{first}:{last}")
-
-
-def test_a_round(room, office, tmp_path):
+def test_a_round_in_each_format(room, office, tmp_path):
     key = Work(room.path(kind="keys"))
-    for student in "001", "002":
+    files = {"001": tmp_path / "a.xlsx", "002": tmp_path / "b.ods", "003": tmp_path / "c.xls"}
+    for student, path in files.items():
         with office.open(room.path(student)) as book:
             fill_in(book, key)
-            book.save(tmp_path / f"{student}.xlsx")
-    (ods,) = libreoffice.convert([tmp_path / "002.xlsx"], "ods", tmp_path)
-    files = {"a.xlsx": tmp_path / "001.xlsx", "b.ods": ods}
-    grades = list(room.grade(files).values())[:2]
-    assert [(g.status, g.score, g.flags) for g in grades] == [("graded", room.full, ())] * 2
+            book.set(f"Exercise!{key.steps[8][0]}", "=1")
+            book.save(path)
+    grades = list(room.grade({path.name: path for path in files.values()}).values())[:3]
+    assert [(g.status, g.score, g.flags) for g in grades] == [("graded", room.full - 1, ())] * 3
 
 
 def test_stored_values_are_not_trusted(room, office, tmp_path):
@@ -56,7 +48,9 @@ def test_nothing_is_fetched(room, tmp_path, office):
             formula = f'=_xlfn.WEBSERVICE("http://127.0.0.1:{server.server_port}/")'
             room.solved("002").fill(8, formula).book.save(tmp_path / "b.xlsx")
             (ods,) = libreoffice.convert([tmp_path / "b.xlsx"], "ods", tmp_path)
-            grades = room.grade({"a.xlsx": room.solved().fill(8, formula), "b.ods": ods})
+            grades = room.grade(
+                {"a.xlsx": room.solved().fill(8, formula), "b.ods": ods}, in_workers=True
+            )
         finally:
             server.shutdown()
     assert requests == []

@@ -5,39 +5,12 @@ import pytest
 from openpyxl.formula.translate import Translator
 
 import xlnet
+from tests.course.checks import check_round, leaks
 from tests.course.classroom import Classroom, Work
-from tests.course.test_assign import BOTH, check_round, leaks
+from tests.course.specs import BOTH, NETWORKS, spec_of
 from tests.specs import write_spec
 from xlnet.course.marking.slips import OWN_NUMBERS_ONLY
 from xlnet.views.look import YELLOW
-
-NETWORKS = {
-    "convolution": (
-        {"image": [3, 5]},
-        15,
-        [
-            {"kind": "conv", "filters": 1, "size": 2, "activation": "tanh"},
-            {"kind": "max_pool", "size": 2},
-        ],
-    ),
-    "attention": ({"steps": 2}, 4, [{"kind": "attention"}]),
-    "rnn": ({"steps": 2}, 2, [{"kind": "rnn", "size": 2}]),
-    "masked": ({"steps": 3}, 6, [{"kind": "attention", "causal": True}, {"kind": "rms_norm"}]),
-    "padded": (
-        {"image": [2, 2]},
-        4,
-        [{"kind": "conv", "filters": 2, "size": 2, "padding": 1}, {"kind": "mean_pool", "size": 2}],
-    ),
-    "lstm": ({"steps": 2}, 2, [{"kind": "lstm", "size": 1}]),
-}
-
-
-def spec_of(folder, name, **exercise):
-    data, inputs, layers = NETWORKS[name]
-    data = data | {"inputs": [[0] * inputs, [1] * inputs], "targets": [[0], [1]]}
-    network, training = {"layers": layers}, {"learning_rate": 0.5, "optimizer": "sgd"}
-    path = folder / "spec.toml"
-    return write_spec(path, data=data, network=network, training=training, exercise=exercise)
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +54,7 @@ def test_other_layers_hide_a_bug(tmp_path, name, kinds):
             "goes to every cell",
         ),
         ("attention", "04_scores", lambda f: f.replace("/SQRT(2)", ""), "not divided by √2"),
-        ("attention", "by_scores", lambda f: f.rpartition("-")[0] + ")", "moves every share"),
+        ("attention", "by_scores", lambda f: f.rpartition("-")[0] + ")", "moves every probability"),
         ("attention", "06_exponential", lambda f: f.rpartition("-")[0] + ")", "not subtracted"),
         ("rnn", "by_state", lambda f: f if "*" in f else "=0", "not passed back through time"),
     ],

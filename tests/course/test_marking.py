@@ -2,6 +2,7 @@
 
 from math import log
 
+import numpy as np
 import openpyxl
 import pytest
 from openpyxl.comments import Comment
@@ -9,9 +10,9 @@ from openpyxl.worksheet.formula import ArrayFormula
 
 import xlnet
 from tests.course.classroom import Work
+from tests.course.specs import BOTH
 from xlnet.course import record
 from xlnet.course.record import Bug
-from xlnet.course.stacks import spans
 
 
 @pytest.mark.parametrize(
@@ -51,13 +52,12 @@ def test_zeros_do_not_follow_from_zeros(room):
     assert not any(verdict.right for verdict in room.outcome(work).verdicts)
 
 
-@pytest.mark.parametrize("by_hand", [False, True])
 @pytest.mark.parametrize("filler", [0, 1, 0.001, 0.0001, "={w1.0}/10^7", "={w1.0}*ROW()/10^8"])
-def test_filling_every_cell_alike_earns_nothing(room_with, by_hand, filler):
-    room = room_with(count=1, by_hand=by_hand)
-    work = room.untouched()
-    work.type(dict.fromkeys(work.answers, filler))
-    assert not any(verdict.right for verdict in room.outcome(work).verdicts)
+def test_filling_every_cell_alike_earns_nothing(room, by_hand, filler):
+    for each in room, by_hand:
+        work = each.untouched()
+        work.type(dict.fromkeys(work.answers, filler))
+        assert not any(verdict.right for verdict in each.outcome(work).verdicts)
 
 
 def test_nothing_follows_from_a_right_formula_on_empty_cells(room):
@@ -155,8 +155,8 @@ def test_a_lost_code_and_lost_names_do_no_harm(room):
     assert (room.outcome(work).student, room.faults(work)) == ("003", {})
 
 
-def test_hand_calculation_with_rounding(room_with):
-    room = room_with(by_hand=True)
+def test_hand_calculation_with_rounding(by_hand):
+    room = by_hand
     key = room.key_values()
     work = room.untouched().type({cell: round(value, 4) for cell, value in key.items()})
     assert room.faults(work) == room.faults(room.solved()) == {}
@@ -168,8 +168,8 @@ def test_hand_calculation_with_rounding(room_with):
     assert "4 decimals" in work.sheet["A3"].value
 
 
-def test_by_hand_the_loss_follows_the_equation_on_the_sheet(room_with):
-    room = room_with(by_hand=True)
+def test_by_hand_the_loss_follows_the_equation_on_the_sheet(by_hand):
+    room = by_hand
     work = room.solved()
     y = work.value("{y2}")
     work.type({"{a2}": 0.01, "{loss2}": round(-y * log(0.01) - (1 - y) * log(0.99), 4)})
@@ -194,10 +194,9 @@ def test_by_hand_a_number_that_is_passed_on_is_no_filler(room_with):
 
 def test_by_hand_an_unchanged_weight_is_no_update(room_with):
     room = room_with(count=20, by_hand=True, training={"learning_rate": 0.1})
-    for student in room.assignment.students:
-        work, key = room.untouched(student), room.key_values(student)
-        old = map(work.value, work.cells["w1"])
-        assert min(abs(key[c] - a) for c, a in zip(work.steps[17], old, strict=True)) > 1e-4
+    old, new = (room.span(name) for name in ("w1", "new_weights1"))
+    numbers = np.array([student.numbers for student in room.record.students])
+    assert np.abs(numbers[:, new] - numbers[:, old]).min() > 1e-4
 
 
 def plant(room, step, words):
@@ -213,7 +212,7 @@ def plant(room, step, words):
 
 def test_a_wrong_forward_pass_does_not_repair_the_bug(room_with):
     """With the activation left out, taking the net input for it makes no difference."""
-    room = room_with(count=1, kinds=["fill_in", "find_the_bug"])
+    room = room_with(count=1, kinds=BOTH)
     plant(room, 12, "net input")
     work = room.solved().fill(3, "={z1}")
     work.fill(12, "={z1}*(1-{z1})")
@@ -250,10 +249,7 @@ def test_no_guard_against_overflow_looks_like_the_bug(room):
 
 def test_a_bug_may_lead_to_an_error(room_with):
     room = room_with(count=1, kinds=["find_the_bug"])
-    numbers = room.record.students[0].numbers
-    blocks = room.record.paper.blocks
-    bias = next(b for b in blocks if b.place.area.local() == room.cells["b2"][0])
-    numbers[spans(blocks)[bias.name].start] = -9  # so that the output's logarithm fails
+    room.record.students[0].numbers[room.span("b2")] = [-9]  # so the output's logarithm fails
     plant(room, 6, "not applied")
     room.path().unlink()
     xlnet.assign(room.source, room.folder, count=1)
@@ -271,7 +267,7 @@ def test_a_bug_that_is_repaired_in_one_cell_is_named_in_the_others(room_with):
 
 
 def test_both_kinds_are_weighed(room_with):
-    room = room_with(count=3, kinds=["fill_in", "find_the_bug"], step_points=0.5, bug_points=3)
+    room = room_with(count=3, kinds=BOTH, step_points=0.5, bug_points=3)
     only_bug = room.solved("003")
     for step in range(1, 9):
         only_bug.fill(step, None)

@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 import xlnet
-from tests.course.classroom import Classroom, small_spec
-from tests.course.test_assign import BOTH
-from tests.course.test_layers import spec_of
+from tests.course.classroom import Classroom
+from tests.course.specs import BOTH, small_spec, spec_of
 from xlnet.course.paper import printing
 from xlnet.lessons import lesson_path
 

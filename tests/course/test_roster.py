@@ -1,7 +1,7 @@
 import pytest
 
 from xlnet import InputError
-from xlnet.course.exercises.roster import read_roster
+from xlnet.course.roster import read_roster
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Homework 1 (101),Current Score
 ,,,,,Manual Posting,

@@ -8,9 +8,9 @@ import openpyxl
 import pytest
 
 import xlnet
-from tests.course.classroom import Classroom, Work, small_spec
-from tests.course.test_assign import BOTH, leaks, parts
-from tests.course.test_in_libreoffice import fill_in
+from tests.course.checks import leaks
+from tests.course.classroom import Classroom, Work, fill_in, unzipped
+from tests.course.specs import BOTH, small_spec
 from tests.lint import lint
 from xlnet.course import record
 from xlnet.course.exercises.sharing import NO_ID, UNKNOWN_ID
@@ -88,7 +88,7 @@ def test_the_sheet_notices_a_missing_or_wrong_id(shared):
 
 def test_it_holds_no_answer_name_or_id(shared):
     assert leaks(shared, shared.path()) == []
-    content = b"".join(parts(shared.path()).values()).decode().lower()
+    content = b"".join(unzipped(shared.path()).values()).decode().lower()
     own = [*list(PEOPLE)[1:], *PEOPLE.values(), *(s.code for s in shared.record.students)]
     assert [each for each in own if each.lower() in content] == []
     assert lint(shared.path()) == []
@@ -127,7 +127,8 @@ def test_grading_notices_a_missing_wrong_or_borrowed_id(shared):
             "youngcy_5_6_exercise.xlsx": shared.solved("20270418"),
             "kayzoe_7_8_exercise.xlsx": shared.solved("20270418"),
             "exercise.xlsx": shared.solved("001").named("student_id", "nobody"),
-        }
+        },
+        in_workers=True,  # which must hear who sent each file
     )
     ann, bo, cy, zoe = grades.values()
     assert [each.score for each in (ann, bo, cy, zoe)] == [shared.full] * 3 + [0]

@@ -1,28 +1,21 @@
 """A round on Canvas and on Moodle."""
 
 import io
-from zipfile import ZipFile
 
 import openpyxl
 import pytest
 
 import xlnet
 from tests.course import sites
-from tests.course.classroom import Classroom, Work, small_spec
+from tests.course.classroom import Classroom, Work, unzipped, zipped
 from tests.course.sites import CANVAS, ENGLISH, GERMAN, WORKSHEET
-from tests.course.test_grade import zipped
+from tests.course.specs import small_spec
 from tests.lint import lint
-from xlnet.xlsx import libreoffice
 
 
 def classroom(folder, roster):
     (path := folder / "class.csv").write_text(roster, "utf-8")
     return Classroom(folder, small_spec(folder), roster=path)
-
-
-def unzipped(path):
-    with ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +72,8 @@ def test_a_classmates_feedback_does_not_go_to_the_sender(canvas):
 
 def test_canvas_gets_back_the_format_that_was_uploaded(canvas, office, tmp_path):
     canvas.solved("5012").book.save(tmp_path / "a.xlsx")
-    (ods,) = libreoffice.convert([tmp_path / "a.xlsx"], "ods", tmp_path)
+    with office.open(tmp_path / "a.xlsx") as book:
+        book.save(ods := tmp_path / "a.ods")
     canvas.grade({"leeann_5012_801_a.ods": ods})
     (content,) = unzipped(canvas.grading.feedback_zip).values()
     assert b"Score: 17 of 17" in unzipped(io.BytesIO(content))["content.xml"]

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import xlnet
-from tests.course.classroom import Classroom, Work, small_spec
+from tests.course.classroom import Classroom, Work
+from tests.course.specs import small_spec
 from tests.lint import lint
 from xlnet.course.exercises import ailments
 from xlnet.course.record import Tuning

@@ -3,8 +3,8 @@
 import pytest
 
 import xlnet
-from tests.course.classroom import Classroom, Work, small_spec
-from tests.course.test_assign import BOTH
+from tests.course.classroom import Classroom, Work
+from tests.course.specs import BOTH, small_spec
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests.data.samples import columns, saved
-from xlnet.course.exercises.roster import read_roster
+from xlnet.course.roster import read_roster
 from xlnet.data import load, read_table, split
 from xlnet.errors import InputError
 from xlnet.spec import Data

@@ -7,7 +7,7 @@ from tests import tampering
 from tests.specs import XOR, random_spec, write_spec
 from tests.workbooks import build_spec, recalculated
 from xlnet.outputs.animation import lettering
-from xlnet.outputs.animation.film import frame_iterations
+from xlnet.outputs.animation.gif import frame_iterations
 from xlnet.reopened.trained import from_workbook
 
 

@@ -1,33 +1,25 @@
 import pytest
-from click.testing import CliRunner
 
 from tests.specs import write_spec
-from xlnet.cli import cli
-
-COMMANDS = ["animate", "export", "pdf"]
-
-
-def run(*arguments):
-    return CliRunner().invoke(cli, [str(each) for each in arguments], catch_exceptions=False)
 
 
 @pytest.mark.parametrize(
-    ("command", "name"), [("animate", "a.gif"), ("export", "a.json"), ("export", "a.npz")]
+    ("verb", "name"), [("animate", "a.gif"), ("export", "a.json"), ("export", "a.npz")]
 )
-def test_only_an_untouched_output_is_replaced_without_force(xor, command, name):
+def test_only_an_untouched_output_is_replaced_without_force(xor, command, verb, name):
     output = xor.with_name(name)
-    assert [run(command, xor, "-o", output).exit_code for _ in range(2)] == [0, 0]
+    assert [command(verb, xor, "-o", output).exit_code for _ in range(2)] == [0, 0]
     own = output.read_bytes()
     output.write_bytes(changed := own[:20] + b"mine" + own[20:])
-    refusal = run(command, xor, "-o", output)
+    refusal = command(verb, xor, "-o", output)
     assert (refusal.exit_code, "--force" in refusal.stderr) == (2, True)
     assert output.read_bytes() == changed
-    assert run(command, xor, "-o", output, "--force").exit_code == 0
+    assert command(verb, xor, "-o", output, "--force").exit_code == 0
     assert output.read_bytes() == own
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_bad_input_writes_nothing(xor, command):
+@pytest.mark.parametrize("verb", ["animate", "export", "pdf"])
+def test_bad_input_writes_nothing(xor, command, verb):
     (text := xor.with_name("text.xlsx")).write_text("words")
     before = {path: path.read_bytes() for path in xor.parent.iterdir()}
     for arguments, message in [
@@ -36,7 +28,7 @@ def test_bad_input_writes_nothing(xor, command):
         ([xor.with_name("missing.xlsx")], "does not exist"),
         ([text], "not an .xlsx workbook"),
     ]:
-        result = run(command, *arguments)
+        result = command(verb, *arguments)
         assert result.exit_code == 2
         assert message in result.stderr
     assert {path: path.read_bytes() for path in xor.parent.iterdir()} == before

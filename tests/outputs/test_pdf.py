@@ -11,8 +11,8 @@ from tests.conftest import unavailable
 from tests.workbooks import recalculated, stored
 from xlnet.checking.reading import Built
 from xlnet.outputs.handout import printed_sheets
-from xlnet.outputs.light_copy import write_light_copy
-from xlnet.outputs.one_story import changes_on_paper
+from xlnet.outputs.print_copy import write_print_copy
+from xlnet.outputs.printed_iteration import changes_on_paper
 
 
 @pytest.mark.libreoffice
@@ -32,16 +32,16 @@ def test_a_page_for_each_reading_sheet_with_the_edited_values(small, tmp_path):
     assert xlnet.pdf(path) == handout  # over its own untouched output
 
 
-def light_copy(path, to):
+def print_copy(path, to):
     built, sheets = Built(path), printed_sheets(Built(path).file)
     grids = {sheet: built.file.stored(sheet) for sheet in sheets}
-    write_light_copy(built.file, sheets, grids, changes_on_paper(built, sheets, grids), to)
+    write_print_copy(built.file, sheets, grids, changes_on_paper(built, sheets, grids), to)
     book = openpyxl.load_workbook(to)
     return book, [cell.value for cell in book["xlnet"]["A"]]
 
 
 def test_libreoffice_gets_no_formulas_and_only_what_is_plotted(small, tmp_path):
-    book, plotted = light_copy(small, tmp_path / "light.xlsx")
+    book, plotted = print_copy(small, tmp_path / "light.xlsx")
     assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
     assert set(stored(small)("loss_history").flat) <= set(plotted)
     assert np.isnan(stored(tmp_path / "light.xlsx")("data_inputs")).all()
@@ -49,14 +49,14 @@ def test_libreoffice_gets_no_formulas_and_only_what_is_plotted(small, tmp_path):
 
 def test_a_long_series_is_thinned_evenly(small, tmp_path, monkeypatch):
     losses = stored(small)("loss_history").ravel()
-    monkeypatch.setattr("xlnet.outputs.light_copy.MOST_POINTS", (len(losses) + 1) // 2)
-    _, plotted = light_copy(small, tmp_path / "light.xlsx")
+    monkeypatch.setattr("xlnet.outputs.print_copy.MOST_POINTS", (len(losses) + 1) // 2)
+    _, plotted = print_copy(small, tmp_path / "light.xlsx")
     assert set(losses[::2]) <= set(plotted) and losses[1] not in plotted
 
 
 def test_the_diagram_has_the_weights_that_the_next_page_starts_from(built_lesson, tmp_path):
     path = built_lesson("one-step")
-    book, plotted = light_copy(path, tmp_path / "light.xlsx")
+    book, plotted = print_copy(path, tmp_path / "light.xlsx")
     assert "w₁₁⁽¹⁾ = 0.64" in plotted and "b⁽²⁾ = 0.83" in plotted
     assert book["Network"]["B3"].value == 0
     assert openpyxl.load_workbook(path, data_only=True)["Network"]["B3"].value == 100

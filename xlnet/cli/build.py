@@ -125,7 +125,7 @@ def build(
 def _build_lessons(folder: Path, as_json: bool, settings: dict[str, Any]) -> None:
     from xlnet import builder
     from xlnet.lessons import lessons
-    from xlnet.outputs.contents import write_contents
+    from xlnet.outputs.index_page import write_index_page
     from xlnet.seals import check_output
 
     page = folder / "index.html"
@@ -136,7 +136,7 @@ def _build_lessons(folder: Path, as_json: bool, settings: dict[str, Any]) -> Non
         results.append(asdict(result))
         if not as_json:
             click.echo(f"Wrote {result.path} ({result.formulas:,} formulas)")
-    write_contents(page, lessons())
+    write_index_page(page, lessons())
     if as_json:
         echo_json(results)
     else:

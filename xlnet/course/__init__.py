@@ -1,4 +1,4 @@
-"""Homework. Start at `assigning` and `grading`; their parts are in `setting` and `marking`.
+"""Homework. Start at `assigning` and `grading`; their parts are in `exercises` and `marking`.
 
-The two halves share only the `record` in the assignment's folder, and `stacks`.
+What passes from one to the other is the `record` in the assignment's folder. `paper` prints it.
 """

@@ -14,9 +14,9 @@ import msgspec
 from xlnet.course import record as records
 from xlnet.course.exercises.choosing import exercise_for
 from xlnet.course.exercises.exercise import Exercise
-from xlnet.course.exercises.roster import Person, Roster, file_stem, numbered_people, read_roster
 from xlnet.course.exercises.sharing import check_ids
 from xlnet.course.record import Record, Shared, Student
+from xlnet.course.roster import Person, Roster, file_stem, numbered_people, read_roster
 from xlnet.data.words import counted
 from xlnet.errors import InputError
 from xlnet.files import check_destination, whole_file
@@ -78,7 +78,8 @@ def assign(
         is_list = path == folder / records.SHARED_FILE  # which grows with the class
         check_destination(path, [".xlsx"], force or (is_list and is_untouched(path)), sources)
         jobs[path] = write
-        outdated += [path] * is_new
+        if is_new:
+            outdated.append(path)
     # The record comes first: after an interruption, the next run completes the folder. So that
     # it can't take an older file for one of these, those go before it.
     for path in outdated:

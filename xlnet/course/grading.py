@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from xlnet.course import record as records
 from xlnet.course.marking import reports, sites
-from xlnet.course.marking.bundle import bundle
+from xlnet.course.marking.feedback_zip import feedback_zip
 from xlnet.course.marking.outcomes import Status
 from xlnet.course.marking.pool import examine_all
 from xlnet.course.marking.recognising import owner_by_code
@@ -109,7 +109,7 @@ def grade(
         paper, (rows, unclaimed) = record.paper, compile_rows(record, files)
         texts = [(row, reports.feedback(record.paper_of(row.student), row)) for row in rows]
         marked = {name: fate for name, fate in found if isinstance(fate, Path)}
-        zipped, left_out = bundle(site, texts, marked, scratch)
+        zipped, left_out = feedback_zip(site, texts, marked, scratch)
 
     contents = {
         gradebook: reports.gradebook(paper, rows),
@@ -120,7 +120,7 @@ def grade(
     notes = []
     if site and upload:
         scores = {row.student.id: row.score for row in rows if row.is_final}
-        contents[upload] = sites.grade_file(site, column, scores, reports.most(paper))
+        contents[upload] = sites.grade_file(site, column, scores, paper.max_score)
         notes = list(reports.on_site(site, column, paper, rows, left_out))
     check()  # someone may have saved there meanwhile
     ledger.write(contents)
@@ -128,16 +128,22 @@ def grade(
         Grade(r.student.id, r.student.name, r.score, r.marks, r.status, tuple(r.flags))
         for r in rows
     )
-    reasons = {name: outcome.reason for name, outcome in unclaimed}
-    headline = reports.headline(paper, rows)
     return Grading(
-        *(gradebook, feedback, summary, reports.most(paper), grades, reasons, headline),
-        *(archive, upload, tuple(notes)),
+        gradebook=gradebook,
+        feedback=feedback,
+        summary=summary,
+        max_score=paper.max_score,
+        grades=grades,
+        unclaimed={name: outcome.reason for name, outcome in unclaimed},
+        headline=reports.headline(paper, rows),
+        feedback_zip=archive,
+        site_gradebook=upload,
+        notes=tuple(notes),
     )
 
 
 def _site_in(roster: Path, encoding: str | None, record: Record) -> Site:
-    from xlnet.course.exercises.roster import read_roster
+    from xlnet.course.roster import read_roster
 
     site = read_roster(roster, None, bool(record.shared), encoding).site
     if site is None:

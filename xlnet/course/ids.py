@@ -1,7 +1,14 @@
-"""Ids as students type them into a shared workbook."""
+"""Ids and titles, without the differences in how people type them."""
+
+from xlnet.data.words import name_words
 
 
 def plain_id(typed: str | float) -> str:
     """Without case, stray spaces or leading zeros, which a spreadsheet drops from a number."""
     text = typed if isinstance(typed, str) else f"{typed:.15g}"
     return " ".join(text.lower().split()).lstrip("0")
+
+
+def plain_title(title: str) -> str:
+    """Of a column or an assignment: without case, spaces or punctuation."""
+    return "".join(name_words(title))

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from xlnet.calc import Axis, Expr, Ref
 from xlnet.calc.printing import positions
-from xlnet.course.pieces import Formula, Piecewise
+from xlnet.course.piecewise import Piecewise, StepFormula
 from xlnet.errors import InputError
 from xlnet.files import whole_file
 from xlnet.sheet import Place
@@ -39,7 +39,7 @@ class Mistake(Struct, frozen=True):
 
     family: str
     words: str
-    expr: Formula
+    expr: StepFormula
 
 
 class Block(Struct, frozen=True, dict=True):
@@ -49,7 +49,7 @@ class Block(Struct, frozen=True, dict=True):
     ref: Ref
     role: Role
     place: Place
-    expr: Formula | None = None
+    expr: StepFormula | None = None
     number: int = 0  # of its step
     title: str = ""
     mistakes: tuple[Mistake, ...] = ()
@@ -115,12 +115,20 @@ class Paper(Struct, frozen=True):
         return [block for block in self.blocks if block.role in roles]
 
     @property
+    def answers(self) -> list[Block]:
+        return [block for block in self.blocks if block.is_answer]
+
+    @property
     def points(self) -> dict[str, float]:
         """By question, under the names of the gradebook's columns."""
         if self.tuning:
             return {TUNE: self.tuning.points}
         points = {block.name: self.exercise.step_points for block in self.of_role("blank")}
         return points | ({"bug": self.exercise.bug_points} if self.of_role("suspect") else {})
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(round(points, 3) for points in self.points.values()), 3)
 
 
 class Bug(Struct, frozen=True):

@@ -8,13 +8,13 @@ import numpy as np
 
 from xlnet.calc import Array, Axis, Equations, Quantity, Ref, Values, evaluate, view
 from xlnet.calc.stacking import Solution, Stacking, Variation
-from xlnet.course.pieces import Formula, Piecewise, rules_of
+from xlnet.course.piecewise import Piecewise, StepFormula, rules_of
 from xlnet.course.record import Block
 
 _RELATIVE, _ABSOLUTE = 2e-6, 1e-12  # room for another order of work, and for e as 2.71828
 
 
-def worked_out(formula: Formula, target: Ref, stack: Values) -> Array:
+def worked_out(formula: StepFormula, target: Ref, stack: Values) -> Array:
     """`formula` for each of `target`'s cells: a row for each set of numbers."""
     sets = _sets(stack)
     stacking = Stacking(dict.fromkeys([*stack, target.quantity], (sets,)))
@@ -80,6 +80,11 @@ def shaped(block: Block, rows: Array) -> Array:
     whole = np.zeros((len(rows), prod(block.shape)), rows.dtype)
     whole[:, block.filled] = rows
     return whole.reshape(-1, *block.shape)
+
+
+def by_quantity(blocks: Sequence[Block], row: Sequence[float]) -> dict[int, Array]:
+    """One such row, quantity by quantity."""
+    return {q: stack[0, ...] for q, stack in stacked(blocks, np.array([row])).items()}
 
 
 def by_name(blocks: Sequence[Block], row: Array) -> dict[str, Array]:

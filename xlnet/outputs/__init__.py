@@ -1,1 +1,1 @@
-"""What leaves a workbook: an animation, the weights, a handout."""
+"""What leaves a workbook: an animation, the weights, predictions, a handout."""

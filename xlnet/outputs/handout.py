@@ -9,10 +9,10 @@ from zipfile import ZipFile
 from xlnet.checking.reading import Built
 from xlnet.course.paper.printing import Printed, is_homework, print_homework
 from xlnet.errors import InputError
-from xlnet.outputs.light_copy import write_light_copy
-from xlnet.outputs.one_story import changes_on_paper
+from xlnet.outputs.print_copy import write_print_copy
+from xlnet.outputs.printed_iteration import changes_on_paper
 from xlnet.reopened.cells import shown_cells
-from xlnet.seals import BLANK_SEAL, check_output, is_untouched, write_sealed
+from xlnet.seals import check_output, is_untouched, write_sealed_pdf
 from xlnet.xlsx import libreoffice, package
 from xlnet.xlsx.process import scratch_folder
 from xlnet.xlsx.read import WorkbookFile
@@ -54,9 +54,9 @@ def pdf(
     grids |= {sheet: built.file.stored(sheet) for sheet in sheets if sheet not in grids}
     with scratch_folder() as folder:
         changes = changes_on_paper(built, sheets, grids)
-        write_light_copy(built.file, sheets, grids, changes, folder / source.name)
+        write_print_copy(built.file, sheets, grids, changes, folder / source.name)
         (printed,) = libreoffice.convert([folder / source.name], "pdf", folder)
-        write_sealed(path, b"%b%%%b\n" % (printed.read_bytes(), BLANK_SEAL))
+        write_sealed_pdf(path, printed.read_bytes())
     return Handout(path, sheets)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from xlnet.calc import Array, Values
 from xlnet.course.exercises.exercise import Deal
 from xlnet.course.exercises.fairness import Fairness
-from xlnet.course.exercises.givens import from_shares, share_count
+from xlnet.course.exercises.givens import from_uniforms, uniform_count
 from xlnet.course.exercises.iteration import Iteration
 from xlnet.course.record import OTHER_VERSION, Bug, Paper, Record
 from xlnet.course.stacks import agree, flat, varies, worked_out
@@ -24,7 +24,7 @@ class Dealer:
         """With `own`, everybody gets those givens, fair or not."""
         self.own = own
         self.iteration, self.paper = iteration, paper
-        self.blocks, self.answers = paper.blocks, paper.of_role("blank", "suspect")
+        self.blocks, self.answers = paper.blocks, paper.answers
         self.fairness = Fairness(iteration, paper)
 
     def deal(self, seeds: Sequence[int], bug: Bug | None) -> Iterator[Deal]:
@@ -45,8 +45,8 @@ class Dealer:
         """Two fair sets, and others until each answer has varied and each net input been below
         0. Otherwise a typed 1 would pass for the slope of a ReLU."""
         random = np.random.default_rng(seed)
-        others = random.random((200, share_count(self.iteration)))
-        stack = from_shares(self.iteration, np.vstack([self._search([random] * 2), others]))
+        others = random.random((200, uniform_count(self.iteration)))
+        stack = from_uniforms(self.iteration, np.vstack([self._search([random] * 2), others]))
         answers = flat(self.answers, stack)
         nets = self.fairness.of_kind("net_input")
         shows = np.hstack([~agree(answers, answers[:1]), flat(nets, stack) < 0])
@@ -65,19 +65,19 @@ class Dealer:
             return bool(
                 agree(np.array(next(self.deal([0], None)).numbers), np.array(first.numbers)).all()
             )
-        shares = np.random.default_rng(0).random((10, share_count(self.iteration)))
-        own = flat(self.blocks, from_shares(self.iteration, shares))
+        uniforms = np.random.default_rng(0).random((10, uniform_count(self.iteration)))
+        own = flat(self.blocks, from_uniforms(self.iteration, uniforms))
         return bool((agree(own[0], np.array(numbers)) | varies(own)).all())
 
     def _dealt(self, randoms: list[np.random.Generator], bug: Bug | None = None) -> Values:
         if self.own is None:
-            return from_shares(self.iteration, self._search(randoms, bug))
-        halves = np.full((len(randoms), share_count(self.iteration)), 0.5)
-        return from_shares(self.iteration, halves, self.own)
+            return from_uniforms(self.iteration, self._search(randoms, bug))
+        halves = np.full((len(randoms), uniform_count(self.iteration)), 0.5)
+        return from_uniforms(self.iteration, halves, self.own)
 
     def _search(self, randoms: list[np.random.Generator], bug: Bug | None = None) -> Array:
         """Keeps each student's best candidate, and redraws a few of its givens."""
-        count = share_count(self.iteration)
+        count = uniform_count(self.iteration)
         best = np.zeros((len(randoms), count))
         faults = np.full(len(randoms), np.inf)
         for turn in range(_ROUNDS if self.own is None else _ROUNDS // 10):
@@ -86,14 +86,14 @@ class Dealer:
                 return best
             drawn = np.array([randoms[k].random((2, _CANDIDATES, count)) for k in open_])
             is_redrawn = drawn[:, 0] < (_REDRAWN / count if turn % 50 else 1)
-            shares = np.where(is_redrawn, drawn[:, 1], best[open_, None])
-            stack = from_shares(self.iteration, shares.reshape(-1, count))
+            uniforms = np.where(is_redrawn, drawn[:, 1], best[open_, None])
+            stack = from_uniforms(self.iteration, uniforms.reshape(-1, count))
             found = self.fairness.faults(stack)
             if bug:
                 found += np.maximum(1 - np.nan_to_num(self._effect(bug, stack)) / _VISIBLE, 0)
             found = found.reshape(len(open_), _CANDIDATES)
             is_better = found.min(axis=1) <= faults[open_]
-            winners = shares[np.arange(len(open_)), found.argmin(axis=1)]
+            winners = uniforms[np.arange(len(open_)), found.argmin(axis=1)]
             best[open_[is_better]] = winners[is_better]
             faults[open_[is_better]] = found.min(axis=1)[is_better]
         if self.own is not None:  # only for trials, and the spec's own rate may be any

@@ -12,7 +12,7 @@ from xlnet.course.stacks import agree, flat, varies, worked_out
 from xlnet.nn.activations import ACTIVATIONS
 
 LEAST_SLOPE = 0.1  # below this a neuron is saturated
-LEAST_SHARE = 0.05  # of a softmax
+LEAST_PROBABILITY = 0.05  # of a softmax
 SMALLEST, LARGEST = 2e-4, 100.0  # of an answer; the sheet shows five decimals
 APART = 2e-5
 _OFTEN = 0.15  # of the sample: what happens that often is the layer's nature, and not chance
@@ -20,13 +20,13 @@ _OFTEN = 0.15  # of the sample: what happens that often is the layer's nature, a
 
 class Fairness:
     def __init__(self, iteration: Iteration, paper: Paper) -> None:
-        self.iteration, self.answers = iteration, paper.of_role("blank", "suspect")
+        self.iteration, self.answers = iteration, paper.answers
         self.by_quantity = {block.ref.quantity: block for block in paper.blocks}
         unit = 10.0**-paper.exercise.decimals if paper.exercise.by_hand else 0
         self.smallest = max(SMALLEST, 3 * unit)
         self.least_move = 1.5 * unit  # or a weight copied unchanged would be within the rounding
 
-        # A ReLU or a pooling passes a number on, or gives 0; a causal mask gives a share of 1.
+        # A ReLU or a pooling passes a number on, or gives 0; a causal mask gives a weight of 1.
         sample = flat(self.answers, sample_of(iteration))
         is_same = agree(sample[:, :, None], sample[:, None, :]) & (sample != 0)[:, None]
         repeats = np.tril(is_same, -1).any(axis=2).mean(axis=0) >= _OFTEN
@@ -34,14 +34,12 @@ class Fairness:
         is_constant = ~varies(np.where(sample == 0, np.abs(sample).max(axis=0), sample))
         self.is_distinct = ~repeats & ~is_constant
 
-        entries, sums = (
-            iteration.cards.entries,
-            {b.ref.quantity for b in self.of_kind("exponential_sum")},
-        )
+        entries = iteration.cards.entries
+        sums = {block.ref.quantity for block in self.of_kind("exponential_sum")}
         self.slopes = [
             self.by_quantity[e.ref.quantity] for e in entries if e.kind.endswith("slope")
         ]
-        self.shares = [
+        self.probabilities = [
             self.by_quantity[entry.ref.quantity]
             for entry in entries
             if entry.kind != "loss" and sums & iteration.reads.get(entry.ref.quantity, set())
@@ -58,7 +56,7 @@ class Fairness:
         shortfalls = [
             np.where(is_excused, 0, 1 - np.abs(answers) / self.smallest),
             np.abs(answers) / LARGEST - 1,
-            1 - flat(self.shares, stack) / LEAST_SHARE,
+            1 - flat(self.probabilities, stack) / LEAST_PROBABILITY,
             # Weighted, or a dead neuron would cost less than the small answers of a live one.
             *(10 * (1 - np.abs(slopes) / LEAST_SLOPE) for slopes in self._slopes(stack)),
         ]

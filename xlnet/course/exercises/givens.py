@@ -1,4 +1,4 @@
-"""Turns random shares between 0 and 1 into an iteration's givens, and works out the rest."""
+"""Turns uniform random numbers into an iteration's givens, and works out the rest."""
 
 import numpy as np
 
@@ -11,19 +11,21 @@ from xlnet.study.problem import Problem
 _OWN_DECIMALS = 4
 
 
-def share_count(iteration: Iteration) -> int:
+def uniform_count(iteration: Iteration) -> int:
     return sum(ref.axes[0].size for ref in _drawn(iteration))
 
 
-def from_shares(iteration: Iteration, shares: Array, own: Values | None = None) -> dict[int, Array]:
-    """Every quantity's values, for each row of `shares`. Givens are short enough to copy.
+def from_uniforms(
+    iteration: Iteration, uniforms: Array, own: Values | None = None
+) -> dict[int, Array]:
+    """Every quantity's values, for each row of `uniforms`. Givens are short enough to copy.
 
     Those in `own` are the same in each row.
     """
     model, drawn = iteration.model, _drawn(iteration)
-    givens = {q: np.broadcast_to(a, (len(shares), *a.shape)) for q, a in model.givens.items()}
+    givens = {q: np.broadcast_to(a, (len(uniforms), *a.shape)) for q, a in model.givens.items()}
     ends = np.cumsum([ref.axes[0].size for ref in drawn])
-    parameters, inputs, targets, *memory = np.split(shares, ends[:-1], axis=1)
+    parameters, inputs, targets, *memory = np.split(uniforms, ends[:-1], axis=1)
     numbers = [
         _either_sign(parameters, 0.15, 1.25),
         _either_sign(inputs, 0.3, 1.6),
@@ -50,18 +52,18 @@ def _drawn(iteration: Iteration) -> list[Ref]:
     return [iteration.parameters, iteration.inputs, iteration.targets, *iteration.memory.values()]
 
 
-def _either_sign(shares: Array, least: float, most: float) -> Array:
-    signed = 2 * shares - 1
+def _either_sign(uniforms: Array, least: float, most: float) -> Array:
+    signed = 2 * uniforms - 1
     return np.asarray(np.round(np.copysign(least + (most - least) * np.abs(signed), signed), 2))
 
 
-def _targets(shares: Array, output: str) -> Array:
+def _targets(uniforms: Array, output: str) -> Array:
     """Probabilities stay short of 0 and 1: with a target of 0, the error would be the output."""
     if output == "linear":
-        return _either_sign(shares, 0.3, 1.6)
+        return _either_sign(uniforms, 0.3, 1.6)
     if output != "softmax":
-        return np.round(0.5 + _either_sign(shares, 0.25, 0.45), 2)
-    weights = 0.1 + shares**3
+        return np.round(0.5 + _either_sign(uniforms, 0.25, 0.45), 2)
+    weights = 0.1 + uniforms**3
     hundredths = np.floor(100 * weights / weights.sum(axis=1, keepdims=True))
     hundredths[:, -1] += 100 - hundredths.sum(axis=1)
     return np.asarray(hundredths / 100)

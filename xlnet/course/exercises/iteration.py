@@ -14,7 +14,7 @@ from xlnet.course.exercises import picture, textbook
 from xlnet.course.exercises.heading import LABEL
 from xlnet.course.exercises.sizing import ends_of
 from xlnet.course.exercises.symbols import symbols_of
-from xlnet.course.pieces import formula_of
+from xlnet.course.piecewise import formula_of
 from xlnet.errors import Disagreement
 from xlnet.nn.claims import Claims, Update
 from xlnet.nn.constants import Constants

@@ -14,7 +14,7 @@ from xlnet.calc import Call, Const, Expr, Position, Reduce, Ref, Rule, Values, s
 from xlnet.calc.expressions import with_refs
 from xlnet.calc.functions import masked, unmasked
 from xlnet.course.exercises.iteration import Iteration
-from xlnet.course.pieces import Formula, formula_of, rules_of
+from xlnet.course.piecewise import StepFormula, formula_of, rules_of
 from xlnet.course.record import FORGOTTEN, Mistake
 from xlnet.course.stacks import agree, varies, worked_out
 from xlnet.views.step.entries import Entry
@@ -27,7 +27,7 @@ _OMISSIONS = {
     "biases": "The bias is left out.",
     "next_weights": "The derivative is passed back without the weight that it crosses.",
     "incoming": "The delta is not multiplied by the input that the weight carries.",
-    "mean_derivative": "It leaves out that in a softmax each score moves every share.",
+    "mean_derivative": "It leaves out that in a softmax each score moves every probability.",
     "peak": "The largest value is not subtracted, which keeps EXP from overflowing.",
     "learning rate": "The learning rate is left out.",
     "l1": "The L1 penalty's strength is left out.",
@@ -62,7 +62,7 @@ Candidate = tuple[str, str, Expr]  # the family, the words, and the wrong expres
 
 
 def mistakes(
-    iteration: Iteration, step: Entry, formula: Formula, sample: Values
+    iteration: Iteration, step: Entry, formula: StepFormula, sample: Values
 ) -> tuple[Mistake, ...]:
     """Those that give varying numbers, and others than the right formula or an earlier mistake."""
     seen, kept = [worked_out(formula, step.ref, sample)], []

@@ -19,7 +19,7 @@ from xlnet.calc.functions import (
 from xlnet.course.exercises.heading import LABEL
 from xlnet.course.exercises.iteration import Iteration
 from xlnet.course.exercises.workings import Workings
-from xlnet.course.pieces import Formula, Piecewise, cell_by_cell, rules_of
+from xlnet.course.piecewise import Piecewise, StepFormula, cell_by_cell, rules_of
 from xlnet.course.record import Block, Paper
 from xlnet.sheet import Accepts, Highlight, Style
 from xlnet.sheet.runs import formula_at_corner
@@ -65,7 +65,9 @@ class _Marker:
 
         hint: Expr = Const("Every step is right. Well done!")
         for block, is_done, advice in reversed(steps):
-            hint = self._keep(f"From step {block.number}", where(is_done, hint, advice), True)
+            hint = self._keep(
+                f"From step {block.number}", where(is_done, hint, advice), is_text=True
+            )
         blanks = [is_done for block, is_done, _ in steps if block.role == "blank"]
         self._add_panel(top, hint, blanks)
 
@@ -76,7 +78,9 @@ class _Marker:
         style = Style(size=11, bold=True, fill=DATA.mid, align="left", shrink=True)
         sheet.place(line, top + 1, 1, style, (1, self.columns - 1))
         sheet.write(top, 0, "Stuck? Type 1 to see the formula", LABEL, (1, 5))
-        sheet.place(self.reveals, top, 5, EDITABLE, accepts=Accepts("Type 0 or 1.", 0, 1, True))
+        sheet.place(
+            self.reveals, top, 5, EDITABLE, accepts=Accepts("Type 0 or 1.", 0, 1, whole=True)
+        )
         if blanks:
             count = joined(reduce(plus, blanks), f" of {len(blanks)} steps filled in correctly")
             progress = self.book.names["progress"] = model.define("progress", count, is_text=True)
@@ -135,9 +139,10 @@ class _Marker:
             matching = self._matching(block, mistake.expr, f"{label}: {mistake.words}")
             cases.append((matching.equals(filled), f"{label}: {mistake.words}"))
         general = f"{label} is not right yet. Check which cells its formula reads, and each $."
-        return is_done, self._keep(f"{label}: advice", first_of(*cases, otherwise=general), True)
+        advice = first_of(*cases, otherwise=general)
+        return is_done, self._keep(f"{label}: advice", advice, is_text=True)
 
-    def _matching(self, block: Block, formula: Formula, label: str) -> Expr:
+    def _matching(self, block: Block, formula: StepFormula, label: str) -> Expr:
         """How many of the block's cells hold the value of `formula`."""
         counts = []
         for rule in rules_of(block.ref, formula):

@@ -8,10 +8,10 @@ import numpy as np
 
 from xlnet.calc import Array, Const, Ref, Values
 from xlnet.course.exercises.exercise import scoring_of
-from xlnet.course.exercises.givens import from_shares, share_count
+from xlnet.course.exercises.givens import from_uniforms, uniform_count
 from xlnet.course.exercises.iteration import Iteration
 from xlnet.course.exercises.mistakes import mistakes
-from xlnet.course.pieces import rules_of
+from xlnet.course.piecewise import rules_of
 from xlnet.course.record import Block, Paper, Role
 from xlnet.course.stacks import agree, varies
 from xlnet.spec import Spec
@@ -54,9 +54,9 @@ def idle_steps(iteration: Iteration) -> set[int]:
 @lru_cache(1)
 def sample_of(iteration: Iteration) -> Values:
     """Evenly scattered without a generator, whose numbers might change between versions."""
-    count = share_count(iteration)
-    shares = np.sqrt(np.arange(2, 2 + _SAMPLE * count) * 1e5 + 0.5).reshape(_SAMPLE, count) % 1
-    return from_shares(iteration, shares)
+    count = uniform_count(iteration)
+    uniforms = np.sqrt(np.arange(2, 2 + _SAMPLE * count) * 1e5 + 0.5).reshape(_SAMPLE, count) % 1
+    return from_uniforms(iteration, uniforms)
 
 
 def _blocks(iteration: Iteration, exercise: ExerciseSpec, idle: set[int]) -> tuple[Block, ...]:

@@ -37,11 +37,11 @@ from xlnet.course.exercises.heading import Heading
 from xlnet.course.exercises.workings import Workings
 from xlnet.course.ids import plain_id
 from xlnet.course.record import ID_NAME, LIST_SHEET, Record, Student
-from xlnet.course.stacks import places, spans, stacked, varies
+from xlnet.course.stacks import by_quantity, places, spans, varies
 from xlnet.data.words import quoted
 from xlnet.errors import InputError
 from xlnet.sheet import Highlight
-from xlnet.views.look import ERROR, YELLOW
+from xlnet.views.look import AS_TYPED, ERROR, YELLOW
 
 NO_ID = "Type your student id into the yellow ID cell. Then your own numbers appear."
 UNKNOWN_ID = "That id is not on the class list. Check it, or ask your teacher for the newest file."
@@ -78,10 +78,13 @@ class ClassList:
         self.keep = self._workings.keep
         blocks = [block for block in record.paper.blocks if not block.expr]
         rows = np.array([*record.trials, *(student.numbers for student in record.students)])
-        stack, parts = stacked(record.paper.blocks, rows), spans(record.paper.blocks)
+        first, parts = (
+            by_quantity(record.paper.blocks, record.trials[0]),
+            spans(record.paper.blocks),
+        )
         self.own = [block for block in blocks if varies(rows[:, parts[block.name]]).any()]
         common = (block.ref.quantity for block in blocks if block not in self.own)
-        self.model.givens |= {quantity: stack[quantity][0, ...] for quantity in common}
+        self.model.givens |= {quantity: first[quantity] for quantity in common}
 
         columns = places(record.paper.blocks, self.own)
         table = np.vstack([rows[len(record.trials) :], before])[:, columns]
@@ -100,7 +103,7 @@ class ClassList:
         nobody = Student("", "", "", self.record.shared.code, [])
         self.model.givens |= heading.values(nobody, title, task, remark)
         for ref in heading.name, heading.id:  # as text, or 1-2 would become a date
-            book.styles[ref.quantity] = book.styles[ref.quantity].but(fill=YELLOW, number="@")
+            book.styles[ref.quantity] = book.styles[ref.quantity].but(fill=YELLOW, number=AS_TYPED)
         del self.model.givens[heading.task.quantity]
         told = self.given("Task", task)
         cases = (self._is_known, told), (self._typed.equals(""), NO_ID)
@@ -173,7 +176,8 @@ class ClassList:
         listed = self.given("List", parts, axis)
         own = if_error(middle(listed, find(tag, listed) + _TAG_LETTERS + 1, size), "")
         found = self.keep("Found", own, is_text=True)
-        return self.keep("Entry", joined("", *(found.at(axis, k) for k in range(axis.size))), True)
+        entry = joined("", *(found.at(axis, k) for k in range(axis.size)))
+        return self.keep("Entry", entry, is_text=True)
 
 
 def _spelt(numbers: Array, width: int) -> Array:

@@ -13,9 +13,9 @@ from xlnet.course.exercises.heading import Heading, add_names
 from xlnet.course.exercises.iteration import Iteration
 from xlnet.course.exercises.picture import chart_of
 from xlnet.course.exercises.sharing import ClassList
-from xlnet.course.pieces import Piecewise, rules_of
+from xlnet.course.piecewise import Piecewise, rules_of
 from xlnet.course.record import Block, Bug, Paper, Record, Student
-from xlnet.course.stacks import equations_of, stacked
+from xlnet.course.stacks import by_quantity, equations_of
 from xlnet.sheet import Place
 from xlnet.sheet.book import Label
 from xlnet.views.look import EDITABLE
@@ -110,9 +110,7 @@ class Workbooks:
     def _write(self, student: Student, is_key: bool, texts: Sequence[str], file: IO[bytes]) -> None:
         paper, model = self._turn_to(student.version), self.book.model
         rules = equations_of(paper.blocks).rules if is_key else _supplied(paper, student.bug)
-        stack = stacked(paper.blocks, np.array([student.numbers]))
-        own = {quantity: array[0, ...] for quantity, array in stack.items()}
-        own |= self.heading.values(student, *texts)
+        own = by_quantity(paper.blocks, student.numbers) | self.heading.values(student, *texts)
         values, withheld = own | self._extras, {} if is_key else self._waiting
         with nullcontext(dict[int, Array]()) if is_key else self._left_blank() as blanks:
             untyped = {*blanks, *(rule.target.quantity for rule in rules)}
@@ -144,7 +142,7 @@ class Workbooks:
             styles[quantity] = styles[quantity].but(bold=False)
 
     def _hide_zeros(self, block: Block) -> None:
-        """So that a copy of an empty cell looks empty. But a first state is 0 in earnest."""
+        """So that a copy of an empty cell looks empty. But a first state really is 0."""
         style = self.book.styles[block.ref.quantity]
         if ";" not in style.number and not isinstance(block.expr, Piecewise):
             number = f"{style.number};-{style.number};"

@@ -12,7 +12,7 @@ class Workings:
         self.sheet.hidden = is_hidden
         self.sheet.widths[0] = 260
 
-    def keep(self, label: str, value: Expr, is_text: bool = False) -> Ref:
+    def keep(self, label: str, value: Expr, *, is_text: bool = False) -> Ref:
         """Cells for a formula."""
         return self.place(label, self.book.model.define(label, value, is_text=is_text))
 

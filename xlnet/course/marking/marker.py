@@ -28,8 +28,16 @@ class Marker:
         if isinstance(found, str):
             return Outcome("foreign", found)
         if self.record.paper.tuning:
-            return retrained(self.record.paper, contents, found)
-        return self._of_version(found.student.version)._mark_steps(contents, found)
+            outcome = retrained(self.record.paper, contents, found)
+        else:
+            outcome = self._of_version(found.student.version)._mark_steps(contents, found)
+        return replace(
+            outcome,
+            student=found.student.id,
+            signed=found.signed,
+            is_key=is_key(contents, self.record.paper.title),
+            sheet=found.sheet,
+        )
 
     def _mark_steps(self, contents: Contents, found: Recognition) -> Outcome:
         work, verdicts = self._best_reading(contents, found)
@@ -51,13 +59,9 @@ class Marker:
         answers = tuple(cell_name(*work.cells[k]) for k in self.recogniser.answers)
         return Outcome(
             status,
-            student=found.student.id,
             verdicts=tuple(verdicts),
             flags=tuple(flags),
             strays=work.strays(),
-            signed=found.signed,
-            is_key=is_key(contents, self.record.paper.title),
-            sheet=found.sheet,
             answers=answers,
         )
 

@@ -49,7 +49,7 @@ class Recogniser:
         self.shared_code = record.shared.code if record.shared else ""
         self.by_signature = {text: s.id for s in record.students for text in (s.name, s.id)}
         self.givens = places(self.blocks, record.paper.of_role("given"))
-        self.answers = places(self.blocks, record.paper.of_role("blank", "suspect"))
+        self.answers = places(self.blocks, record.paper.answers)
         self.numbers = np.array([student.numbers for student in record.students])
         self.located = cache(self._locate)  # most of a class moves nothing
         self.homes = cache(partial(homes, self.blocks))

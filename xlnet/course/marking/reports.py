@@ -24,18 +24,14 @@ def gradebook(paper: Paper, rows: Sequence[Row]) -> bytes:
     lines = [["id", "name", "score", "max_score", *paper.points, "status", "flags"]]
     for row in rows:
         who = (inert(text(each)) for each in (row.student.id, row.student.name))
-        numbers = (f"{each:.10g}" for each in (row.score, most(paper), *row.marks.values()))
+        numbers = (f"{each:.10g}" for each in (row.score, paper.max_score, *row.marks.values()))
         lines.append([*who, *numbers, row.status, inert(text(" | ".join(row.flags)))])
     return csv_bytes(lines)
 
 
-def most(paper: Paper) -> float:
-    return round(sum(round(points, 3) for points in paper.points.values()), 3)
-
-
 def feedback(paper: Paper, row: Row) -> str:
     lines = [paper.title, f"{row.student.name} ({row.student.id})".strip()]
-    lines += [f"Score: {row.score:g} of {most(paper):g}", ""]
+    lines += [f"Score: {row.score:g} of {paper.max_score:g}", ""]
     if row.outcome.is_key:
         lines[2:] = ["", "Your file is the key to the exercise, so the teacher will look at it."]
     elif row.verdicts and paper.tuning:
@@ -111,7 +107,7 @@ def headline(paper: Paper, rows: Sequence[Row]) -> str:
     statuses = Counter(row.status.replace("_", " ") for row in rows).most_common()
     line = ", ".join(f"{count:,} {status}" for status, count in statuses) + "."
     if scores := [row.score for row in rows if row.verdicts]:
-        line += f" The marked files average {sum(scores) / len(scores):.1f} of {most(paper):g}."
+        line += f" The marked files average {sum(scores) / len(scores):.1f} of {paper.max_score:g}."
     return line
 
 
@@ -122,12 +118,12 @@ def on_site(
     if column not in site.columns:
         yield (
             f"Canvas will ask which assignment {quoted(column)} is, and set its points to "
-            f"{most(paper):g}. --column names one from the gradebook instead."
+            f"{paper.max_score:g}. --column names one from the gradebook instead."
         )
     elif not (points := site.columns[column]):
-        yield f"The marks are for {quoted(column)}, whose points become {most(paper):g}."
+        yield f"The marks are for {quoted(column)}, whose points become {paper.max_score:g}."
     else:
-        scaled = f", scaled from {most(paper):g}" * (points != most(paper))
+        scaled = f", scaled from {paper.max_score:g}" * (points != paper.max_score)
         yield f"The marks are for {quoted(column)}, out of {points:g}{scaled}."
     absent = [row.student.id for row in rows if not (row.is_final and row.student.id in site.rows)]
     if absent:

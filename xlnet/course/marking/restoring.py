@@ -8,7 +8,7 @@ import numpy as np
 from xlnet import calc
 from xlnet.calc import Const, Reduce, Ref, Values
 from xlnet.calc.printing import Leaf, Printer, Text, by_comparing, terms
-from xlnet.course.pieces import cell_by_cell
+from xlnet.course.piecewise import cell_by_cell
 from xlnet.course.record import Block, Role
 from xlnet.course.stacks import spans, stacked
 from xlnet.sheet import cell_name

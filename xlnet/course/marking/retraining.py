@@ -6,7 +6,7 @@ from xlnet.calc import Array
 from xlnet.course.marking.contents import Contents
 from xlnet.course.marking.outcomes import Outcome, Status, Verdict
 from xlnet.course.marking.recalculating import recalculate
-from xlnet.course.marking.recognising import Recognition, is_key
+from xlnet.course.marking.recognising import Recognition
 from xlnet.course.record import TUNE, Paper
 from xlnet.course.stacks import by_name, places
 from xlnet.course.tuning import GOAL, PENALTY, RATE, SCORE, held_out_score, is_steady
@@ -45,15 +45,7 @@ def retrained(paper: Paper, contents: Contents, found: Recognition) -> Outcome:
         status = "review"  # opening a file draws them again
         flags.append("it has random settings, which may have reached the goal for the student")
     verdict = Verdict(TUNE, int(is_reached), False, "" if is_reached else "mistake", mistake=words)
-    return Outcome(
-        status,
-        student=found.student.id,
-        verdicts=(verdict,),
-        flags=tuple(flags),
-        signed=found.signed,
-        is_key=is_key(contents, paper.title),
-        sheet=found.sheet,
-    )
+    return Outcome(status, verdicts=(verdict,), flags=tuple(flags))
 
 
 def _settings(contents: Contents, found: Recognition, settings: list[int]) -> Array:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePosixPath
 
-from xlnet.course.marking.copying import Classmates
-from xlnet.course.marking.likeness import shared_formulas
+from xlnet.course.marking.copied_formulas import shared_formulas
+from xlnet.course.marking.copied_numbers import Classmates
 from xlnet.course.marking.outcomes import Outcome, Status, Verdict
 from xlnet.course.marking.sites import user_of
 from xlnet.course.record import TUNE, Paper, Record, Site, Student

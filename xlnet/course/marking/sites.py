@@ -10,8 +10,9 @@ import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
+from xlnet.course.ids import plain_title
 from xlnet.course.record import Site
-from xlnet.data.words import listed, name_words, quoted
+from xlnet.data.words import listed, quoted
 from xlnet.data.writing import inert
 from xlnet.errors import InputError
 
@@ -25,11 +26,13 @@ def choose_column(site: Site, wanted: str | None, folder_name: str) -> str:
     """Canvas's column with the `wanted` name or the folder's; failing the folder's, a new one."""
     if site.kind == "moodle":
         return next(iter(site.columns))
-    name = _plain(folder_name if wanted is None else wanted)
+    name = plain_title(folder_name if wanted is None else wanted)
     titles = {column: column.rpartition(" (")[::2] for column in site.columns}
-    found = [c for c, (title, _) in titles.items() if _plain(title) == name]
+    found = [c for c, (title, _) in titles.items() if plain_title(title) == name]
     if wanted is not None:
-        found = found or [c for c, (_, id_) in titles.items() if name in (_plain(c), _plain(id_))]
+        found = found or [
+            c for c, (_, id_) in titles.items() if name in (plain_title(c), plain_title(id_))
+        ]
     if len(found) == 1:
         return found[0]
     if not found and wanted is None:
@@ -42,9 +45,9 @@ def choose_column(site: Site, wanted: str | None, folder_name: str) -> str:
     )
 
 
-def grade_file(site: Site, column: str, scores: Mapping[str, float], most: float) -> bytes:
-    """`scores`, which are out of `most`, in the site's own points. No other mark is touched."""
-    points = site.columns.get(column) or most
+def grade_file(site: Site, column: str, scores: Mapping[str, float], max_score: float) -> bytes:
+    """The `scores` in the site's own points. No other mark is touched."""
+    points = site.columns.get(column) or max_score
     at = len(site.header) if site.kind == "canvas" else 2
 
     def line(cells: list[str], mark: str) -> list[str]:
@@ -56,7 +59,7 @@ def grade_file(site: Site, column: str, scores: Mapping[str, float], most: float
     # Canvas would take an empty cell for a mark to erase, so such a student has no row.
     for student, cells in site.rows.items():
         if student in scores:
-            mark = min(round(scores[student] / (most or 1) * points, 2), points)
+            mark = min(round(scores[student] / (max_score or 1) * points, 2), points)
             lines.append(line(cells, f"{mark:.10g}"))
     csv.writer(file := io.StringIO()).writerows(lines)
     return file.getvalue().encode()
@@ -78,7 +81,3 @@ def moodle_prefix(site: Site, student: str, name: str) -> str:
     """Moodle cuts at underscores, and passes over what starts with a dot or a tilde."""
     plain = " ".join(re.findall(r"[^\W_]+", name))[:60] or "Participant"
     return f"{plain}_{site.users[student]}_assignsubmission_file_"
-
-
-def _plain(title: str) -> str:
-    return "".join(name_words(title))

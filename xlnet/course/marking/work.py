@@ -14,13 +14,13 @@ from xlnet.calc import Array
 from xlnet.calc.stacking import upstream
 from xlnet.course.marking import slips
 from xlnet.course.marking.contents import Contents, Page
-from xlnet.course.marking.likeness import form
+from xlnet.course.marking.copied_formulas import normalised
 from xlnet.course.marking.outcomes import Fault, Verdict
 from xlnet.course.marking.recalculating import Results, reaches_outside, recalculate
 from xlnet.course.marking.recognising import Recognition
 from xlnet.course.marking.restoring import formulas_at
 from xlnet.course.marking.trials import with_further_trial
-from xlnet.course.pieces import Formula
+from xlnet.course.piecewise import StepFormula
 from xlnet.course.record import FORGOTTEN, Block, Record
 from xlnet.course.stacks import (
     agree,
@@ -89,7 +89,7 @@ class Work:
         for block in self.scheme.blocks:
             if block.is_answer:
                 verdict = self._judge(block)
-                yield replace(verdict, formula=self._form(block, verdict))
+                yield replace(verdict, formula=self._normalised(block, verdict))
                 is_faultless &= not verdict.fault
             elif block.expr and not is_faultless:  # the engine takes an empty cell for 0
                 self._set_own(block, worked_out(block.expr, block.ref, self.own))
@@ -215,9 +215,9 @@ class Work:
     def _formula(self, cell: Position) -> str:
         return self.page.formulas[cell].text if cell in self.page.formulas else ""
 
-    def _form(self, block: Block, verdict: Verdict) -> str:
+    def _normalised(self, block: Block, verdict: Verdict) -> str:
         cell = position(verdict.cell) or self.cells[self.scheme.spans[block.name].start]
-        return form(self._formula(cell), self.cells)
+        return normalised(self._formula(cell), self.cells)
 
     def flags(self) -> list[str]:
         flags = self.found.changed_givens(self.givens)
@@ -258,7 +258,9 @@ class Work:
         is_strict = block.role == "suspect" and self._is_formula(block).any()
         return None if is_strict else self.scheme.rounding
 
-    def _holds(self, expr: Formula, block: Block, found: Array, earlier: dict[int, Array]) -> Array:
+    def _holds(
+        self, expr: StepFormula, block: Block, found: Array, earlier: dict[int, Array]
+    ) -> Array:
         """For each cell, whether it is `expr` of the earlier values, and not by being constant."""
         expected = worked_out(expr, block.ref, earlier)
         holds = _on_all_trials(found, expected) & varies(expected[1:])

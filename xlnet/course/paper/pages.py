@@ -1,6 +1,7 @@
 """Lines of text on portrait pages. Each page is a sheet of a book, for LibreOffice to print."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import NamedTuple
 
 from xlnet.sheet import Book, Chart, Sheet, Style
@@ -62,7 +63,7 @@ class Pages:
         sheet, row = self.book.add_sheet(f"Page {self.count}"), 0
         sheet.one_page, sheet.widths = True, dict.fromkeys(range(COLUMNS), _COLUMN)
         for line in lines:
-            rows = -int(-line.height // 400)  # a row's height has a limit
+            rows = ceil(line.height / 400)  # a row's height has a limit
             sheet.heights |= dict.fromkeys(range(row, row + rows), line.height / rows)
             if line.chart:
                 sheet.draw(line.chart, row, 0, (rows, COLUMNS))

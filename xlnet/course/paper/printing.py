@@ -13,7 +13,7 @@ from xlnet.course.paper.pages import Pages
 from xlnet.course.paper.script import MORE_ROOM, Script
 from xlnet.course.record import Paper, Record, Student
 from xlnet.errors import InputError
-from xlnet.seals import BLANK_SEAL, check_output, write_sealed
+from xlnet.seals import check_output, write_sealed_pdf
 from xlnet.sheet import Book
 from xlnet.spec import Spec
 from xlnet.xlsx import libreoffice
@@ -65,7 +65,7 @@ def print_homework(source: Path, output: Path | None, force: bool) -> list[Print
                 write(pages.book, pages.book.model.givens, opened)
             printed.append(Printed(path, is_solution, len(students), pages.count))
         for path, pdf in zip(paths, libreoffice.convert(files, "pdf", scratch), strict=True):
-            write_sealed(path, b"%b%%%b\n" % (pdf.read_bytes(), BLANK_SEAL))
+            write_sealed_pdf(path, pdf.read_bytes())
     return printed
 
 

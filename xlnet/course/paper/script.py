@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 from msgspec.structs import replace
 
 from xlnet.calc import Axis, Const, Model, Ref, Values
@@ -12,9 +11,9 @@ from xlnet.calc.working import WorkedLine, WorkedNumber, worked_line
 from xlnet.course.exercises import picture
 from xlnet.course.exercises.iteration import Iteration
 from xlnet.course.paper.pages import COLUMNS, PageCell, PageLine, paragraph
-from xlnet.course.pieces import Formula, cell_by_cell
+from xlnet.course.piecewise import StepFormula, cell_by_cell
 from xlnet.course.record import Block, Paper, Student
-from xlnet.course.stacks import equations_of, stacked
+from xlnet.course.stacks import by_quantity, equations_of
 from xlnet.sheet import Chart, Style
 from xlnet.sheet.book import ROW_PIXELS
 from xlnet.views.look import DATA, HEADING, TITLE, sentence
@@ -47,7 +46,7 @@ class Script:
         }
 
     def exam(self, student: Student) -> Iterator[Passage]:
-        points = sum(self.paper.points.values())
+        points = self.paper.max_score
         task = f"{points:g} points. Show your working, and round to {self._decimals} decimals."
         yield [paragraph(self.paper.title, TITLE), paragraph(task, _TEXT), _GAP]
         yield [PageLine([], picture.rows_for(self.iteration.network) * ROW_PIXELS, self.chart)]
@@ -69,7 +68,7 @@ class Script:
             yield [_GAP, paragraph(question, _CARD), _blank("Step"), *[_ruled()] * 3]
 
     def solution(self, student: Student) -> Iterator[Passage]:
-        values = self._values(student)
+        values = by_quantity(self.paper.blocks, student.numbers)
         note = "The numbers are shown rounded, and carried on unrounded."
         yield [paragraph(f"Solution: {self.paper.title}", TITLE), paragraph(note, _TEXT), _GAP]
         if student.bug:
@@ -102,7 +101,7 @@ class Script:
 
     def _givens(self, student: Student) -> Iterator[Passage]:
         """A matrix or an image keeps its rows."""
-        values, lines = self._values(student), [paragraph("Given", _CARD)]
+        values, lines = by_quantity(self.paper.blocks, student.numbers), [paragraph("Given", _CARD)]
         for block in self.paper.of_role("given"):
             numbers = values[block.ref.quantity].ravel()
             texts = [
@@ -136,7 +135,7 @@ class Script:
 
     def _to_check(self, block: Block, student: Student) -> Passage:
         """Each cell's formula. None has its textbook form, which the wrong one would lack."""
-        formula: Formula | None = block.expr
+        formula: StepFormula | None = block.expr
         if student.bug and self.paper.blocks[student.bug.block] is block:
             formula = block.mistakes[student.bug.mistake].expr
         assert formula
@@ -163,10 +162,6 @@ class Script:
 
     def _name(self, block: Block, at: dict[Axis, int]) -> str:
         return self.notation.print(block.ref.substitute(at)).text
-
-    def _values(self, student: Student) -> Values:
-        stack = stacked(self.paper.blocks, np.array([student.numbers]))
-        return {quantity: array[0, ...] for quantity, array in stack.items()}
 
 
 def _blank(name: str) -> PageLine:

@@ -1,6 +1,7 @@
 """The data in a frame: the rows that are drawn, their names and marks, and the outputs for them."""
 
 from collections.abc import Callable
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ _MARKERS = {"circle": "o", "diamond": "D", "triangle": "^", "square": "s"}
 
 
 def thinned(rows: PartRows, most: int = MOST_MARKED) -> PartRows:
-    gap = -(-len(rows.inputs) // most)
+    gap = ceil(len(rows.inputs) / most)
     return PartRows(rows.title, rows.inputs[::gap], rows.targets[::gap])
 
 

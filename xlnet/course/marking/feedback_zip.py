@@ -14,7 +14,7 @@ from xlnet.errors import InputError
 from xlnet.xlsx import libreoffice
 
 
-def bundle(
+def feedback_zip(
     site: Site | None,
     letters: Sequence[tuple[Row, str]],
     copies: Mapping[str, Path],
@@ -30,7 +30,8 @@ def bundle(
         workbook = _marked(row, letter, copies)
         own = dict(_named(site, row, letter, workbook))
         files |= own
-        left_out += [row.student.id] * bool(row.file and not own)
+        if row.file and not own:
+            left_out.append(row.student.id)
     if site and site.kind == "canvas":
         for suffix in ".ods", ".xls":
             files |= _converted({n: c for n, c in files.items() if _suffix(n) == suffix}, scratch)

@@ -6,11 +6,12 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from xlnet.course.exercises import exports
+from xlnet.course import site_exports
+from xlnet.course.ids import plain_title
 from xlnet.course.record import Site
 from xlnet.data import DataTable, read_table
 from xlnet.data.grid import read_grids
-from xlnet.data.words import listed, name_words, quoted
+from xlnet.data.words import listed, quoted
 from xlnet.errors import InputError
 
 MAX_STUDENTS = 5_000
@@ -58,7 +59,7 @@ def read_roster(
 ) -> Roster:
     """Where students type their ids, a site's internal numbers are the last resort."""
     table = read_table(path, sheet, ("id", "name"), has_totals=False, encoding=encoding)
-    worksheet, is_canvas = exports.worksheet_columns(table), exports.is_canvas(table)
+    worksheet, is_canvas = site_exports.worksheet_columns(table), site_exports.is_canvas(table)
     id_columns = [column for header in _IDS if (column := _column(table, [header])) is not None]
     emails = [at for at in range(len(table.header)) if _holds_emails(table, at)]
     names, notes = _names(table, bool(worksheet), emails[:1], id_columns)
@@ -80,7 +81,7 @@ def read_roster(
         )
     # Moodle exports "ID number" even where a site does not use it.
     chosen = next((c for c in id_columns if any(columns[c][k] for k in rows)), id_columns[0])
-    if _plain(table.header[chosen]) != "id":
+    if plain_title(table.header[chosen]) != "id":
         notes.append(f"The ids are from the column {quoted(table.header[chosen])}.")
     people: dict[str, tuple[Person, int]] = {}
     for k in rows:
@@ -100,12 +101,12 @@ def read_roster(
             )
     site, by_id = None, {person.id: k for person, k in people.values()}
     if worksheet:
-        site = exports.moodle(table, by_id, *worksheet)
+        site = site_exports.moodle(table, by_id, *worksheet)
     elif is_canvas:
         (grid,) = (
             each for each in read_grids(path, sheet, encoding) if each.source == table.source
         )
-        site = exports.canvas(table, by_id, names, grid.rows[:10])
+        site = site_exports.canvas(table, by_id, names, grid.rows[:10])
     if site:
         notes.append(f"'xlnet grade' will also write the marks for {site.kind.title()} to import.")
     return Roster([person for person, _ in people.values()], [*table.notes, *notes], site)
@@ -119,12 +120,8 @@ def file_stem(student_id: str, taken: Collection[str]) -> str:
     return f"{safe.replace('.', '_')}-{hashlib.sha256(student_id.encode()).hexdigest()[:8]}"
 
 
-def _plain(header: str) -> str:
-    return "".join(name_words(header))
-
-
 def _column(table: DataTable, wanted: Collection[str]) -> int | None:
-    headers = [_plain(header) for header in table.header]
+    headers = [plain_title(header) for header in table.header]
     for name in wanted:
         if headers.count(name) > 1:
             raise InputError(f"{table.source} has several columns '{name}'. Rename all but one.")

@@ -26,7 +26,7 @@ Its Start sheet says what to try.</p>
 """
 
 
-def write_contents(path: Path, lessons: Iterable[LessonInfo]) -> None:
+def write_index_page(path: Path, lessons: Iterable[LessonInfo]) -> None:
     items = "\n".join(
         f'<li><a href="{name}.xlsx">{name}</a>: {escape(summary)}</li>' for name, summary in lessons
     )

@@ -34,21 +34,21 @@ class Piecewise(Struct, frozen=True, array_like=True, tag=True, dict=True):
         return dict(sorted(found.items()))
 
 
-Formula = Expr | Piecewise
+StepFormula = Expr | Piecewise
 
 
-def formula_of(whole: Ref, rules: Sequence[Rule]) -> Formula:
+def formula_of(whole: Ref, rules: Sequence[Rule]) -> StepFormula:
     match rules:
         case [rule] if rule.target == whole and unmasked(rule.expr)[0] is None:
             return rule.expr
     return Piecewise(tuple(axis.size for axis in whole.axes), tuple(rules))
 
 
-def rules_of(whole: Ref, formula: Formula) -> Sequence[Rule]:
+def rules_of(whole: Ref, formula: StepFormula) -> Sequence[Rule]:
     return formula.rules if isinstance(formula, Piecewise) else [Rule(whole, formula)]
 
 
-def cell_by_cell(whole: Ref, formula: Formula) -> list[Expr]:
+def cell_by_cell(whole: Ref, formula: StepFormula) -> list[Expr]:
     if isinstance(formula, Piecewise):
         return list(formula.cells.values())
     return [formula.substitute(at) for at in positions(whole.axes)]

@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, SubElement
 from zipfile import ZipFile
 
 from xlnet.manifest import SHEET
-from xlnet.outputs.one_story import Changes
+from xlnet.outputs.printed_iteration import Changes
 from xlnet.sheet import Area, cell_name
 from xlnet.xlsx import package
 from xlnet.xlsx.cells import REFERENCE, area, covered, position
@@ -28,7 +28,7 @@ class _Error(str):
     """Such as #N/A."""
 
 
-def write_light_copy(
+def write_print_copy(
     file: WorkbookFile,
     printed: Sequence[str],
     grids: Mapping[str, Grid],

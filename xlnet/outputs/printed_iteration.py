@@ -1,10 +1,10 @@
-"""On paper nobody can change an iteration, so the diagram takes that of the Step after it."""
+"""On paper nobody can change an iteration, so the diagram shows that of the Step sheet."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from xlnet.calc import evaluate
+from xlnet.calc import Equations, evaluate
 from xlnet.calc.printing import positions
 from xlnet.calc.stacking import Solution, without
 from xlnet.checking.reading import Built
@@ -18,17 +18,12 @@ def changes_on_paper(built: Built, printed: Sequence[str], grids: Mapping[str, G
     sheet = next((each for each in printed if each in manifest.on_paper), None)
     if sheet is None:
         return {}
-    rules, numbers = (
-        manifest.on_paper[sheet],
-        grids[sheet].resized(*manifest.extents[sheet]).numbers,
-    )
+    rules = manifest.on_paper[sheet]
+    numbers = grids[sheet].resized(*manifest.extents[sheet]).numbers
     changed = {rule.target.quantity for rule in rules}
     equations = without(manifest.equations, changed)
-    count = 0
-    while count < (count := len(changed)):
-        for rule in equations.rules:
-            if any(ref.quantity in changed for ref in rule.expr.refs()):
-                changed.add(rule.target.quantity)
+    while further := _readers(equations, changed) - changed:
+        changed |= further
     equations.rules += rules
     read = (equations.whole(ref.quantity) for rule in rules for ref in rule.expr.refs())
     values = Solution(equations, {ref.quantity: built.cells(ref, {sheet: numbers}) for ref in read})
@@ -39,3 +34,11 @@ def changes_on_paper(built: Built, printed: Sequence[str], grids: Mapping[str, G
             at, value = manifest.locate(cell).area, np.asarray(evaluate(cell, (), values)).item()
             changes[at.sheet, (at.top, at.left)] = value
     return changes
+
+
+def _readers(equations: Equations, quantities: set[int]) -> set[int]:
+    return {
+        rule.target.quantity
+        for rule in equations.rules
+        if any(ref.quantity in quantities for ref in rule.expr.refs())
+    }

@@ -33,7 +33,7 @@ class _Trait(NamedTuple):
 
 
 @lru_cache(4096)
-def form(formula: str, cells: tuple[Position, ...]) -> str:
+def normalised(formula: str, cells: tuple[Position, ...]) -> str:
     """The formula's tokens, with #7 for the paper's seventh cell, wherever that was moved."""
     parts = []
     for token in _unwrapped(tokens(formula.upper().replace("$", ""))):
