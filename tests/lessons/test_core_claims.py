@@ -39,6 +39,9 @@ def test_regressor(lesson):
             assert student["training_loss"] == near(0.16)
         with student.trying(learning_rate=0.6):
             assert student["status"].startswith("Oscillating")
+            below = student.array("predictions").max()
+            with student.trying(show_iteration=299):
+                assert below < student.array("data_targets").max() < max(student["predictions"])
         with student.trying(student.starts(a12=1, b12=0.5, a22=1)):
             trained = student.trained()
             assert (trained["a11"], trained["b11"]) == approx((trained["a12"], trained["b12"]))

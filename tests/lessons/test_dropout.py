@@ -29,12 +29,12 @@ def test_the_masks_are_drawn_anew_and_stop_the_gradient_too(book):
         book(run.masks["1"].factors),
         book(run.trace.ref("delta", run.network.layers[0])),
     )
-    assert set(np.unique(masks)) == {0, 4}
+    assert np.unique(masks) == pytest.approx([0, 1 / 0.35])
     is_out = masks == 0
-    assert is_out.mean() == pytest.approx(0.75, abs=0.02)
+    assert is_out.mean() == pytest.approx(0.65, abs=0.02)
     for axis in range(3):  # neighbours in time, in the batch and in the layer are independent
         together = is_out & np.roll(is_out, 1, axis)
-        assert together.mean() == pytest.approx(0.75**2, abs=0.02)
+        assert together.mean() == pytest.approx(0.65**2, abs=0.02)
     assert not deltas[is_out].any() and deltas[~is_out].any()
     assert (book(run.masks["1"].factors, random_seed=2) != masks).any()
 
@@ -56,4 +56,4 @@ def test_each_run_has_a_map_and_dropout_widens_the_border(book):
 
 def test_other_rates(book):
     assert book("run_loss", dropout_rate=0) == pytest.approx(book("run_loss_2"))
-    assert book("run_loss", dropout_rate=0.95) > 1.8 * book("run_loss")
+    assert book("run_loss", dropout_rate=0.95) > 2 * book("run_loss")

@@ -20,7 +20,7 @@ def test_the_claims_of_the_start_sheet(office, built_lesson):
         student = Student(book, built_lesson("perceptron"))
         history = student.array("parameter_history")
         moves = mistakes(np.abs(np.diff(history, axis=0)).sum(axis=1))
-        assert moves == mistakes(student.array("loss_history")) == [0, 1, 5, 9, 12]
+        assert moves == mistakes(student.array("loss_history")) == [0, 1, 4, 5, 9, 12]
         for iteration, is_right in (12, False), (13, True), (48, True):
             with student.trying(show_iteration=iteration):
                 assert (student["training_score"] == 1) == is_right

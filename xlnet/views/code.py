@@ -34,7 +34,7 @@ def add(study: Draft, predictions: Predictions) -> None:
     first, second = symbols = study.network.activation_symbol(layer).names
     add_title(
         sheet,
-        "The code: each observation as two numbers",
+        study.about_first("The code: each observation as two numbers"),
         f"The rest of the network sees nothing of a row but {first} and {second}. They are shown "
         "at the Dashboard's Show iteration.",
     )

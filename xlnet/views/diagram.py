@@ -56,7 +56,7 @@ def add(study: Draft, predictions: Predictions) -> None:
     sheet.one_page = True
     add_title(
         sheet,
-        "The network",
+        study.about_first("The network"),
         "Each line is a weight: solid blue if positive, dashed orange if negative. A neuron's "
         "bias stands under it.",
     )

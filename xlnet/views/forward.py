@@ -36,7 +36,7 @@ def add(study: Draft, _: Predictions) -> None:
     )
     add_title(
         sheet,
-        "The network as a function",
+        study.about_first("The network as a function"),
         "Type over the yellow coefficients and watch the curves. Until you do, they follow the "
         "trained ones. Nothing here changes the training.",
     )

@@ -37,7 +37,7 @@ def add(study: Draft) -> None:
     )
     add_title(
         sheet,
-        "Is the gradient right?",
+        study.about_first("Is the gradient right?"),
         "Nudge one parameter up and down by ε, and see how the cost C changes. That needs no "
         "calculus, so it checks the Training sheet at the shown iteration.",
     )

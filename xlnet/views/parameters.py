@@ -82,7 +82,7 @@ def _add_list(sheet: Sheet, study: Draft, names: Ref) -> Table:
     for start in alike:
         _add_start(table, start, len(study.starts) > 1)
     book.names["initial_parameters"] = study.run.start
-    note = "at the shown iteration"
+    note = study.about_first("at the shown iteration")
     shown = book.names["shown_parameters"] = model.define("parameter", study.shown)
     table.add("Value", PARAMETERS, shown, note=note, labels=[""], width=80)
     table.add("Gradient", BACKWARD, study.shown_gradient, note=note, labels=[""], width=80)

@@ -34,7 +34,7 @@ def add(study: Draft, _: Predictions) -> None:
     )
     add_title(
         sheet,
-        "Four sets of coefficients, one curve",
+        study.about_first("Four sets of coefficients, one curve"),
         "Turning a hidden neuron's signs over mirrors its curve, and the next layer can undo that "
         "exactly. Dashed and dotted: two hidden neurons. Solid: the output.",
     )
@@ -45,7 +45,7 @@ def add(study: Draft, _: Predictions) -> None:
     sweep = Sweep(table, study, _POINTS)
     neurons = network.activation_symbol(layer).names
     for k, name in enumerate(
-        [*network.parameter_names, "", *(f"{each}: its weight and bias times" for each in neurons)]
+        [*network.parameter_names, "", *(f"Flip {each} by" for each in neurons)]
     ):
         if name:
             sheet.write(listing + k, 0, name, _NAME, (1, 2))

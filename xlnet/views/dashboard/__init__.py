@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from msgspec.structs import replace
-
 from xlnet.calc import Ref
 from xlnet.calc.functions import joined
 from xlnet.nn.activations import title_of
@@ -102,7 +100,7 @@ def _add_pictures(
     if study.spec.network.output != "step":  # checkpoints would miss most of its corrections
         pair.chart(progress.gradient_chart(study, checkpoints))
     if lines_chart := parameter_chart(study.run):
-        pair.chart(replace(lines_chart, title=study.about_first(lines_chart.title)))
+        pair.chart(lines_chart)
     if needed > right.width:
         sheet.widths |= dict.fromkeys(range(right.left, right.left + needed), _CHARTS[0])
         weights.add_weights(Stack(sheet, right.left, needed, right.row), study)

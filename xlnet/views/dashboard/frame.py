@@ -1,7 +1,7 @@
 """What every Dashboard has around its panels: the title, the status lines and the leads."""
 
 from xlnet.calc import Expr, Ref
-from xlnet.calc.functions import absolute
+from xlnet.calc.functions import absolute, joined
 from xlnet.sheet import Chart, Highlight, Sheet, Style
 from xlnet.views.dashboard.panel import Stack
 from xlnet.views.draft import Draft
@@ -68,7 +68,10 @@ def _add_bands(band: Stack, study: Draft, lines: list[StatusLine], leads: list[s
 def _show_effect(study: Draft, is_warning: Ref, chart: Chart) -> None:
     """On the other sheets to type on, where the Dashboard is out of sight."""
     for sheet in study.input_sheets:
-        line = study.model.define("status", study.book.names["status"], is_text=True)
+        status, name = study.book.names["status"], study.run.name
+        line = study.model.define(
+            "status", joined(f"{name}. ", status) if name else status, is_text=True
+        )
         sheet.place(line, 0, 3, Style(bold=True, align="left", colour=FORWARD.dark))
         sheet.format(line, Highlight(_flag(sheet, is_warning, 0, 2), colour=RED))
     if data := study.data_sheet:

@@ -10,6 +10,7 @@ from xlnet.views.look import INK, ORANGE
 from xlnet.views.status import RunVerdict
 
 _SIZE = ChartAxis("Size (logarithmic)", logarithmic=True, number="0E+0")
+_FEW_DIGITS = "[>=100000]0E+0;General"  # or the zeros of a run that diverges crowd out the plot
 
 
 def loss_chart(study: Draft, curves: list[Curves], verdicts: list[RunVerdict]) -> Chart:
@@ -28,7 +29,7 @@ def loss_chart(study: Draft, curves: list[Curves], verdicts: list[RunVerdict]) -
         series.append(replace(mark, in_legend=False))
     axis = ChartAxis("Loss", low=0)
     if study.spec.workbook.loss_axis == "logarithmic":
-        axis = ChartAxis("Loss (logarithmic)", logarithmic=True)
+        axis = ChartAxis("Loss (logarithmic)", logarithmic=True, number=_FEW_DIGITS)
     return by_iteration(study.run, "The loss (cost); ● is the shown iteration", axis, series)
 
 

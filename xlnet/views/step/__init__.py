@@ -48,7 +48,7 @@ def _add_tab(study: Draft, name: str, subject: str) -> Sheet:
     sheet.one_page, sheet.frozen = True, (TOP + 1, 0)
     add_title(
         sheet,
-        f"{name}: one iteration, cell by cell",
+        study.about_first(f"{name}: one iteration, cell by cell"),
         "Bold cells are worked out here: double-click one to see what it reads. Each step shows "
         "the equation of one of its cells, and the same in rounded numbers.",
     )
