@@ -1,4 +1,4 @@
-"""The Spec sheet: every setting that the workbook was built with, defaults included."""
+"""The Spec sheet: every setting in use that the workbook was built with, defaults included."""
 
 import json
 
@@ -10,6 +10,7 @@ from xlnet.views.look import DATA, WORDS, add_title
 from xlnet.views.table import TOP
 
 _SHOWN_ELSEWHERE = {"weights", "biases", "input_names", "target_names", "recipes"}
+_SHORT_FORM = {"hidden", "activation"}  # of `layers`, and not in use beside it
 
 
 def add(study: Draft) -> None:
@@ -17,13 +18,17 @@ def add(study: Draft) -> None:
     add_title(sheet, "Spec", f"As built by xlnet {__version__}. Typing here changes nothing.")
     sheet.widths |= {0: 150, 1: 420}
     spec, row = study.spec, TOP
+    left_out = set(_SHOWN_ELSEWHERE)
+    if not study.network.source.is_text:
+        left_out |= {"tokens", "answer_length"}
     sections = [(name, getattr(spec, name)) for name in ("data", "network", "training", "workbook")]
     sections += [("playground", spec.playground)] if spec.playground else []
     sections += [("pretraining", spec.pretraining)] if spec.pretraining else []
     for name, section in sections + [("[runs]", run) for run in spec.runs]:
         sheet.write(row, 0, f"[{name}]", DATA.heading, (1, 2))
         for key, value in msgspec.to_builtins(section).items():
-            if value is not None and key not in _SHOWN_ELSEWHERE:
+            is_replaced = key in _SHORT_FORM and getattr(section, "layers", None) is not None
+            if value is not None and key not in left_out and not is_replaced:
                 row += 1
                 sheet.write(row, 0, key, WORDS)
                 sheet.write(row, 1, json.dumps(value, ensure_ascii=False), WORDS.but(shrink=True))

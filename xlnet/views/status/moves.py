@@ -10,7 +10,7 @@ from xlnet.calc import Call, Expr, Pick, Ref, size_of
 from xlnet.calc.entries import is_filled, or_zero
 from xlnet.calc.functions import total
 from xlnet.views.draft import Draft
-from xlnet.views.look import DATA, PLAIN, add_title
+from xlnet.views.look import DATA, add_title
 from xlnet.views.table import BODY
 
 _MOST_START_VALUES = 2000  # nobody edits more than these by hand
@@ -39,7 +39,7 @@ def moves(study: Draft) -> Iterator[tuple[Expr, str]]:
             cells = or_zero(ref) if quantity in model.equations.may_be_blank else ref
             copy = model.define("copy of a yellow cell", cells)
             sheet.place(
-                copy, place.row + (BODY - area.top), place.column + (left - area.left), PLAIN
+                copy, place.row + (BODY - area.top), place.column + (left - area.left), DATA.cell
             )
             left += area.right - area.left + 2
             unmoved = cells.equals(copy) * 1
