@@ -75,6 +75,15 @@ def edited(source, target, **changes):
     return target
 
 
+def retyped(source, target, **changes):
+    """New values in single named cells, far quicker than `edited`. Stored values go stale."""
+    for name, value in changes.items():
+        source = change_cell(
+            source, target, cells_of(source, name).item(), lambda *_, v=value: (None, v)
+        )
+    return target
+
+
 def _changed(address, change, match):
     attributes, content = match[1], match[2] or ""
     formula = re.search("<f[^>]*>(.*)</f>", content, re.DOTALL)

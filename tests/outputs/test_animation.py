@@ -17,7 +17,7 @@ def frames(animation):
 
 
 def test_the_pictures_come_from_the_workbooks_own_predictions(small, tmp_path):
-    path = tampering.edited(small, tmp_path / "edited.xlsx", learning_rate=0.2, show_iteration=4)
+    path = tampering.retyped(small, tmp_path / "edited.xlsx", learning_rate=0.2, show_iteration=4)
     trained = from_workbook(path)
     rows = trained.parts[0]
     outputs = trained.predictor(rows.inputs, 2)(np.array([4, 12]))
@@ -28,7 +28,7 @@ def test_the_pictures_come_from_the_workbooks_own_predictions(small, tmp_path):
 
 def test_the_held_out_curve_is_the_workbooks_validation_loss(small, tmp_path):
     iterations, losses = from_workbook(small).held_out_losses(12)
-    rewound = recalculated(tampering.edited(small, tmp_path / "edited.xlsx", show_iteration=4))
+    rewound = recalculated(tampering.retyped(small, tmp_path / "edited.xlsx", show_iteration=4))
     assert iterations.tolist() == list(range(13))
     assert losses[4] == pytest.approx(rewound("validation_loss").item())
 
@@ -60,14 +60,14 @@ def test_a_spec_and_its_workbook_give_the_same_file(tmp_path, seed):
 
 
 def test_a_diverged_training_is_shown_as_far_as_it_goes(small, tmp_path):
-    animation = xlnet.animate(tampering.edited(small, tmp_path / "e.xlsx", learning_rate=1e12))
+    animation = xlnet.animate(tampering.retyped(small, tmp_path / "e.xlsx", learning_rate=1e12))
     assert 0 < animation.iterations[-1] < 12
     assert f"diverges at iteration {animation.iterations[-1] + 1}" in animation.notes[0]
 
 
 def test_a_saturated_network_is_not_taken_for_a_changed_formula(tmp_path):
     book = xlnet.build("regressor", tmp_path / "r.xlsx", iterations=20).path
-    animation = xlnet.animate(tampering.edited(book, tmp_path / "e.xlsx", learning_rate=3))
+    animation = xlnet.animate(tampering.retyped(book, tmp_path / "e.xlsx", learning_rate=3))
     assert animation.iterations[-1] == 20
 
 

@@ -3,7 +3,6 @@
 import json
 
 import numpy as np
-import openpyxl
 import pytest
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
@@ -67,8 +66,7 @@ def test_edited_in_libreoffice_needs_no_engine(office, small, tmp_path, monkeypa
 
 
 def test_stale_stored_values_are_not_used(small, tmp_path):
-    rate = cells_of(small, "learning_rate").item()
-    path = tampering.change_cell(small, tmp_path / "stale.xlsx", rate, lambda *_: (None, 0.03))
+    path = tampering.retyped(small, tmp_path / "stale.xlsx", learning_rate=0.03)
     assert (stored(path)("predictions") == stored(small)("predictions")).all()
     assert_predicts_like(path, recalculated(path), tmp_path)
 
@@ -100,21 +98,17 @@ def test_any_workbook_gives_its_last_row(tmp_path, seed):
     np.testing.assert_allclose(flat, stored(path)("parameter_history")[-1], rtol=1e-12)
 
 
-@pytest.mark.parametrize("content", [0.5, "=1/2", None])
+@pytest.mark.parametrize("content", [(None, 0.5), ("1/2", None), (None, None)])
 def test_a_formula_that_was_typed_over_is_named(small, tmp_path, content):
     cell = cells_of(small, "parameter_history")[-1, 2]
-    path = tampering.change_cell(small, tmp_path / "a.xlsx", cell, lambda *same: same)
-    sheet, address = cell.split("!")
-    workbook = openpyxl.load_workbook(path)
-    workbook[sheet][address] = content
-    workbook.save(path)
+    path = tampering.change_cell(small, tmp_path / "a.xlsx", cell, lambda *_: content)
     with pytest.raises(xlnet.InputError, match=f"{cell} .* changed or typed over"):
         exported(path, tmp_path)
     assert not (tmp_path / "net.json").exists()
 
 
 def test_a_change_that_leaves_the_weights_alone_is_no_obstacle(small, tmp_path):
-    path = tampering.edited(small, tmp_path / "edited.xlsx", training_score="done")
+    path = tampering.retyped(small, tmp_path / "edited.xlsx", training_score="done")
     assert_predicts_like(path, stored(small), tmp_path)
 
 
@@ -128,4 +122,4 @@ def test_a_change_that_leaves_the_weights_alone_is_no_obstacle(small, tmp_path):
 )
 def test_unusable_inputs(small, tmp_path, edits, message):
     with pytest.raises(xlnet.InputError, match=message):
-        exported(tampering.edited(small, tmp_path / "edited.xlsx", **edits), tmp_path)
+        exported(tampering.retyped(small, tmp_path / "edited.xlsx", **edits), tmp_path)

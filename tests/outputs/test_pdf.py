@@ -59,9 +59,9 @@ def test_the_diagram_has_the_weights_that_the_next_page_starts_from(built_lesson
     book, plotted = print_copy(path, tmp_path / "light.xlsx")
     assert "w₁₁⁽¹⁾ = 0.64" in plotted and "b⁽²⁾ = 0.83" in plotted
     assert book["Network"]["B3"].value == 0
-    assert openpyxl.load_workbook(path, data_only=True)["Network"]["B3"].value == 100
 
     without = openpyxl.load_workbook(path, data_only=True)
+    assert without["Network"]["B3"].value == 100
     without["First step"].sheet_state = "hidden"
     without.save(tmp_path / "hidden.xlsx")
     built = Built(tmp_path / "hidden.xlsx")
