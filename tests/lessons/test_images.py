@@ -57,6 +57,7 @@ def test_pixels_that_never_change_are_kept_and_an_id_is_not(tmp_path):
     study = Live(file=file, target="digit", image=[8, 8], iterations=1).study
     np.testing.assert_array_equal(study.dataset.inputs, DIGITS.data[:60])
     assert any('Left out "id"' in note for note in study.notes)
+    assert any("Select the drawing" in str(each.content) for each in study.book.sheets[1].labels)
     with pytest.raises(InputError, match=r"\(7, 8\) has 56 pixels, but the data has 65"):
         Live(file=file, target="digit", image=[7, 8])
 

@@ -27,6 +27,13 @@ _FOR_ANY_NETWORK = (
         "The prediction above it follows, and nothing retrains.",
     ),
 )
+_FOR_IMAGES = (
+    *_FOR_ANY_NETWORK[:2],
+    Experiment(
+        "Select the drawing, and press Delete. Draw an image of your own by typing into its cells.",
+        "The answer and any feature maps follow, and nothing retrains.",
+    ),
+)
 _ABOUT_TEXT = (
     "The network reads a line token by token, and gives each possible next token a probability. "
     "Its loss is the mean of −ln p, where p is the probability of the token that really follows. "
@@ -80,7 +87,8 @@ def add_page(
         for paragraph in paragraphs:
             page.paragraph(paragraph)
     page.bar("Things to try. Undo each before the next.", "What you should see")
-    for number, experiment in enumerate(lesson.experiments or _FOR_ANY_NETWORK, 1):
+    usual = _FOR_IMAGES if spec.data.image else _FOR_ANY_NETWORK
+    for number, experiment in enumerate(lesson.experiments or usual, 1):
         page.pair(number, experiment.do, experiment.see)
 
     page.bar("Sheets, in reading order")
