@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -209,8 +210,8 @@ def test_digits():
 
 @pytest.mark.slow
 def test_digits_for_four_seeds_of_five():
-    found = [claims_of_digits(seed) for seed in range(1, 6)]
-    assert [claim for claim in found[0] if sum(each[claim] for each in found) < 4] == []
+    good = (seed for seed in range(1, 6) if all(claims_of_digits(seed).values()))
+    assert len(list(islice(good, 4))) == 4
 
 
 def test_the_dashboard_of_digits_scores_a_sample_of_the_training_rows():

@@ -117,7 +117,7 @@ def _add_rate(study: Draft, sheet: Sheet, snapshot: Snapshot, column: int) -> Re
         label, symbol, value = "Learning rate", "η", run.learning.settings["learning_rate"]
     rate = model.known_as(model.define(label.lower(), value), symbol)
     sheet.write(TOP, column, f"{label} {symbol}", _LABEL, (1, 3))
-    sheet.place(rate, TOP, column + 3, PLAIN)
+    sheet.place(rate, TOP, column + 3, PLAIN, (1, 2))
     return rate
 
 
