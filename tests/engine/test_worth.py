@@ -167,3 +167,9 @@ def test_a_table_gets_the_sheets_that_suit_it(tmp_path):
     assert views() == ("worth", "step")
     assert views(hidden=[40, 40]) == views(batch_size="all") == ("worth",)
     assert views(views=[]) == ()
+
+
+def test_a_point_halfway_between_two_roundings_verifies(tmp_path):
+    columns = {"x": [-3.55, 3.54, *A[:10]], "y": B[:12]}
+    data = table(tmp_path, columns)
+    assert_verifies(xlnet.build(None, tmp_path / "a.xlsx", data=data, target="y", **QUICK).path)

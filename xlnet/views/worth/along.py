@@ -114,7 +114,8 @@ def _digits(x: Ref) -> Expr:
     """As text, with as many decimals as tell the points apart."""
     span = x.at(_POINTS, _POINTS.size - 1) - x.at(_POINTS, 0)
     digits = larger(2 - floor(ln(larger(span, 1e-9)) / ln(10) + 1e-6), 0)
-    return fixed(rounded(x, digits) + 0, digits)  # or IronCalc writes -0
+    # The middle of two typed numbers often ends in 5, where rounding errors must not decide.
+    return fixed(rounded(rounded(x, digits + 4), digits) + 0, digits)  # or IronCalc writes -0
 
 
 def _chart(study: Draft, x: Ref, answers: Ref, has_labels: bool) -> Chart:
