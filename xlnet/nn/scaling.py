@@ -49,10 +49,10 @@ class Sample(NamedTuple):
     ) -> tuple[Ref, dict[Index, Ref]]:
         """A gap counts as the mean, and a column that is not wanted gets 0.
 
-        Also returns the distances from the mean that need cells, by their columns.
+        Also returns the columns that had to be filled in first, by their places.
         """
         rows, axis = self.table.axes
-        deviations, distances = model.declare("standard deviation", axis), {}
+        deviations, filled = model.declare("standard deviation", axis), {}
         kinds = [(each, each and k in self.gappy) for k, each in enumerate(wanted)]
         for place, (is_wanted, has_gaps) in stretches(axis, kinds):
             cells, centre = self.table.at(axis, place), means.at(axis, place)
@@ -62,12 +62,11 @@ class Sample(NamedTuple):
                 distance = or_zero(cells) - centre
                 squares = self._marked(is_filled(cells), distance, distance)
             else:  # a formula's gap is the text "", and a sum over a range can't subtract from it
-                distance = where(is_number(cells), cells - centre, 0)
-                distances[place] = model.define("distance from the mean", distance)
-                squares = self._marked(distances[place], distances[place])
+                filled[place] = model.define("filled input", where(is_number(cells), cells, centre))
+                squares = self._marked(filled[place] - centre, filled[place] - centre)
             deviation = sqrt(total(squares, rows) / self.size) if is_wanted else 0
             model.assign(deviations.at(axis, place), deviation)
-        return deviations, distances
+        return deviations, filled
 
     def _marked(self, first: Expr, *factors: Operand) -> Expr:
         product = self.marks * first if self.marks else first

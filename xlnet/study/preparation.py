@@ -27,7 +27,7 @@ class Preparation:
         self.method = method if any(self.scaled) else "none"
         self.means: Ref | None = None
         self.deviations: Ref | None = None
-        self.distances: dict[Index, Ref] = {}  # from the mean, by their columns
+        self.filled: dict[Index, Ref] = {}  # columns without their gaps, for the deviations
         self.scaling: Scaling | None = None
         if fixed:
             self.method = "fixed"
@@ -43,7 +43,7 @@ class Preparation:
         if self.means and self.method == "standard":
             # A column with gaps takes further cells, which only its scaling would repay.
             wanted = [each or k not in sample.gappy for k, each in enumerate(self.scaled)]
-            self.deviations, self.distances = sample.deviations(model, self.means, wanted)
+            self.deviations, self.filled = sample.deviations(model, self.means, wanted)
             self._scale(*standard(self.means, self.deviations, is_shared))
 
     def measure_range(self, training: Ref) -> None:

@@ -95,10 +95,10 @@ def add(study: Draft) -> Table | None:
     if data.is_training:
         note = "1: it counts in the mean"
         in_order.add("Training row?", DATA, data.is_training, note=note, style=WHOLE, width=100)
-    for place, distances in data.input_preparation.distances.items():
+    for place, filled in data.input_preparation.filled.items():
         labels = dataset.input_names[place.lowest : place.highest + 1]
-        note = "for the deviation; 0 for a gap"
-        in_order.add("Input − mean", DATA, distances, note=note, labels=labels)
+        note = "for the deviation; a gap takes the mean"
+        in_order.add("Filled in", DATA, filled, note=note, labels=labels, style=AS_IT_IS)
     return in_order
 
 
