@@ -30,7 +30,7 @@ _SMALL = 1000  # cells of data; up to here the sheet repeats them, and shows the
 _IN_SIGHT = 20  # columns of steps; more would hide the answers behind them
 _MOST_NAMED = 2_000  # rows; a longer table is spared two formulas in each
 _SAMPLE_FORMULAS = 6_000
-_FEWEST_SAMPLED, _MOST_SAMPLED = 200, 500  # rows
+_FEWEST_SAMPLED, _MOST_SAMPLED = 400, 500  # rows
 _COSTLY_ROW, _FEWEST_COSTLY = 300, 24  # cells, as of a row's feature maps; and rows
 
 
