@@ -56,6 +56,7 @@ def add(study: Draft, text: TextSetup, part: Part) -> HeldOutCurve:
     )
     band = steps.size + 1
     sheet.period = max(band * rows.size, parameters_height(study.network))
+    sheet.repeats_headings = True
     top = BODY + points * sheet.period
     bands = top + rows * band
     labels = Table(sheet, [bands + steps, bands])

@@ -48,6 +48,7 @@ def cells_per_line(study: Draft) -> int:
 def in_bands(sheet: Sheet, study: Draft, *rows: Axis) -> Tiles:
     """A band for each line, with its positions downward. The axes' bands follow each other."""
     sheet.period = band = study.network.inputs.size + 1
+    sheet.repeats_headings = True
     tops = [BODY + band * sum(axis.size for axis in rows[:k]) for k in range(len(rows))]
     bands = [top + axis * band for top, axis in zip(tops, rows, strict=True)]
     return Tiles(sheet, study.network, [each + study.network.inputs for each in bands] + bands)

@@ -29,11 +29,12 @@ def add(study: Draft, text: TextSetup) -> Writing | None:
     writing = Writing(study, text, count)
     purpose = f"how the network writes, {noun} by {noun}."
     sheet = study.add_tab("Writing", FORWARD.dark, Chapter.RESULTS, purpose)
+    transposed = " Attention is transposed here: each query has a column."
     add_title(
         sheet,
         "Writing",
         f"Each row takes a {noun} through the network, on the right, and draws the next. That one "
-        "is the input of the row below.",
+        f"is the input of the row below.{transposed * bool(writing.attention)}",
     )
     tiles, width = in_bands(sheet, study, writing.lines), token_pixels(text)
     tiles.add("Line", DATA, model.numbering(writing.lines), style=WHOLE, width=40)
@@ -51,7 +52,7 @@ def add(study: Draft, text: TextSetup) -> Writing | None:
     bands = Tiles(sheet, study.network, tiles.rows[1:], tiles.next_column)
     keys = {step.axes[-1] for step in writing.attention}
     for step in writing.trace.steps:
-        # Turned, a step's attention lies like the values that it is multiplied with.
+        # Transposed, a query's attention lies like the values that it is multiplied with.
         bands.add_step_tile(step, shape=tile(step.axes, keys) if keys & set(step.axes) else None)
     shape = step_tile(study.network, (text.positions, text.output_axis))
     note = (
