@@ -158,11 +158,12 @@ def test_the_gradient_fades_at_the_start_and_both_networks_learn():
             assert live(f"run_validation_loss{run}", random_seed=seed) < 0.1
 
 
-def test_once_trained_only_the_rnns_gradient_fades():
+def test_training_lets_more_of_the_lstms_gradient_back():
     live = lesson("rnn")
     assert live("gradient_by_step")[0] < live("first_gradient_by_step")[0] / 10
     assert np.abs(step_of(live, 0, "state")[-3:]).min() > 0.9
-    assert live("gradient_by_step_2").min() > 0.5
+    for seeded in (partial(live, random_seed=seed) for seed in SEEDS):
+        assert seeded("gradient_by_step_2")[0] > 2 * seeded("first_gradient_by_step_2")[0]
 
 
 def test_the_state_remembers_the_first_input():
