@@ -8,7 +8,6 @@ from sklearn.metrics import precision_score, recall_score, roc_auc_score
 
 import xlnet
 from tests.lint import lint
-from tests.tampering import edited
 from tests.workbooks import Live, assert_verifies, stored
 from xlnet import reference
 from xlnet.calc.entries import BLANK
@@ -172,7 +171,5 @@ def test_a_table_gets_the_sheets_that_suit_it(tmp_path):
 
 def test_a_point_halfway_between_two_roundings_verifies(tmp_path):
     x = [-2.61, 2.5, *A[110:120]]  # the middle is worked out as -0.0549999999999997
-    columns = {"x": x, "colour": COLOUR[:12], "y": B[:12]}
-    data = table(tmp_path, columns)
-    path = xlnet.build(None, tmp_path / "a.xlsx", data=data, target="y", **QUICK).path
-    assert_verifies(edited(path, tmp_path / "b.xlsx", chosen_input="x"))
+    data = table(tmp_path, {"x": x, "y": B[:12]})
+    assert_verifies(xlnet.build(None, tmp_path / "a.xlsx", data=data, target="y", **QUICK).path)

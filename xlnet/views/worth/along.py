@@ -74,7 +74,7 @@ def add(stack: Stack, study: Draft, predictions: Predictions, columns: Columns) 
     x = model.define("position in the chart", where(count > 0, label, amount))
     firsts = np.cumsum([0, *counts[:-1]])
     before = Pick(model.given("labels before the column", firsts, listed), listed, number)
-    texts = [each for column in own for each in column.categories[: _POINTS.size]] or [""]
+    texts = [each for column in own for each in column.categories[: _POINTS.size]] or ["–"]
     all_labels = Axis("label", len(texts))
     labels = model.given("label", texts, all_labels)
 
