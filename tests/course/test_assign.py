@@ -75,6 +75,13 @@ def test_a_graded_file_holds_no_answer(room_with, kinds):
     assert not any(stored[cell].value for cell in room.untouched().answers)
 
 
+def test_no_heading_completes_a_typed_number(room):
+    """As LibreOffice's AutoInput would, in the heading's column."""
+    texts = [cell for row in room.untouched().sheet.values for cell in row if isinstance(cell, str)]
+    assert " 1. Inputs times weights" in texts
+    assert not [text for text in texts if text[0].isdigit() and not text.isdigit()]
+
+
 def test_nothing_marks_the_bug(room_with):
     room = room_with(count=12, kinds=BOTH[1:])
     assert len({student.bug for student in room.record.students}) > 3

@@ -59,7 +59,8 @@ def test_each_training_ails_for_its_own_reason():
 def test_a_round_in_libreoffice(tuned, office, tmp_path):
     assert lint(tuned.path()) == []
     with office.open(tuned.path()) as book:
-        assert (book.get("status"), book.get(RATE)) == ([["No points yet."]], [[0]])
+        assert (book.get("status"), book.get(RATE)) == ([["No data yet."]], [[0]])
+        assert book.get("loss_history")[-1][0] > 0
         book.set("student_id", "001")
         assert book.get("status")[0][0].startswith("Not yet")
         book.save(tmp_path / "untouched.xlsx")

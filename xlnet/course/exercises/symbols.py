@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from xlnet.calc import Ref
+from xlnet.data.words import listed
 from xlnet.nn.network import Network
 from xlnet.spec.layers import Conv, MaxPool, MeanPool
 from xlnet.views.look import sentence
@@ -16,10 +17,10 @@ def symbols_of(cards: Cards, constants: Sequence[Ref]) -> list[str]:
     """`constants` are the optimizer's."""
     model, network = cards.model, cards.network
     letters = {"x": "input", "y": "target"} | {each.letter: each.title for each in network.tensors}
-    for ref in constants:
-        meaning = model.equations.quantities[ref.quantity].meaning
-        letters[model.symbols[ref.quantity].general] = meaning
     given = ", ".join(f"{letter}: {meaning}" for letter, meaning in letters.items())
+    if constants:
+        names = listed([model.symbols[ref.quantity].general for ref in constants])
+        given += f", and the optimizer's {names}"
     return [f"Given are {given}.", *_on_layers(network), *key_of(cards), *[_OLD] * bool(constants)]
 
 

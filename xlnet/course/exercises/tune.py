@@ -12,8 +12,8 @@ from xlnet.course.exercises.heading import add_names
 from xlnet.course.exercises.sharing import ClassList
 from xlnet.course.exercises.tune_sheet import TuneSheet
 from xlnet.course.record import Block, Bug, Paper, Record, Student, Tuning, Version
-from xlnet.course.stacks import by_name, places
-from xlnet.course.tuning import SCORE, SETTINGS, held_out_score
+from xlnet.course.stacks import by_name, places, spans
+from xlnet.course.tuning import SCORE, SETTINGS, START, held_out_score
 from xlnet.errors import Disagreement
 from xlnet.spec import Spec
 from xlnet.xlsx.write import Writer
@@ -84,7 +84,10 @@ class Tune:
         model = self.book.model
         for block in self.paper.blocks:
             del model.givens[block.ref.quantity]
-        listed = ClassList(self.page.heading, record, np.zeros(len(record.trials[0])))
+        before = np.zeros(len(record.trials[0]))
+        for name in START[1:3]:  # a loss of 0 would have no place on the logarithmic axis
+            before[spans(self.paper.blocks)[name]] = 1
+        listed = ClassList(self.page.heading, record, before)
         listed.announce(self.paper.title, _TASK, _REMARK)
         Writer(self.book).write(solve(model.equations, model.givens, self.book.places), file)
 

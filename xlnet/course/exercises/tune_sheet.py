@@ -138,7 +138,7 @@ class TuneSheet:
         is_reached = if_error(where(score >= goal, has_points * 1, 0), 0)
         missing = joined("Not yet: the held-out R² must be at least ", fixed(goal, 2), ".")
         cases = (is_reached, "✓ Goal reached"), (has_points, missing)
-        status = model.define("status", first_of(*cases, otherwise="No points yet."), is_text=True)
+        status = model.define("status", first_of(*cases, otherwise="No data yet."), is_text=True)
 
         sheet.write(top, 0, f"After {self.last} iterations", ERROR.heading, (1, _LEFT))
         for row, (label, ref) in enumerate([("Held-out R²", score), ("Goal", goal)], top + 1):
