@@ -100,7 +100,7 @@ def test_one_step(lesson, built_lesson):
     first = load_workbook(built_lesson("one-step"), data_only=True)["First step"]
 
     def column(heading, length=1):
-        (top,) = [cell for row in first.iter_rows() for cell in row if cell.value == heading]
+        (top,) = [cell for row in first.iter_rows() for cell in row if cell.value == f" {heading}"]
         return [top.offset(k + 1).value for k in range(length)]
 
     assert column("2. zᵢ⁽¹⁾", 3) == near([1.33, 1.30, 0.99])

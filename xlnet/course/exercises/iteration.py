@@ -1,6 +1,5 @@
 """One iteration on one observation, laid out as the Step sheet's cards, with its givens typed."""
 
-import re
 from collections import defaultdict
 from functools import cache, partial
 
@@ -26,7 +25,6 @@ from xlnet.nn.losses import PENALTIES
 from xlnet.nn.symbols import numbered
 from xlnet.nn.trace import EVERY_STEP, Trace
 from xlnet.sheet import Book
-from xlnet.sheet.book import Label
 from xlnet.spec import Spec
 from xlnet.views.look import BACKWARD, DATA, FORWARD, PARAMETERS
 from xlnet.views.step.cards import Cards
@@ -73,7 +71,6 @@ class Iteration:
         self.key = symbols_of(self.cards, list(descent.constants.values()))
         self._introduce(top, rows)
         self._follow_textbook()
-        self.sheet.labels = list(map(_safe_from_autocomplete, self.sheet.labels))
         groups = in_order(model.equations, self.book.places)
         self.rules = [rule for group in groups for rule in group]  # of all that has cells
         by_quantity = defaultdict(list)
@@ -200,10 +197,3 @@ class Iteration:
         gathering: list[Rule] = equations.rules[taken:]
         del equations.rules[taken:]
         return Equations(equations.quantities, gathering)
-
-
-def _safe_from_autocomplete(label: Label) -> Label:
-    """LibreOffice would complete a typed 1 to the heading "14. h′" in the same column."""
-    if isinstance(label.content, str) and re.match(r"\d+\. ", label.content):
-        return Label(label.place, " " + label.content, label.style)
-    return label

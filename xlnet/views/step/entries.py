@@ -31,7 +31,8 @@ class Entry(NamedTuple):
         return [axis for axis in self.ref.axes if axis.size > 1]
 
     def numbered(self, text: str) -> str:
-        return f"{self.number}. {text}" if self.number else text
+        """The space keeps LibreOffice from completing a 1, typed in the same column, to "14. h"."""
+        return f" {self.number}. {text}" if self.number else text
 
 
 class Look(NamedTuple):
