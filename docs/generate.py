@@ -30,7 +30,7 @@ _PICTURED = {
     "linear": "Surface!A1:AQ27",
     "threshold": "Threshold!A1:P25",
     "convolution": "Step!A1:Y40",
-    "digits": "Dashboard!A1:AM19",
+    "digits": "Dashboard!A1:AW26",
 }
 WEEKS = {
     "One neuron, and the idea of a loss": ["perceptron", "linear"],
@@ -65,7 +65,7 @@ assert xlnet.verify(built.path).ok
 | field | holds |
 |---|---|
 | `path`, `iterations`, `formulas` | the workbook, and its numbers of iterations and formulas |
-| `sizes` | the size of each layer, the inputs first |
+| `network`, `sizes` | the network in words, and the size of each layer, the inputs first |
 | `metric` | `"accuracy"`, `"r_squared"`, `"absolute_error"` (one row) or `None` (no data) |
 | `score_name` | the metric for reading, such as `"R²"` |
 | `scores` | the losses and scores, by their [defined names](workbooks.md#defined-names) |

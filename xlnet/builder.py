@@ -46,6 +46,7 @@ class Build:
     warnings: tuple[str, ...]
     token: str = ""  # for text, "letter" or "word"; `scores` then has baseline_loss too
     metric: Metric | None = None  # `score_name` as a key for programs, such as "r_squared"
+    network: str = ""  # in words, such as "a 2-3-1 network"
 
 
 def build(
@@ -100,6 +101,7 @@ def build(
         warnings,
         study.codebook.vocabulary.noun if study.codebook.vocabulary else "",
         study.metric,
+        study.network.description,
     )
 
 

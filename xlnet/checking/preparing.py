@@ -21,8 +21,6 @@ def of_preparation(claim: Prepared, values: Values) -> Iterator[Expectation]:
 
 def reference_preparation(claim: Prepared, values: Values) -> reference.Preparation:
     rows = _rows(claim.basis, claim.training, values)
-    for column, cells in claim.gappy.items():
-        rows[:, column] = _rows(cells, claim.training, values)
     if claim.method != "fixed":
         return reference.preparation(rows, claim.method, claim.scaled, claim.is_shared)
     given = {name: view(ref, ref.axes, values) for name, ref in claim.statistics.items()}

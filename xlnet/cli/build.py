@@ -154,8 +154,7 @@ def _tell(result: "Build") -> None:
     for note in result.notes:
         click.echo(note)
     training = counted(result.iterations, "iteration") if result.iterations else "trained already"
-    shape = "-".join(map(str, result.sizes))
-    network = f"a network that writes {result.token}s" if result.token else f"a {shape} network"
+    network = f"a network that writes {result.token}s" if result.token else result.network
     click.secho(
         f"Wrote {result.path}: {network}, {training}, {result.formulas:,} formulas.",
         bold=True,

@@ -64,7 +64,6 @@ class Prepared(Struct, frozen=True):
     method: str  # "fixed" if the statistics are given
     basis: Ref  # row, column
     training: Ref | None  # the numbers of its training rows, unless all are
-    gappy: dict[int, Ref]  # in some stored workbooks, cells that count for a column of `basis`
     scaled: tuple[bool, ...]  # by column
     is_shared: bool
     statistics: dict[str, Ref]  # those of fill, centre and spread that have cells

@@ -186,6 +186,20 @@ class Network(Struct, frozen=True, dict=True):
         )
 
     @property
+    def is_plain(self) -> bool:
+        """Whether it is dense layers on a list of numbers."""
+        return self.is_dense and not self.source.shape
+
+    @property
+    def description(self) -> str:
+        if self.is_plain:
+            return f"a {'-'.join(map(str, self.sizes))} network"
+        source = f"{self.inputs.size} inputs"
+        if sizes := self.source.shape:
+            source = f"{sizes[1]}×{sizes[2]} pixels" if sizes[2:] else f"{sizes[0]} steps"
+        return f"a network on {source} ({', '.join(each.kind_title for each in self.layers)})"
+
+    @property
     def has_tiles(self) -> bool:
         """Whether some of its values are images or sequences, which stand as rectangles."""
         return bool(self.downward)

@@ -295,7 +295,6 @@ def _claim(
             preparation.method,
             sample.table,
             training,
-            {},
             preparation.scaled,
             preparation.is_shared,
             statistics,

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xlnet.calc import Axis
-from xlnet.course.exercises.sizing import is_plain
 from xlnet.nn.network import Network
 from xlnet.sheet import Chart, ChartAxis, Series, Sheet, Style
 from xlnet.sheet.book import ROW_PIXELS
@@ -27,7 +26,7 @@ class _Mark(NamedTuple):
 
 
 def rows_for(network: Network) -> int:
-    if not is_plain(network):
+    if not network.is_plain:
         return 10
     densest = max(a * b for a, b in pairwise(network.sizes))
     return max(10, min(24, 3 * max(network.sizes)), min(densest, _MOST_LABELS) * 5 // 6)
@@ -36,7 +35,7 @@ def rows_for(network: Network) -> int:
 def chart_of(network: Network, results: Sequence[str], sheet: Sheet, column: int) -> Chart:
     """`results` name what each layer gives. The points get two hidden columns of `sheet`."""
     height = rows_for(network) * ROW_PIXELS
-    marks = list(_neurons(network, height) if is_plain(network) else _blocks(network, results))
+    marks = list(_neurons(network, height) if network.is_plain else _blocks(network, results))
     points = np.array([point for mark in marks for point in mark.points]).round()
     axis, model = Axis("point of the picture", len(points)), sheet.book.model
     x, y = (model.given("point of the picture", each, axis) for each in points.T)

@@ -68,22 +68,7 @@ def ends_of(spec: Spec) -> tuple[Inputs, Axis]:
     return Inputs(Axis("input", inputs), spec.data.shape(inputs)), Axis("output", outputs)
 
 
-def is_plain(network: Network) -> bool:
-    """Whether it is dense layers on a list of numbers."""
-    return network.is_dense and not network.source.shape
-
-
-def described(network: Network) -> str:
-    if is_plain(network):
-        return f"a {shape(network.sizes)} network"
-    source = f"{network.inputs.size} inputs"
-    if sizes := network.source.shape:
-        source = f"a {sizes[1]}×{sizes[2]} image" if sizes[2:] else f"{sizes[0]} steps"
-    layers = ", ".join(each.kind_title for each in network.layers)
-    return f"a network on {source} ({layers})"
-
-
-def shape(sizes: tuple[int, ...]) -> str:
+def _shape(sizes: tuple[int, ...]) -> str:
     return "-".join(map(str, sizes))
 
 
@@ -98,10 +83,10 @@ def _dense(spec: Spec, ends: tuple[int, int], is_lesson: bool) -> tuple[Spec, li
             f"number of outputs (two or more for a softmax). Try {list(_comfortable(own))}."
         )
     if is_lesson and not exercise.layers and (sizes := _comfortable(own)) != own:
-        notes.append(f"The lesson's {shape(own)} network is cut down to {shape(sizes)}.")
+        notes.append(f"The lesson's {_shape(own)} network is cut down to {_shape(sizes)}.")
     if _parameter_count(sizes) > MAX_PARAMETERS or len(sizes) - 2 > MAX_HIDDEN_LAYERS:
         raise InputError(
-            f"A {shape(sizes)} network is too large for homework: the limits are {MAX_PARAMETERS} "
+            f"A {_shape(sizes)} network is too large for homework: the limits are {MAX_PARAMETERS} "
             f"parameters and {MAX_HIDDEN_LAYERS} hidden layers. Put layers = "
             f"{list(_comfortable(sizes))} under [exercise] in the spec."
         )

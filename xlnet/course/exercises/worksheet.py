@@ -9,7 +9,6 @@ from xlnet.course.exercises.dealing import Dealer
 from xlnet.course.exercises.exercise import Deal
 from xlnet.course.exercises.iteration import Iteration
 from xlnet.course.exercises.questions import set_papers
-from xlnet.course.exercises.sizing import described
 from xlnet.course.exercises.versions import aligned
 from xlnet.course.exercises.workbooks import Workbooks
 from xlnet.course.record import Bug, Record, Student, Version
@@ -32,7 +31,7 @@ class Worksheet:
             Dealer(*each, givens) for each in zip(self.iterations, self.papers, strict=True)
         ]
         self.sizes = self.iterations[0].network.sizes
-        self.description = described(first.network)
+        self.description = first.network.description
         self._workbooks = Workbooks(self.iterations, self.papers)
 
     def versions(self, seed: int) -> list[Version]:
