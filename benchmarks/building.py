@@ -16,8 +16,8 @@ SHAPES = {
     "long": {"source": "regressor", "iterations": 6300},
     "blocks": {"source": "customers", "iterations": 2050},
     "wide": {"source": "wide.toml", "iterations": 330},
-    "convolutional": {"data": str(_DIGITS), "target": "digit", "image": "8x8", "iterations": 135},
-    "GPT": {"text": "lines.txt", "pretrain": 0, "iterations": 53},
+    "convolutional": {"data": str(_DIGITS), "target": "digit", "image": "8x8", "iterations": 141},
+    "GPT": {"text": "lines.txt", "pretrain": 0, "iterations": 55},
 }
 _WIDE = """
 format = 1
