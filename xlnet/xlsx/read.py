@@ -15,8 +15,8 @@ from xlnet.xlsx.grid import Grid, Position
 # Calamine takes memory for the whole rectangle around the cells, empty or not, and so does a
 # Grid. A rectangle is affordable if it is within this many times the filled cells, or is small.
 _AREA_PER_FILLED_CELL = 4
-_SMALL_FOR_CALAMINE = 1_000_000
-_SMALL_FOR_GRID = 10_000_000
+_SMALL = 10_000_000
+_SPARSEST = 40  # cells of the rectangle for each filled one; past that, the walk is quicker
 
 
 class WorkbookFile:
@@ -73,7 +73,7 @@ class WorkbookFile:
         The numbers reach as far as the last value, but not to a stray cell far from the rest.
         """
         survey = self._survey(sheet)
-        if survey and survey.rows * survey.columns <= _area(survey.filled, _SMALL_FOR_CALAMINE):
+        if survey and _suits_calamine(survey):
             grid = self._read_dense(sheet)
             if grid is not None:
                 return grid
@@ -110,8 +110,13 @@ class WorkbookFile:
             return None
 
 
-def _area(filled: int, small: int) -> int:
-    return max(small, filled * _AREA_PER_FILLED_CELL)
+def _suits_calamine(survey: cells.Survey) -> bool:
+    area = survey.rows * survey.columns
+    return area <= _affordable_area(survey.filled) and area <= survey.filled * _SPARSEST
+
+
+def _affordable_area(filled: int) -> int:
+    return max(_SMALL, filled * _AREA_PER_FILLED_CELL)
 
 
 def _dense_grid(sheet: CalamineSheet) -> Grid | None:
@@ -156,7 +161,7 @@ def _sparse_grid(filled: Iterable[cells.Cell]) -> Grid:
     places = np.array(positions, np.int64).reshape(-1, 2)
     nearest_first = np.argsort((places + 1).prod(axis=1), kind="stable")
     shapes = np.maximum.accumulate(places[nearest_first] + 1)
-    kept = nearest_first[shapes.prod(axis=1) <= _area(len(values), _SMALL_FOR_GRID)]
+    kept = nearest_first[shapes.prod(axis=1) <= _affordable_area(len(values))]
     if len(kept):
         grid.numbers = np.full(shapes[len(kept) - 1], np.nan)
         grid.numbers[tuple(places[kept].T)] = np.array(values)[kept]
