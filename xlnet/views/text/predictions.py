@@ -57,6 +57,8 @@ def in_bands(sheet: Sheet, study: Draft, *rows: Axis) -> Tiles:
 def add(study: Draft, text: TextSetup) -> list[ScoredLines]:
     model, parts = study.model, study.data.parts
     most = max(FEWEST_LINES, _TRAINING_FORMULAS // cells_per_line(study))
+    if parts[0].rows.size <= 2 * most:  # leaving a few lines out would spare little
+        most = parts[0].rows.size
     rows = [parts[0].rows.shortened(min(parts[0].rows.size, most)), *(p.rows for p in parts[1:])]
     which = f" Of the training lines, these are the first {most}." * (most < parts[0].rows.size)
     purpose = "lines through the network, at the shown iteration."
