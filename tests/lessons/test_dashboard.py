@@ -3,6 +3,7 @@
 import subprocess
 
 import numpy as np
+import openpyxl
 import pytest
 
 from tests.lint import lint
@@ -151,3 +152,15 @@ def test_a_further_run_is_measured_on_all_rows(tmp_path):
     gradient = net.flat(backpropagate(net, last, x[rows], y[rows]))
     sizes = [np.linalg.norm(part) for part in np.split(gradient, [12])]
     assert get("gradient_sizes_2").ravel() == pytest.approx(sizes)
+
+
+def test_long_names_of_classes_get_letters_and_a_key(tmp_path):
+    names = [f"Variations of the timing of kind {k}" for k in range(8)]
+    rows = [f"{a},{b},{c},{names[k % 8]}" for k, (a, b, c) in enumerate(X[:, :3])]
+    (tmp_path / "kinds.csv").write_text("\n".join(["a,b,c,kind", *rows]))
+    table = {"file": "kinds.csv", "target": "kind", "validation": 0}
+    path = build_spec(tmp_path, KINDS["confusion"] | {"data": table}, iterations=2)
+    cells = openpyxl.load_workbook(path, data_only=True)["Dashboard"].values
+    lines = [[cell for cell in row if isinstance(cell, str)] for row in cells]
+    assert any(line[-8:] == list("ABCDEFGH") for line in lines)
+    assert any(f"H: {names[7]}" in cell for line in lines for cell in line)

@@ -1,5 +1,7 @@
 """The dashboard's picture of the fit, for any number of inputs but two."""
 
+from string import ascii_uppercase
+
 from msgspec.structs import replace
 
 from xlnet.calc import Axis, Ref, as_index
@@ -8,7 +10,17 @@ from xlnet.sheet import Chart, ChartAxis, ColourScale, Highlight, Series, Style
 from xlnet.views.charts import by_iteration, data_points, line, points
 from xlnet.views.dashboard.panel import Pair, Stack, spread_over
 from xlnet.views.draft import Draft
-from xlnet.views.look import DATA, DIVERGING, ERROR, FORWARD, GREY, QUIET, WHOLE, add_title
+from xlnet.views.look import (
+    DATA,
+    DIVERGING,
+    ERROR,
+    FORWARD,
+    GREY,
+    QUIET,
+    WHOLE,
+    add_title,
+    text_pixels,
+)
 from xlnet.views.predictions import Predictions, Scored, class_axis
 from xlnet.views.shown_run import ShownRun
 from xlnet.views.sweep import Sweep
@@ -20,6 +32,7 @@ _MOST_CLASSES = 10
 _FEW_ROWS = 4
 _MOST_TAKEN_APART = 2  # of the runs
 _MOST_ANSWERS = 10
+_LEGIBLE = 7  # points, to which a class's name may shrink
 _HEAD = DATA.label.but(align="center", wrap=False, shrink=True)
 _COUNT = Style(size=11, align="center", number="0", edges="lrtb", shrink=True)
 
@@ -145,16 +158,27 @@ def _add_confusion(stack: Stack, study: Draft, predictions: Predictions) -> None
     numbers: Ref = model.numbering(actual)
     table.add("Class", DATA, numbers, style=WHOLE)
     width = min(3, (stack.width - 2) // len(names))
+    across, down, side = list(names), list(names), _HEAD.but(align="right")
+    if any(text_pixels(name, _LEGIBLE) > stack.pixels(width) for name in names):
+        # Letters head the columns, which leaves the room to the names at the left.
+        across, width = list(ascii_uppercase[: len(names)]), 1
+        down = [f"{letter}: {name}" for letter, name in zip(across, names, strict=True)]
+        side = _HEAD.but(align="left", size=9, bold=False)
     first = stack.width - width * len(names)
+    fitted = [_cut(label, stack.pixels(first)) for label in down]
+    key = ";  ".join(whole for whole, shown in zip(down, fitted, strict=True) if whole != shown)
     for scored in reversed(predictions.on_dashboard):
-        rows = scored.part.rows
-        title = f"Actual and predicted classes of the {rows.size:,} {scored.part.title} rows"
+        rows, which = scored.part.rows, "the" if scored.part.stride == 1 else "a sample of"
+        title = f"Actual and predicted classes of {which} {rows.size:,} {scored.part.title} rows"
         stack.heading(study.about_first(title))
         corner = (first, "actual ↓  predicted →", QUIET.but(size=9))
-        stack.line(corner, *((width, name, _HEAD) for name in names))
-        top = stack.take(len(names) + 1)
-        for k, name in enumerate(names):
-            stack.sheet.write(top + k, stack.left, name, _HEAD.but(align="right"), (1, first))
+        stack.line(corner, *((width, label, _HEAD) for label in across))
+        top = stack.take(len(names))
+        for row, label in enumerate(fitted, top):
+            stack.sheet.write(row, stack.left, label, side, (1, first))
+        if key and scored is predictions.on_dashboard[-1]:
+            stack.remark(key)
+        stack.take(1)
         matches = scored.truth.equals(numbers) * scored.answer.equals(numbers.at(actual, predicted))
         counts = stack.shown("number of rows", total(matches, rows))
         at = top + actual, stack.left + first + predicted * width
@@ -162,3 +186,12 @@ def _add_confusion(stack: Stack, study: Draft, predictions: Predictions) -> None
         stack.sheet.format(
             counts, ColourScale(((0, "FFFFFF"), (rows.size / len(names), DIVERGING[2])))
         )
+
+
+def _cut(label: str, pixels: float) -> str:
+    """As much of it as can be read in that width."""
+    if text_pixels(label, _LEGIBLE) <= pixels:
+        return label
+    while label and text_pixels(f"{label}…", _LEGIBLE) > pixels:
+        label = label[:-1]
+    return f"{label.rstrip()}…"

@@ -1,6 +1,7 @@
 """The Dashboard's panels stand in stacks, side by side, each stack on columns of its own."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from msgspec import Struct
 
@@ -38,16 +39,19 @@ class Stack(Struct):
     @property
     def rows_in_sight(self) -> int:
         """The free rows that the first screen has left."""
-        above = sum(self.sheet.heights.get(row, ROW_PIXELS) for row in range(self.row))
-        return int(SCREEN_HEIGHT - above) // ROW_PIXELS
+        heights = (self.sheet.heights.get(row, ROW_PIXELS) for row in range(SCREEN_HEIGHT))
+        return sum(bottom <= SCREEN_HEIGHT for bottom in accumulate(heights)) - self.row
+
+    def pixels(self, columns: int) -> float:
+        """The width of its first so many columns."""
+        return sum(self.sheet.widths.get(self.left + k, SQUARE) for k in range(columns))
 
     def heading(self, text: str) -> None:
         style = HEADING.but(edges="b", edge_colour="777777", align="left", shrink=True)
         self.sheet.write(self.take(1), self.left, text, style, (1, self.width))
 
     def remark(self, text: str) -> None:
-        pixels = sum(self.sheet.widths.get(self.left + k, SQUARE) for k in range(self.width))
-        lines = int(text_pixels(text, 9) // pixels) + 1
+        lines = int(text_pixels(text, 9) // self.pixels(self.width)) + 1
         style = QUIET.but(size=9, wrap=True, vertical="top")
         self.sheet.write(self.take(lines), self.left, text, style, (lines, self.width))
 
