@@ -180,3 +180,16 @@ def test_an_open_forget_gate_lets_the_gradient_through():
     assert step_of(live, 1, "forget_gate").mean() > 0.7
     assert live("gradient_by_step_2")[0] > 0.8
     assert with_starts(live, "first_gradient_by_step_2", 1, **{"0.bias": (1, 3)})[0] > 0.8
+
+
+def test_the_students_last_word_counts_in_the_score():
+    live = lesson("names")
+    assert live("training_loss", data_lines=[""] * 19 + ["Wilson"]) > 0
+
+
+def test_the_cells_of_a_long_lines_map_are_square():
+    book = lesson("names").study.book
+    area = book.locate(book.names["attention_map_2"]).area
+    (sheet,) = (each for each in book.sheets if each.name == "Dashboard")
+    heights = {sheet.heights.get(row) for row in range(area.top, area.bottom + 1)}
+    assert heights == {sheet.widths[area.left]}

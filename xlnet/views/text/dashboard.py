@@ -28,7 +28,7 @@ from xlnet.views.text import maps, prompt, verdicts
 from xlnet.views.text.predictions import ScoredLines
 
 _LEFT, _MIDDLE, _GAP = (50, 50, 84, 84), (60, 76, 88), 16  # pixels
-_CHART_PIXELS = 340  # at least
+_CHART_PIXELS, _CHART_ROWS = 340, 9  # at least
 _MOST_EXAMPLES = 7
 _EXAMPLE_ROWS = _MOST_EXAMPLES + 3  # with a gap and two headings
 _LABEL = TEXT.but(align="left")
@@ -60,12 +60,13 @@ def add(study: Draft, text: TextSetup, parts: list[ScoredLines], writing: Writin
     controls.add_rewind(left, study)
     _add_scores(left, study, text, parts)
     if writing:
+        maps.add(map_stack, study, text, writing)  # first, since it sets the rows' heights
         prompt.add(middle, study, text, writing, reserved=_EXAMPLE_ROWS if parts[-1].answers else 0)
-        maps.add(map_stack, study, text, writing)
     for chart in study.featured:
         right.chart(chart)
     chart = _loss_chart(study, text, curve, cost)
-    (right if right.row < left.row else left).chart(chart)
+    shorter = right if right.row < left.row else left
+    shorter.chart(chart, max(shorter.rows_in_sight, _CHART_ROWS))
     _add_examples(middle, study, parts[-1])
     frame.finish(study, frame.band_over(left), status.lines([verdict]), leads, chart)
 

@@ -18,13 +18,13 @@ from xlnet.views.tabs import Chapter
 from xlnet.views.text.data import token_pixels
 
 PIXELS, _ROWS = 660, 20  # that the Dashboard has for the maps
-_NARROWEST = 26  # pixels: a narrower column has no room for the two letters of its heading
+_NARROWEST = 22  # pixels: a narrower column has no room for the two letters of its heading
 _MOST_POSITIONS = 11  # of which two maps fit side by side
 _TALLEST = 3  # rows for one share
 _SQUARE = 28  # pixels, on the sheet Attention
 _SHADING = ColourScale(((0, "F3F8FC"), (1, "4FA3DA")))
 _TOKEN = Style(bold=True, align="center", fill=DATA.light, shrink=True)
-_SHARE = Style(align="center", number=".00;;")
+_SHARE = Style(align="center", number='[>=0.995]0;[>0].00;""')  # 1.00 would not fit
 
 
 class Grid(NamedTuple):
@@ -61,7 +61,7 @@ def add(stack: Stack, study: Draft, text: TextSetup, writing: Writing) -> None:
     which = "the first written line" if writing.lines.size > 1 else "the written line"
     reading = f"The {text.vocabulary.noun} at the left looks at those along the top."
     stack.heading(f"Attention in {which}")
-    _add_maps(stack, study, text, writing, grid)
+    _add_maps(stack, study, text, writing, grid, _NARROWEST)
     rest = f" These are {grid.positions} of {size} positions; the sheet Attention has all."
     stack.remark(f"{reading} Each row adds up to 1." + rest * (grid.positions < size))
     if grid.positions == size:
@@ -72,16 +72,20 @@ def add(stack: Stack, study: Draft, text: TextSetup, writing: Writing) -> None:
     pixels = max(_SQUARE, token_pixels(text))
     whole = Grid(size, writing.attention[0].axes[0].size, 1, pixels)
     own = Stack.on_new_columns(sheet, 0, [pixels] * (whole.abreast * (size + 1)), TOP)
-    _add_maps(own, study, text, writing, whole)
-    sheet.heights |= dict.fromkeys(range(TOP, own.row), _SQUARE)
+    _add_maps(own, study, text, writing, whole, _SQUARE)
     sheet.one_page = True
 
 
-def _add_maps(stack: Stack, study: Draft, text: TextSetup, writing: Writing, grid: Grid) -> None:
+def _add_maps(
+    stack: Stack, study: Draft, text: TextSetup, writing: Writing, grid: Grid, row_pixels: int
+) -> None:
+    """Where a share takes only one row, that row is `row_pixels` high."""
     heads = [(step, head) for step in writing.attention for head in range(step.axes[0].size)]
     for number, (step, head) in enumerate(heads):
         if number % grid.abreast == 0:
             top = stack.take(2 + grid.positions * grid.cell_rows)
+            if grid.cell_rows == 1:
+                stack.sheet.heights |= dict.fromkeys(range(top + 2, stack.row), row_pixels)
         left = stack.left + number % grid.abreast * (grid.positions + 1)
         title = f"Head {head + 1}" + f" of {step.layer.title}" * (len(writing.attention) > 1)
         style = DATA.label.but(align="left", wrap=False, edges="l", edge_colour="FFFFFF")
