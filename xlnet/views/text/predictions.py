@@ -15,7 +15,7 @@ from xlnet.views.text.baseline import OneGuess
 from xlnet.views.text.data import NUMBER, TOKEN, line_pixels, token_pixels
 from xlnet.views.tiles import Tiles
 
-_TRAINING_FORMULAS = 40_000  # for the training lines' score, so that rewinding stays quick
+_TRAINING_FORMULAS = 70_000  # for the training lines' score, so that rewinding stays quick
 FEWEST_LINES = 4
 
 
@@ -57,8 +57,6 @@ def in_bands(sheet: Sheet, study: Draft, *rows: Axis) -> Tiles:
 def add(study: Draft, text: TextSetup) -> list[ScoredLines]:
     model, parts = study.model, study.data.parts
     most = max(FEWEST_LINES, _TRAINING_FORMULAS // cells_per_line(study))
-    if parts[0].rows.size <= 2 * most:  # leaving a few lines out would spare little
-        most = parts[0].rows.size
     rows = [parts[0].rows.shortened(min(parts[0].rows.size, most)), *(p.rows for p in parts[1:])]
     which = f" Of the training lines, these are the first {most}." * (most < parts[0].rows.size)
     purpose = "lines through the network, at the shown iteration."
