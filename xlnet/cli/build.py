@@ -160,13 +160,14 @@ def _tell(result: "Build") -> None:
         bold=True,
     )
     style = ".1%" if result.metric == "accuracy" else "z.3f"
-    name, kind, rows = result.score_name, "score", "rows"
-    if result.token:
+    name, kind, rows, own = result.score_name, "score", "rows", "training"
+    if result.token:  # of a long list, only the first training lines are scored
         name, kind, rows, style = f"Loss per {result.token}", "loss", "lines", ".3f"
+        own = "scored training"
     shown = {key: as_in_sheet(score, style) for key, score in result.scores.items()}
     scores = [
         f"{shown[key]} on the {part} {rows}"
-        for key, part in ((f"training_{kind}", "training"), (f"validation_{kind}", "held-out"))
+        for key, part in ((f"training_{kind}", own), (f"validation_{kind}", "held-out"))
         if key in result.scores
     ]
     if result.iterations:
