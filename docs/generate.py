@@ -30,7 +30,7 @@ _PICTURED = {
     "linear": "Surface!A1:AQ27",
     "threshold": "Threshold!A1:P25",
     "convolution": "Step!A1:Y40",
-    "digits": "Dashboard!A1:AW26",
+    "digits": "Dashboard!A1:AX26",
 }
 WEEKS = {
     "One neuron, and the idea of a loss": ["perceptron", "linear"],
@@ -120,7 +120,7 @@ def make_workbooks() -> None:
 
 
 def make_pictures() -> None:
-    from PIL import Image
+    from PIL import Image, ImageChops, ImageOps
 
     from tests.office import Office
     from tests.render import render
@@ -131,13 +131,13 @@ def make_pictures() -> None:
     with Office() as office, tempfile.TemporaryDirectory() as folder:
         for name, _ in lessons():
             built = xlnet.build(name, Path(folder, f"{name}.xlsx"))
-            (picture,) = render(
-                office, built.path, Path(folder), [_PICTURED.get(name, _FIRST_SCREEN)]
-            )
+            cells = _PICTURED.get(name, _FIRST_SCREEN)
+            (picture,) = render(office, built.path, Path(folder), [cells])
             with Image.open(picture) as image:
-                corner = (0, 0) if name in _PICTURED else _HEADINGS
+                corner = _HEADINGS if cells.startswith("Dashboard") else (0, 0)
                 shown = image.crop((*corner, image.width - 8, image.height - 10))
-                shown.save(pictures / f"{name}.png", optimize=True)
+                shown = shown.crop(ImageChops.invert(shown.convert("RGB")).getbbox())
+                ImageOps.expand(shown, 8, "white").save(pictures / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":
