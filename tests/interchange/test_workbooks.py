@@ -160,7 +160,7 @@ def test_wide_feature_maps_stand_in_tiles_and_verify(tmp_path, monkeypatch):
     options = {"data": data, "target": "kind", "iterations": 2, "batch_size": 2, "validation": 0.3}
     steps = [*CONVOLUTION[:-1], ("MatMul", normal(12, 1))]
     _, built = build(tmp_path, steps, ["n", 1, 6, 6], task="regression", **options)
-    assert "Maps 1" in WorkbookFile(built.path).sheet_names
+    assert "Predictions maps" in WorkbookFile(built.path).sheet_names
     assert lint(built.path) == []
     assert_verifies(built.path)
 

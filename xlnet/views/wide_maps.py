@@ -20,7 +20,8 @@ def set_apart(beside: Sheet, traces: Sequence[Trace]) -> list[tuple[Step, ...]]:
     if not maps or traces[0].cell_count <= _WIDEST:
         return alike
     book = beside.book
-    names, taken = (f"Maps {number}" for number in count(1)), {each.name for each in book.sheets}
+    names = (f"{beside.name} maps" + f" {number}" * (number > 1) for number in count(1))
+    taken = {each.name for each in book.sheets}
     sheet = book.add_sheet(next(name for name in names if name not in taken), FORWARD.dark)
     add_title(sheet, sheet.name, f"The feature maps of {beside.name}, with a band for each row.")
     height, left = max(steps[0].axes[1].size for steps in maps) + 1, 0

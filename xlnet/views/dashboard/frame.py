@@ -22,6 +22,7 @@ from xlnet.views.tabs import Chapter
 
 MARGIN = 12  # pixels
 _STATUS_ROW = 2
+_LONGEST_NAME = 100  # characters; a text in a formula may have 255, and an emoji counts twice
 _NAME_WIDTH = 2  # of a run, before its status
 
 
@@ -68,7 +69,7 @@ def _add_bands(band: Stack, study: Draft, lines: list[StatusLine], leads: list[s
 def _show_effect(study: Draft, is_warning: Ref, chart: Chart) -> None:
     """On the other sheets to type on, where the Dashboard is out of sight."""
     for sheet in study.input_sheets:
-        status, name = study.book.names["status"], study.run.name
+        status, name = study.book.names["status"], study.run.name[:_LONGEST_NAME]
         line = study.model.define(
             "status", joined(f"{name}. ", status) if name else status, is_text=True
         )
