@@ -48,8 +48,7 @@ def export(file: Path, output: Path | None, force: bool) -> None:
     """
     with progress("Reading"):
         result = xlnet.export(file, output, force=force)
-    shape = "-".join(map(str, result.sizes))
-    click.echo(f"Wrote {result.path}: the {shape} network at iteration {result.iteration:,}.")
+    click.echo(f"Wrote {result.path}: the network at iteration {result.iteration:,}.")
 
 
 @click.command()
