@@ -135,6 +135,10 @@ class Run:
         columns *= 1 if self.layout == "blocks" else self.batch.observations.size
         return columns <= _READABLE_DERIVATIVES[workbook.layout]
 
+    def titled(self, title: str) -> str:
+        """With the run's name, if it has one."""
+        return f"{title}: {self.name}" if self.name else title
+
     def own(self, name: str, gap: str = "_") -> str:
         """A defined name or a sheet's name for this run. The first run has the plain one."""
         return name if self.number == 1 else f"{name}{gap}{self.number}"

@@ -30,13 +30,9 @@ def by_iteration(run: Run, title: str, y: ChartAxis, series: list[Series]) -> Ch
     return Chart(title, x, y, tuple(series))
 
 
-def _of(run: Run, title: str) -> str:
-    return f"{title}: {run.name}" if run.name else title
-
-
 def cost_chart(run: Run) -> Chart:
     cost = Series("Cost", run.numbers, run.losses, ERROR.dark)
-    return by_iteration(run, _of(run, "Cost"), ChartAxis("Cost", low=0), [cost])
+    return by_iteration(run, run.titled("Cost"), ChartAxis("Cost", low=0), [cost])
 
 
 def parameter_chart(run: Run) -> Chart | None:
@@ -45,7 +41,7 @@ def parameter_chart(run: Run) -> Chart | None:
     if len(names) > _MOST_LINES or run.layout == "tiles":
         return None
     lines = [line(k, name, run.numbers, run.history.at(axis, k)) for k, name in enumerate(names)]
-    return by_iteration(run, _of(run, "Parameters"), ChartAxis("Value"), lines)
+    return by_iteration(run, run.titled("Parameters"), ChartAxis("Value"), lines)
 
 
 def points(number: int, name: str, x: Ref, y: Ref, size: int = 5) -> Series:

@@ -47,7 +47,7 @@ def add(study: Draft, shown: ShownRun) -> Curves:
     sheet = study.book.add_sheet(run.own("Curves", " "), DATA.dark)
     add_title(
         sheet,
-        f"Checkpoints: {run.name}" if run.name else "Checkpoints",
+        run.titled("Checkpoints"),
         "The Dashboard's slower curves are worked out at these iterations only.",
     )
     is_costly = run.network.has_tiles or study.spec.data.file is not None

@@ -36,7 +36,7 @@ def add(study: Draft) -> None:
         sheet = study.add_tab(name, PARAMETERS.dark, Chapter.TRAINING, purpose, spare=spare)
         sheet.repeats_headings = True
         if run.layout == "tiles":
-            add_title(sheet, _title(run), training_tiles.ARRANGEMENT)
+            add_title(sheet, run.titled("Training"), training_tiles.ARRANGEMENT)
             training_tiles.add(sheet, study, run)
         else:
             (_in_rows if run.layout == "rows" else _in_blocks)(sheet, run, data_styles(study.data))
@@ -199,16 +199,12 @@ def _add_first_draws(training: Sheet, run: Run) -> None:
         left = table.next_column
 
 
-def _title(run: Run) -> str:
-    return f"Training: {run.name}" if run.name else "Training"
-
-
 def _introduce(sheet: Sheet, run: Run, arrangement: str, unit: str) -> None:
     further = f"Copy the last {unit} down to train further here"
     further += "." if run.name else "; Parameters tells how to chart it."
     if decay := run.spec.training.decay:
         further = f"The rate falls to 0 at iteration {decay:,}, so that training settles."
-    add_title(sheet, _title(run), f"{arrangement} {further}")
+    add_title(sheet, run.titled("Training"), f"{arrangement} {further}")
 
 
 def _add_charts(table: Table, run: Run, body: int) -> None:

@@ -58,13 +58,13 @@ def add_rates(stack: Stack, study: Draft) -> None:
         for run in study.runs:
             if ref := run.learning.settings.get(key):
                 label = sentence(quantities[ref.quantity].meaning)
-                add_field(stack, f"{label}: {run.name}" if run.name else label, ref, NOT_NEGATIVE)
+                add_field(stack, run.titled(label), ref, NOT_NEGATIVE)
                 study.book.names[run.own(name)] = ref
     share = number_between(0, 0.99)
     for run in study.runs:
         for number, mask in enumerate(run.masks.values(), 1):
             label = "Dropout rate" + f" {number}" * (len(run.masks) > 1)
-            add_field(stack, f"{label}: {run.name}" if run.name else label, mask.rate, share)
+            add_field(stack, run.titled(label), mask.rate, share)
             study.book.names[run.own("dropout_rate" + f"_layer_{number}" * (number > 1))] = (
                 mask.rate
             )

@@ -66,7 +66,7 @@ def curve_charts(study: Draft, runs: list[ShownRun]) -> list[Chart]:
         series += sweep.output_lines(curve, run.name or "Network", number)
         if run.network.is_dense and len(run.network.layers) == 2 and number < _MOST_TAKEN_APART:
             lines = [replace(each, width=2.5) for each in sweep.hidden_lines(curve)]
-            title = "What each hidden neuron gives" + (f": {run.name}" if run.name else "")
+            title = run.titled("What each hidden neuron gives")
             hidden.append(sweep.chart(title, lines, "Activation"))
     return [sweep.chart("The fit at the shown iteration", series), *hidden]
 

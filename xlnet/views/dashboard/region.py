@@ -64,8 +64,7 @@ def add_region(stack: Stack, study: Draft, predictions: Predictions, runs: list[
 
 
 def _add_picture(stack: Stack, study: Draft, run: Run, plane: Plane, marks: list[Series]) -> None:
-    title = "The output over the plane, and the observations"
-    stack.heading(f"{title}: {run.name}" if run.name else title)
+    stack.heading(run.titled("The output over the plane, and the observations"))
     top, left = stack.take(SIDE), stack.left
     _add_map(stack, study, plane, top + plane.down, left + plane.across)
     has_line = run is study.run and boundary.has_line(study)

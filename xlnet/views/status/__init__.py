@@ -39,7 +39,7 @@ class Status:
 
     def judge(self, shown: ShownRun, curves: Curves) -> RunVerdict:
         run, ledger, guesses = shown.run, self.ledger, self.guesses
-        ledger.heading(f"Training: {run.name}" if run.name else "Training")
+        ledger.heading(run.titled("Training"))
         ledger.place(run.ready, 0)
         evidence = read_evidence(ledger, shown, curves, guesses)
         judgement = self.first_that_applies(run, list(cases(self.study, shown, evidence)))
